@@ -1,0 +1,101 @@
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.ClassFileVersion;
+import java.lang.classfile.ClassHierarchyResolver;
+import java.lang.classfile.ClassTransform;
+import java.lang.classfile.CodeTransform;
+
+/** Makes the self-contained image. Arguments: the shaded jar, then the folder to make. */
+void main(String[] arguments) throws Exception {
+  Path image = Path.of(arguments[1]);
+  // Built aside and moved in, so that a failed build leaves no half image.
+  Path draft = image.resolveSibling(image.getFileName() + ".draft");
+  delete(draft);
+  Files.createDirectories(draft.resolve("lib"));
+  Files.createDirectories(draft.resolve("bin"));
+
+  // The JVM accepts a cache made for another jar and then runs the old code. Naming both for the
+  // jar's content and the JDK's build means that they can never be paired wrongly.
+  byte[] jar = cacheable(Path.of(arguments[0]));
+  String build = "gpuward-" + digest(jar);
+  Files.write(draft.resolve("lib/" + build + ".jar"), jar);
+  Path launcher = draft.resolve("bin/gpuward");
+  Files.writeString(
+      launcher, Files.readString(Path.of("src/build/gpuward.sh")).replace("@BUILD@", build));
+  Files.setPosixFilePermissions(launcher, PosixFilePermissions.fromString("rwxr-xr-x"));
+  Files.copy(Path.of("LICENSE"), draft.resolve("LICENSE"));
+
+  run(
+      new ProcessBuilder(
+          Path.of(System.getProperty("java.home"), "bin", "jlink").toString(),
+          "--add-modules=java.base",
+          "--strip-java-debug-attributes",
+          "--no-header-files",
+          "--no-man-pages",
+          "--output=" + draft.resolve("runtime")));
+  var training = new ProcessBuilder(launcher.toString());
+  training.environment().put("GPUWARD_TRAIN", "1");
+  run(training.redirectOutput(ProcessBuilder.Redirect.DISCARD));
+  if (!Files.exists(draft.resolve("lib/" + build + ".aot"))) {
+    throw new IOException("the training run left no start-up cache");
+  }
+
+  delete(image);
+  Files.move(draft, image);
+}
+
+/** picocli ships Java 5 class files, which the start-up cache would skip. */
+byte[] cacheable(Path jar) throws IOException {
+  var bytes = new ByteArrayOutputStream();
+  try (var in = new ZipFile(jar.toFile());
+      var out = new ZipOutputStream(bytes);
+      var classes = new URLClassLoader(new URL[] {jar.toUri().toURL()})) {
+    var hierarchy = ClassHierarchyResolver.ofResourceParsing(classes).cached();
+    for (ZipEntry entry : Collections.list(in.entries())) {
+      byte[] content = in.getInputStream(entry).readAllBytes();
+      var copy = new ZipEntry(entry.getName());
+      copy.setTime(entry.getTime());
+      out.putNextEntry(copy);
+      out.write(
+          entry.getName().matches("picocli/.*\\.class") ? asJava8(content, hierarchy) : content);
+    }
+  }
+  return bytes.toByteArray();
+}
+
+byte[] asJava8(byte[] classFile, ClassHierarchyResolver hierarchy) {
+  ClassFile format =
+      ClassFile.of(
+          ClassFile.StackMapsOption.GENERATE_STACK_MAPS,
+          ClassFile.ClassHierarchyResolverOption.of(hierarchy));
+  ClassTransform version =
+      (builder, element) ->
+          builder.with(element instanceof ClassFileVersion ? ClassFileVersion.of(52, 0) : element);
+  return format.transformClass(
+      format.parse(classFile),
+      version.andThen(ClassTransform.transformingMethodBodies(CodeTransform.ACCEPT_ALL)));
+}
+
+String digest(byte[] jar) throws NoSuchAlgorithmException {
+  var digest = MessageDigest.getInstance("SHA-256");
+  digest.update(
+      (System.getProperty("java.vendor") + Runtime.version()).getBytes(StandardCharsets.UTF_8));
+  return HexFormat.of().formatHex(digest.digest(jar), 0, 8);
+}
+
+void run(ProcessBuilder program) throws IOException, InterruptedException {
+  Process process = program.start();
+  String errors = new String(process.getErrorStream().readAllBytes(), StandardCharsets.UTF_8);
+  if (process.waitFor() != 0) {
+    throw new IOException(program.command() + " failed:\n" + errors);
+  }
+}
+
+void delete(Path folder) throws IOException {
+  if (Files.exists(folder)) {
+    try (Stream<Path> paths = Files.walk(folder)) {
+      for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(path);
+      }
+    }
+  }
+}

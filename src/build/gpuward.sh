@@ -1,0 +1,27 @@
+#!/bin/sh
+# Starts gpuward on the Java runtime beside it.
+self=$0
+case $self in */*) ;; *) self=./$self ;; esac
+[ -L "$self" ] && self=$(readlink -f -- "$self")
+image=${self%/*}/..
+build=$image/lib/@BUILD@
+
+main=dev.gpuward.cli.Main
+if [ -f "$build.aot" ]; then
+  cache=-XX:AOTCache=$build.aot
+elif [ -n "${GPUWARD_TRAIN-}" ]; then
+  cache=-XX:AOTCacheOutput=$build.aot main=dev.gpuward.cli.Training
+else
+  cache=-Xshare:auto
+fi
+
+# Options meant for other Java programs would void the cache, or stop the JVM.
+unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
+
+# Java can name a file only in its locale's encoding, so it runs in UTF-8 and is told the real one.
+locale=${LC_ALL:-${LC_CTYPE:-${LANG-}}}
+LC_ALL=C.UTF-8 exec "$image/runtime/bin/java" "$cache" \
+  -Xlog:disable -XX:+DisplayVMOutputToStderr --enable-native-access=ALL-UNNAMED \
+  -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms8m -Xmn4m -Xmx384m \
+  -XX:CompressedClassSpaceSize=32m -XX:ReservedCodeCacheSize=16m \
+  -Dgpuward.locale="$locale" -cp "$build.jar" "$main" "$@"

@@ -1,0 +1,78 @@
+package dev.gpuward.base;
+
+import java.io.StringWriter;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.ObjectWriteContext;
+import tools.jackson.core.PrettyPrinter;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.json.JsonWriteFeature;
+import tools.jackson.core.util.DefaultIndenter;
+import tools.jackson.core.util.DefaultPrettyPrinter;
+import tools.jackson.core.util.Separators;
+
+/** A JSON object being written. An empty Optional is null; a value of no JSON type is its text. */
+public final class JsonObject {
+  private final Map<String, Object> fields = new LinkedHashMap<>();
+
+  /** The top-level object of a command's output. */
+  public static JsonObject report() {
+    return new JsonObject().put("schema", 1);
+  }
+
+  public JsonObject put(String key, Object value) {
+    fields.put(key, value);
+    return this;
+  }
+
+  /** Indented, and all ASCII, so that text from a host is harmless in a terminal too. */
+  @Override
+  public String toString() {
+    var text = new StringWriter();
+    var factory = JsonFactory.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
+    try (JsonGenerator out = factory.createGenerator(new Indented(), text)) {
+      write(out, this);
+    }
+    return text + "\n";
+  }
+
+  private static void write(JsonGenerator out, Object value) {
+    if (value instanceof JsonObject object) {
+      write(out, object.fields);
+    } else if (value instanceof Map<?, ?> map) {
+      out.writeStartObject();
+      map.forEach((key, field) -> write(out.writeName(key.toString()), field));
+      out.writeEndObject();
+    } else if (value instanceof Collection<?> items) {
+      out.writeStartArray();
+      items.forEach(item -> write(out, item));
+      out.writeEndArray();
+    } else if (value instanceof Optional<?> optional) {
+      optional.ifPresentOrElse(present -> write(out, present), out::writeNull);
+    } else if (value instanceof Boolean truth) {
+      out.writeBoolean(truth);
+    } else if (value instanceof Number) {
+      out.writeNumber(value.toString());
+    } else {
+      out.writeString(value.toString());
+    }
+  }
+
+  private static final class Indented extends ObjectWriteContext.Base {
+    @Override
+    public PrettyPrinter getPrettyPrinter() {
+      var indenter = new DefaultIndenter("  ", "\n");
+      Separators separators =
+          Separators.createDefaultInstance()
+              .withObjectNameValueSpacing(Separators.Spacing.AFTER)
+              .withArrayEmptySeparator("")
+              .withObjectEmptySeparator("");
+      return new DefaultPrettyPrinter(separators)
+          .withObjectIndenter(indenter)
+          .withArrayIndenter(indenter);
+    }
+  }
+}

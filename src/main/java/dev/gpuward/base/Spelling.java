@@ -1,0 +1,38 @@
+package dev.gpuward.base;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.stream.IntStream;
+
+/** Finds what a mistyped name was meant to be. */
+public final class Spelling {
+  private Spelling() {}
+
+  /** " Did you mean NAME?" if one of the names is close, else nothing. */
+  public static String suggest(String typed, Collection<String> names) {
+    String lower = typed.toLowerCase(Locale.ROOT);
+    return names.stream()
+        .filter(
+            name ->
+                distance(lower, name) <= 1 + lower.length() / 4
+                    || (lower.length() > 2 && name.contains(lower)))
+        .min(Comparator.comparingInt(name -> distance(lower, name)))
+        .map(name -> " Did you mean " + name + "?")
+        .orElse("");
+  }
+
+  private static int distance(String from, String to) {
+    int[] above = IntStream.rangeClosed(0, to.length()).toArray();
+    for (int i = 1; i <= from.length(); i++) {
+      int[] row = new int[above.length];
+      row[0] = i;
+      for (int j = 1; j < row.length; j++) {
+        int change = from.charAt(i - 1) == to.charAt(j - 1) ? 0 : 1;
+        row[j] = Math.min(above[j - 1] + change, Math.min(above[j], row[j - 1]) + 1);
+      }
+      above = row;
+    }
+    return above[to.length()];
+  }
+}

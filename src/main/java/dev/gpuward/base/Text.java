@@ -1,0 +1,100 @@
+package dev.gpuward.base;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringTokenizer;
+
+/** Splitting, joining and wrapping of plain text. */
+public final class Text {
+  private Text() {}
+
+  /** Text that a terminal shows as it is: control, direction and stray characters are spelt out. */
+  public static String safe(String text) {
+    var safe = new StringBuilder(text.length());
+    for (int i = 0; i < text.length(); ) {
+      int c = text.codePointAt(i);
+      i += Character.charCount(c);
+      switch (Character.getType(c)) {
+        case Character.CONTROL -> safe.append("\\x").append(Numbers.toHex(c, 2));
+        case Character.SURROGATE -> safe.append("\\x").append(Numbers.toHex(c & 0xff, 2));
+        case Character.FORMAT, Character.LINE_SEPARATOR, Character.PARAGRAPH_SEPARATOR ->
+            safe.append("\\u").append(Numbers.toHex(c, 4));
+        default -> safe.appendCodePoint(c);
+      }
+    }
+    return safe.toString();
+  }
+
+  /** Every piece, empty ones too. */
+  public static List<String> split(String text, char separator) {
+    var pieces = new ArrayList<String>();
+    int start = 0;
+    for (int end; (end = text.indexOf(separator, start)) >= 0; start = end + 1) {
+      pieces.add(text.substring(start, end));
+    }
+    pieces.add(text.substring(start));
+    return pieces;
+  }
+
+  /** The pieces between runs of white space. */
+  public static List<String> words(String text) {
+    return Collections.list(new StringTokenizer(text)).stream().map(String.class::cast).toList();
+  }
+
+  /** Lines of "key SEPARATOR value", stripped. Other lines are skipped; the last of a key wins. */
+  public static Map<String, String> fields(String text, char separator) {
+    var fields = new LinkedHashMap<String, String>();
+    for (String line : split(text, '\n')) {
+      int at = line.indexOf(separator);
+      if (at > 0) {
+        fields.put(line.substring(0, at).strip(), line.substring(at + 1).strip());
+      }
+    }
+    return fields;
+  }
+
+  /** Without one pair of matching quotes around it. */
+  public static String unquote(String text) {
+    boolean quoted =
+        text.length() >= 2
+            && "\"'".indexOf(text.charAt(0)) >= 0
+            && text.endsWith(text.substring(0, 1));
+    return quoted ? text.substring(1, text.length() - 1) : text;
+  }
+
+  /** For example "a, b and c". */
+  public static String and(Collection<?> items) {
+    List<String> names = items.stream().map(String::valueOf).toList();
+    return names.size() < 2
+        ? String.join("", names)
+        : String.join(", ", names.subList(0, names.size() - 1)) + " and " + names.getLast();
+  }
+
+  /** For example "1 error" or "2 errors". */
+  public static String count(long count, String noun) {
+    return count + " " + noun + (count == 1 ? "" : noun.endsWith("s") ? "es" : "s");
+  }
+
+  public static String capitalize(String text) {
+    return text.isEmpty() ? text : Character.toUpperCase(text.charAt(0)) + text.substring(1);
+  }
+
+  /** Breaks at spaces only, so that a path stays whole. */
+  public static List<String> wrap(String prose, int width) {
+    var lines = new ArrayList<String>();
+    var line = new StringBuilder();
+    for (String word : split(prose, ' ')) {
+      if (!line.isEmpty() && line.length() + 1 + word.length() > width) {
+        lines.add(line.toString().stripTrailing());
+        line.setLength(0);
+      }
+      line.append(line.isEmpty() ? "" : " ").append(word);
+    }
+    lines.add(line.toString());
+    return lines;
+  }
+}

@@ -1,0 +1,25 @@
+package dev.gpuward.host;
+
+import dev.gpuward.base.Text;
+import java.util.List;
+
+/** Patterns for file names, in which "*" is any run of characters and all else is itself. */
+public final class Glob {
+  private Glob() {}
+
+  public static boolean matches(String glob, String name) {
+    List<String> parts = Text.split(glob, '*');
+    if (parts.size() == 1 || !name.startsWith(parts.getFirst())) {
+      return glob.equals(name);
+    }
+    int at = parts.getFirst().length();
+    for (String part : parts.subList(1, parts.size() - 1)) {
+      int found = name.indexOf(part, at);
+      if (found < 0) {
+        return false;
+      }
+      at = found + part.length();
+    }
+    return name.length() - at >= parts.getLast().length() && name.endsWith(parts.getLast());
+  }
+}

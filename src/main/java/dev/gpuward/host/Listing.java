@@ -1,0 +1,107 @@
+package dev.gpuward.host;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** What was seen and, perhaps, why there may be more. */
+public record Listing<T>(List<T> seen, Optional<Gap> gap, String source) {
+  public Listing {
+    seen = List.copyOf(seen);
+  }
+
+  public static <T> Listing<T> of(List<T> all, Object source) {
+    return new Listing<>(all, Optional.empty(), source.toString());
+  }
+
+  public static <T> Listing<T> unknown(Gap gap, Object source) {
+    return new Listing<>(List.of(), Optional.of(gap), source.toString());
+  }
+
+  /** Every item; undecided if there may be more. */
+  public List<T> need() throws Undecided {
+    if (gap.isPresent()) {
+      throw new Undecided(gap.get());
+    }
+    return seen;
+  }
+
+  public boolean isEmpty() throws Undecided {
+    return seen.isEmpty() && need().isEmpty();
+  }
+
+  /** True on a match; else undecided if there is a gap or a check was undecided; else false. */
+  public boolean any(Check<T> check) throws Undecided {
+    return find(check).exists();
+  }
+
+  /** Whether there are items and each passes. "Every GPU is old" is not said of no GPUs. */
+  public boolean every(Check<T> check) throws Undecided {
+    return !any(item -> !check.test(item)) && !seen.isEmpty();
+  }
+
+  /** Some item that passes: the first that is known to. */
+  public Fact<T> find(Check<T> check) {
+    Optional<Gap> doubt = gap;
+    for (T item : seen) {
+      try {
+        if (check.test(item)) {
+          return Fact.known(item, source);
+        }
+      } catch (Undecided undecided) {
+        doubt = doubt.or(() -> Optional.of(undecided.gap()));
+      }
+    }
+    return doubt.isPresent() ? Fact.unknown(doubt.get(), source) : Fact.absent(source);
+  }
+
+  public Fact<T> findAny() {
+    return find(_ -> true);
+  }
+
+  /** An item that cannot be checked is left out and leaves a gap. */
+  public Listing<T> filter(Check<T> check) {
+    return collect(item -> Fact.known(item, source).filter(check));
+  }
+
+  public <U> Listing<U> map(Function<T, U> change) {
+    return new Listing<>(seen.stream().map(change).toList(), gap, source);
+  }
+
+  /** The known facts. An absent one is left out, and an unknown one leaves a gap. */
+  public <U> Listing<U> collect(Function<T, Fact<U>> fact) {
+    return flatMap(item -> fact.apply(item).toListing());
+  }
+
+  public <U> Listing<U> flatMap(Function<T, Listing<U>> expand) {
+    var all = new ArrayList<U>();
+    Optional<Gap> doubt = gap;
+    for (T item : seen) {
+      Listing<U> part = expand.apply(item);
+      all.addAll(part.seen);
+      doubt = doubt.or(part::gap);
+    }
+    return new Listing<>(all, doubt, source);
+  }
+
+  public Listing<T> plus(Listing<? extends T> more) {
+    return new Listing<>(
+        Stream.concat(seen.stream(), more.seen.stream()).toList(), gap.or(more::gap), source);
+  }
+
+  public Listing<T> sorted(Comparator<? super T> order) {
+    return new Listing<>(seen.stream().sorted(order).toList(), gap, source);
+  }
+
+  public Listing<T> distinct() {
+    return new Listing<>(List.copyOf(new LinkedHashSet<>(seen)), gap, source);
+  }
+
+  public Listing<T> from(Object otherSource) {
+    return new Listing<>(seen, gap, otherSource.toString());
+  }
+}

@@ -1,0 +1,229 @@
+package dev.gpuward.host.live;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gpuward.base.Bytes;
+import dev.gpuward.base.Failure;
+import dev.gpuward.host.Answer;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.Glob;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Links;
+import dev.gpuward.host.Node;
+import dev.gpuward.host.Os;
+import dev.gpuward.host.Question;
+import dev.gpuward.host.Search;
+import dev.gpuward.os.Acl;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.NotLinkException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Answers the questions about files. Under another root, links stay within that root. */
+final class LiveFiles {
+  private static final int MAX_DEPTH = 16;
+
+  private final HostPath root;
+
+  LiveFiles(HostPath root) {
+    this.root = root;
+  }
+
+  Answer ask(Question question) {
+    try {
+      return answer(question, question.path());
+    } catch (IOException e) {
+      return failed(question.topic(), e);
+    } catch (DirectoryIteratorException e) {
+      return failed(question.topic(), requireNonNull(e.getCause()));
+    } catch (InvalidPathException _) {
+      return Answer.ABSENT; // No file can have that name.
+    }
+  }
+
+  private Answer answer(Question question, HostPath path) throws IOException {
+    return switch (question.kind()) {
+      case READ -> read(path);
+      case STAT -> Answer.ofAll(stat(locate(path)).encode());
+      case LINK ->
+          Answer.of(Files.readSymbolicLink(under(follow(path.parent()).resolve(path.name()))));
+      case REAL_PATH -> realPath(path);
+      case LIST ->
+          Answer.ofAll(
+              names(locate(path)).stream()
+                  .filter(name -> Glob.matches(question.argument(), name))
+                  .toList());
+      case FIND -> find(follow(path), question.argument(), MAX_DEPTH);
+      case SEARCH -> search(path, question.search());
+      case RANGE ->
+          range(
+              path,
+              Long.parseLong(question.argument()),
+              Integer.parseInt(question.arguments().get(1)));
+      case ACCESS -> access(locate(path));
+      case ACL -> Answer.ofAll(Acl.readersAndWriters(locate(path)));
+      case DESCRIPTORS ->
+          new OpenDescriptors(locate(HostPath.of("/proc"))).matching(question.argument());
+      default -> throw new IllegalArgumentException("not about files: " + question);
+    };
+  }
+
+  static Answer failed(String topic, IOException e) {
+    String reason = Failure.reason(e);
+    if (e instanceof NoSuchFileException
+        || e instanceof NotDirectoryException
+        || e instanceof NotLinkException
+        || reason.equals("not a directory")) {
+      return Answer.ABSENT;
+    }
+    boolean refused =
+        e instanceof AccessDeniedException || reason.equals("operation not permitted");
+    return Answer.unknown(
+        refused ? Gap.refused(topic) : Gap.unavailable(topic + " could not be read: " + reason));
+  }
+
+  private Answer read(HostPath file) throws IOException {
+    try (InputStream in = open(file)) {
+      byte[] bytes = in.readNBytes(Host.MAX_TEXT + 1);
+      if (bytes.length > Host.MAX_TEXT) {
+        throw new IOException("larger than " + Host.MAX_TEXT + " bytes");
+      }
+      return Answer.of(Bytes.toText(bytes));
+    }
+  }
+
+  private Answer search(HostPath file, Search search) throws IOException {
+    try (InputStream in = open(file)) {
+      return Answer.ofAll(search.scan(in));
+    }
+  }
+
+  private Answer range(HostPath file, long offset, int length) throws IOException {
+    try (InputStream in = open(file)) {
+      // efivarfs cannot seek, so the start of a file is read without doing so.
+      boolean reached = offset == 0 || in.skip(offset) == offset;
+      return Answer.of(reached ? HexFormat.of().formatHex(in.readNBytes(length)) : "");
+    }
+  }
+
+  /** Opening a pipe would wait for ever, and opening a device could wake it. */
+  private InputStream open(HostPath file) throws IOException {
+    Path local = locate(file);
+    if (!Files.readAttributes(local, BasicFileAttributes.class).isRegularFile()) {
+      // systemd and modprobe mask a file with a link to /dev/null.
+      if (local.toRealPath().endsWith("dev/null")) {
+        return InputStream.nullInputStream();
+      }
+      throw new IOException("not a regular file");
+    }
+    return Files.newInputStream(local);
+  }
+
+  private static Node stat(Path path) throws IOException {
+    if (LocalPaths.OS == Os.WINDOWS) {
+      boolean folder = Files.readAttributes(path, BasicFileAttributes.class).isDirectory();
+      return new Node(folder ? Node.Type.DIR : Node.Type.FILE, 0755, 0, 0);
+    }
+    Map<String, Object> unix = Files.readAttributes(path, "unix:mode,uid,gid");
+    int mode = (int) requireNonNull(unix.get("mode"));
+    Node.Type type =
+        switch (mode & 0170000) {
+          case 0100000 -> Node.Type.FILE;
+          case 0040000 -> Node.Type.DIR;
+          case 0020000 -> Node.Type.CHAR;
+          case 0060000 -> Node.Type.BLOCK;
+          default -> Node.Type.OTHER;
+        };
+    return new Node(
+        type,
+        mode & 07777,
+        Integer.toUnsignedLong((int) requireNonNull(unix.get("uid"))),
+        Integer.toUnsignedLong((int) requireNonNull(unix.get("gid"))));
+  }
+
+  private static Answer access(Path path) throws IOException {
+    path.getFileSystem().provider().checkAccess(path);
+    return Answer.of(Files.isReadable(path) && Files.isWritable(path));
+  }
+
+  private Answer realPath(HostPath path) throws IOException {
+    Path real = locate(path).toRealPath();
+    return Answer.of(root.isRoot() ? LocalPaths.toHost(real) : follow(path));
+  }
+
+  private Answer find(HostPath folder, String glob, int depth) throws IOException {
+    var found = new ArrayList<String>();
+    Optional<Gap> gap = Optional.empty();
+    for (String name : names(under(folder))) {
+      if (Glob.matches(glob, name)) {
+        found.add(name);
+      }
+      HostPath entry = folder.resolve(name);
+      if (Files.isDirectory(under(entry), LinkOption.NOFOLLOW_LINKS)) {
+        Answer below = findBelow(entry, glob, depth - 1);
+        below.values().forEach(path -> found.add(name + "/" + path));
+        gap = gap.or(below::gap);
+      }
+    }
+    return Answer.partial(found, gap);
+  }
+
+  private Answer findBelow(HostPath folder, String glob, int depth) {
+    try {
+      return depth == 0
+          ? Answer.unknown(Gap.unavailable(folder + " lies too deep"))
+          : find(folder, glob, depth);
+    } catch (IOException e) {
+      return failed(folder.toString(), e);
+    }
+  }
+
+  private static List<String> names(Path folder) throws IOException {
+    var names = new ArrayList<String>();
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
+      entries.forEach(entry -> names.add(LocalPaths.toHost(entry).name()));
+    }
+    Collections.sort(names);
+    return names;
+  }
+
+  private Path locate(HostPath path) throws IOException {
+    return under(follow(path));
+  }
+
+  /** Under the real root the kernel follows links itself. */
+  private HostPath follow(HostPath path) throws IOException {
+    return root.isRoot()
+        ? path
+        : Links.follow(path, this::linkTarget)
+            .orElseThrow(() -> new IOException("its links form a loop"));
+  }
+
+  private Optional<String> linkTarget(HostPath path) {
+    try {
+      return Optional.of(Files.readSymbolicLink(under(path)).toString());
+    } catch (IOException _) {
+      return Optional.empty(); // No link, or out of reach: the read that follows says which.
+    }
+  }
+
+  private Path under(HostPath path) {
+    return LocalPaths.toLocal(root.isRoot() ? path : root.resolve("." + path));
+  }
+}

@@ -1,0 +1,136 @@
+package dev.gpuward.host.live;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.host.Answer;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.Os;
+import dev.gpuward.host.Question;
+import dev.gpuward.host.Source;
+import dev.gpuward.host.Transcript;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the live machine with a deadline on each question.
+ *
+ * <p>A thread stuck in the kernel, on a wedged GPU or a dead mount, cannot be woken, and handing
+ * each read to another thread is slow. So the reader runs on one worker, watched. When it sticks,
+ * that question is settled as timed out and a new worker starts over on the answers so far.
+ */
+public final class LiveSource implements Source {
+  private static final Duration FILE_DEADLINE = Duration.ofSeconds(3);
+  private static final Duration PATIENCE = Duration.ofSeconds(1);
+  private static final long POLL_MILLIS = 50;
+
+  private final Host host;
+  private final Consumer<String> progress;
+  private final Duration fileDeadline;
+
+  /** Tells {@code progress} what it has been waiting for, once that takes over a second. */
+  public LiveSource(Host host, Consumer<String> progress) {
+    this(host, progress, FILE_DEADLINE);
+  }
+
+  LiveSource(Host host, Consumer<String> progress, Duration fileDeadline) {
+    this.host = host;
+    this.progress = progress;
+    this.fileDeadline = fileDeadline;
+  }
+
+  @Override
+  public <T> T read(Function<Host, T> reader) {
+    var transcript = new Transcript(host);
+    // Hangs come in crowds, as under a dead mount, so the later ones get less time.
+    for (Duration deadline = fileDeadline; ; deadline = fileDeadline.dividedBy(10)) {
+      var worker = new Worker(transcript);
+      var task = new FutureTask<>(() -> reader.apply(worker));
+      Thread.ofPlatform().daemon().name("reader").start(task);
+      Optional<T> result = watch(task, worker, deadline);
+      if (result.isPresent()) {
+        return result.get();
+      }
+    }
+  }
+
+  /** The task's result; empty if it stuck. */
+  private <T> Optional<T> watch(FutureTask<T> task, Worker worker, Duration deadline) {
+    String announced = "";
+    while (true) {
+      try {
+        return Optional.of(task.get(POLL_MILLIS, TimeUnit.MILLISECONDS));
+      } catch (TimeoutException _) {
+        Pending pending = worker.pending;
+        if (pending == null) {
+          continue;
+        }
+        Question question = pending.question();
+        if (pending.outlasts(PATIENCE) && !announced.equals(question.topic())) {
+          announced = question.topic();
+          progress.accept("waiting for " + announced);
+        }
+        if (pending.outlasts(allowance(question, deadline))) {
+          worker.abandoned = true;
+          worker.transcript.settle(question, Answer.unknown(Gap.timedOut(question.topic())));
+          return Optional.empty();
+        }
+      } catch (ExecutionException e) {
+        throw e.getCause() instanceof RuntimeException cause
+            ? cause
+            : new IllegalStateException(e.getCause());
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new Failure("interrupted", e);
+      }
+    }
+  }
+
+  private Duration allowance(Question question, Duration deadline) {
+    return switch (question.kind()) {
+      // Programs have a deadline of their own; this one is for a program that cannot even start.
+      case RUN, KERNEL_LOG, DESCRIPTORS -> fileDeadline.multipliedBy(8);
+      case SEARCH, FIND -> deadline.multipliedBy(3);
+      default -> deadline;
+    };
+  }
+
+  private record Pending(Question question, long since) {
+    boolean outlasts(Duration limit) {
+      return System.nanoTime() - since > limit.toNanos();
+    }
+  }
+
+  private static final class Worker implements Host {
+    final Transcript transcript;
+    volatile @Nullable Pending pending;
+    volatile boolean abandoned;
+
+    Worker(Transcript transcript) {
+      this.transcript = transcript;
+    }
+
+    @Override
+    public Os os() {
+      return transcript.os();
+    }
+
+    @Override
+    public Answer ask(Question question) {
+      if (abandoned) {
+        throw new CancellationException();
+      }
+      pending = new Pending(question, System.nanoTime());
+      Answer answer = transcript.ask(question);
+      pending = null;
+      return answer;
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package dev.gpuward.host.live;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
+
+import dev.gpuward.base.Bytes;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Os;
+import java.net.URI;
+import java.net.URLDecoder;
+import java.nio.file.Path;
+import java.util.HexFormat;
+
+/** Turns host paths into this system's paths and back, keeping names that are not UTF-8. */
+public final class LocalPaths {
+  static final Os OS = System.getProperty("os.name").startsWith("Windows") ? Os.WINDOWS : Os.LINUX;
+
+  private LocalPaths() {}
+
+  public static Path toLocal(HostPath path) {
+    if (OS == Os.WINDOWS) {
+      return Path.of(path.forWindows());
+    }
+    if (isAscii(path.toString())) {
+      return Path.of(path.toString());
+    }
+    // A URI is the one way to give Java a path as bytes.
+    HexFormat escapes = HexFormat.of().withPrefix("%");
+    return Path.of(
+        URI.create(
+            path.names().stream()
+                .map(name -> escapes.formatHex(Bytes.of(name)))
+                .collect(joining("/", "file:///", ""))));
+  }
+
+  public static HostPath toHost(Path path) {
+    Path absolute = path.toAbsolutePath();
+    if (OS == Os.WINDOWS || isAscii(absolute.toString())) {
+      return HostPath.parse(absolute.toString()).orElseGet(() -> HostPath.of(absolute.toString()));
+    }
+    String escaped = absolute.toUri().getRawPath().replace("+", "%2B");
+    return HostPath.of(Bytes.toText(URLDecoder.decode(escaped, ISO_8859_1).getBytes(ISO_8859_1)));
+  }
+
+  private static boolean isAscii(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) > 127) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

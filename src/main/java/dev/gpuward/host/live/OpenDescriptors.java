@@ -1,0 +1,64 @@
+package dev.gpuward.host.live;
+
+import dev.gpuward.host.Answer;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.Glob;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotLinkException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Finds the processes that hold a file open, by walking /proc. */
+final class OpenDescriptors {
+  private final Path proc;
+  private final List<String> found = new ArrayList<>();
+  private Optional<Gap> gap = Optional.empty();
+
+  OpenDescriptors(Path proc) {
+    this.proc = proc;
+  }
+
+  Answer matching(String targetGlob) throws IOException {
+    try (DirectoryStream<Path> processes = Files.newDirectoryStream(proc)) {
+      for (Path process : processes) {
+        if (Character.isDigit(process.getFileName().toString().charAt(0))) {
+          scan(process, targetGlob);
+        }
+      }
+    }
+    return Answer.partial(found, gap);
+  }
+
+  private void scan(Path process, String targetGlob) {
+    try (DirectoryStream<Path> descriptors = Files.newDirectoryStream(process.resolve("fd"))) {
+      for (Path descriptor : descriptors) {
+        if (leadsTo(descriptor, targetGlob)) {
+          found.add(process.getFileName() + "/" + descriptor.getFileName());
+        }
+      }
+    } catch (AccessDeniedException _) {
+      gap =
+          Optional.of(new Gap(Gap.Kind.REFUSED, "only root can see the processes of other users"));
+    } catch (IOException | DirectoryIteratorException e) {
+      // A process that ended meanwhile holds nothing.
+      if (Files.exists(process.resolve("fd"))) {
+        gap = Optional.of(Gap.unavailable(process + "/fd could not be read"));
+      }
+    }
+  }
+
+  private static boolean leadsTo(Path descriptor, String targetGlob) throws IOException {
+    try {
+      return Glob.matches(targetGlob, Files.readSymbolicLink(descriptor).toString());
+    } catch (NoSuchFileException | NotLinkException _) {
+      return false; // Closed meanwhile.
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package dev.gpuward.os;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gpuward.base.Bytes;
+import dev.gpuward.base.Sizes;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** Runs a program to its end, or to a deadline. */
+public final class Child {
+  private static final int MAX_OUTPUT = 32 << 20;
+
+  private Child() {}
+
+  /** What a program printed, as {@link Bytes} text. */
+  public record Output(int exit, String stdout, String stderr) {}
+
+  /** Past the deadline the program and its children are killed. Output past 32 MiB is an error. */
+  public static Output run(ProcessBuilder program, byte[] input, Duration deadline)
+      throws IOException, TimeoutException {
+    long end = System.nanoTime() + deadline.toNanos();
+    Process process = program.start();
+    try {
+      FutureTask<String> stdout = drain(process.getInputStream());
+      FutureTask<String> stderr = drain(process.getErrorStream());
+      Thread.ofPlatform().daemon().start(() -> feed(process, input));
+      String printed = stdout.get(end - System.nanoTime(), TimeUnit.NANOSECONDS);
+      String complaints = stderr.get(end - System.nanoTime(), TimeUnit.NANOSECONDS);
+      if (!process.waitFor(end - System.nanoTime(), TimeUnit.NANOSECONDS)) {
+        throw new TimeoutException();
+      }
+      return new Output(process.exitValue(), printed, complaints);
+    } catch (ExecutionException e) {
+      throw new IOException(requireNonNull(e.getCause()).getMessage(), e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IOException("interrupted", e);
+    } finally {
+      if (process.isAlive()) {
+        List<ProcessHandle> children = process.descendants().toList();
+        process.toHandle().destroyForcibly();
+        children.forEach(ProcessHandle::destroyForcibly);
+      }
+    }
+  }
+
+  private static void feed(Process process, byte[] input) {
+    try (OutputStream stdin = process.getOutputStream()) {
+      stdin.write(input);
+    } catch (IOException _) {
+      // It ended without reading everything; its exit status tells why.
+    }
+  }
+
+  private static FutureTask<String> drain(InputStream stream) {
+    var task =
+        new FutureTask<>(
+            () -> {
+              byte[] bytes = stream.readNBytes(MAX_OUTPUT + 1);
+              if (bytes.length > MAX_OUTPUT) {
+                throw new IOException("it printed more than " + Sizes.format(MAX_OUTPUT));
+              }
+              return Bytes.toText(bytes);
+            });
+    Thread.ofPlatform().daemon().start(task);
+    return task;
+  }
+}
