@@ -1,0 +1,117 @@
+package dev.gpuward.gpu;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.JsonValue;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Programs;
+import dev.gpuward.os.Child;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A GPU as Windows lists it, which is also how WSL learns of its host's GPUs. */
+public record Adapter(
+    Vendor vendor,
+    Fact<String> name,
+    Fact<Integer> deviceId,
+    Fact<Gfx> gfx,
+    Fact<String> driver,
+    Fact<Long> errorCode)
+    implements Gpu {
+  public static final String SOURCE = "Windows' list of display adapters";
+  private static final Gap NOT_TOLD = Gap.unavailable("Windows does not say");
+  private static final Pattern IDS = Pattern.compile("VEN_(\\p{XDigit}{4})&DEV_(\\p{XDigit}{4})");
+  private static final String QUERY =
+      "Get-CimInstance Win32_VideoController | Select-Object Name,PNPDeviceID,DriverVersion,ConfigManagerErrorCode | ConvertTo-Json -Compress";
+
+  /** The AMD and NVIDIA adapters. Virtual displays are rows too, and are left out. */
+  static Listing<Adapter> query(Host host) {
+    return Programs.find(
+            host,
+            "powershell.exe",
+            "/mnt/c/Windows/System32/WindowsPowerShell/v1.0",
+            "/C/Windows/System32/WindowsPowerShell/v1.0")
+        .expected()
+        .flatMap(shell -> host.run(shell, "-NoProfile", "-NonInteractive", "-Command", QUERY))
+        .expand(Adapter::parse)
+        .from(SOURCE);
+  }
+
+  private static Listing<Adapter> parse(Child.Output output) {
+    if (output.exit() != 0 || output.stdout().isBlank()) {
+      return Listing.unknown(Gap.unavailable("Windows did not list its display adapters"), SOURCE);
+    }
+    try {
+      JsonValue json = JsonValue.parse(SOURCE, output.stdout().getBytes(UTF_8));
+      // One adapter comes as an object, and several as a list.
+      return Listing.of(
+          (json.isList() ? json.items() : List.of(json))
+              .stream().flatMap(row -> of(row).stream()).toList(),
+          SOURCE);
+    } catch (Failure _) {
+      return Listing.unknown(Gap.garbled(SOURCE), SOURCE);
+    }
+  }
+
+  private static Optional<Adapter> of(JsonValue row) {
+    Matcher ids = IDS.matcher(row.find("PNPDeviceID").map(JsonValue::text).orElse(""));
+    if (!ids.find()) {
+      return Optional.empty();
+    }
+    Fact<Integer> deviceId = Fact.known(Integer.parseInt(ids.group(2), 16), SOURCE);
+    return Vendor.of(Integer.parseInt(ids.group(1), 16))
+        .map(
+            vendor ->
+                new Adapter(
+                    vendor,
+                    Fact.of(row.find("Name").map(JsonValue::text), SOURCE),
+                    deviceId,
+                    vendor == Vendor.AMD
+                        ? Chips.of(deviceId).map(Chips.Chip::gfx)
+                        : Fact.absent(SOURCE),
+                    Fact.of(row.find("DriverVersion").map(JsonValue::text), SOURCE),
+                    Fact.of(row.find("ConfigManagerErrorCode").map(JsonValue::whole), SOURCE)));
+  }
+
+  /** An AMD GPU of which only a runtime has told. */
+  public static Adapter toldBy(String source, Optional<String> name, Gfx gfx) {
+    return new Adapter(
+        Vendor.AMD,
+        Fact.of(name, source),
+        Fact.unknown(NOT_TOLD, source),
+        Fact.known(gfx, source),
+        Fact.unknown(NOT_TOLD, source),
+        Fact.unknown(NOT_TOLD, source));
+  }
+
+  @Override
+  public Fact<PciAddress> pci() {
+    return Fact.unknown(NOT_TOLD, SOURCE);
+  }
+
+  @Override
+  public Fact<Boolean> integrated() {
+    return gfx.map(Gfx::isIntegrated);
+  }
+
+  @Override
+  public Fact<Integer> card() {
+    return Fact.absent(SOURCE);
+  }
+
+  @Override
+  public Fact<Integer> partitions() {
+    return Fact.absent(SOURCE);
+  }
+
+  @Override
+  public Readings readings() {
+    return Readings.unknown(Fact.unknown(NOT_TOLD, SOURCE), NOT_TOLD, SOURCE);
+  }
+}

@@ -1,0 +1,138 @@
+package dev.gpuward.gpu;
+
+import dev.gpuward.base.Numbers;
+import dev.gpuward.base.Text;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
+import dev.gpuward.system.Platform;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Who holds memory on AMD cards, from the fdinfo of each open DRM descriptor. */
+final class AmdProcesses {
+  private static final HostPath KFD_PROCESSES = Kfd.CLASS.resolve("kfd/proc");
+
+  private AmdProcesses() {}
+
+  static Listing<ProcessMemory> read(Host host, List<AmdCard> cards) {
+    var clients = new HashSet<String>();
+    // Duplicated and inherited descriptors repeat a client. It counts once, for its lowest pid.
+    Listing<HostPath> descriptors =
+        host.descriptors("/dev/dri/*")
+            .filter(file -> pidOf(file) > 0)
+            .sorted(Comparator.comparingInt(AmdProcesses::pidOf));
+    Listing<ProcessMemory> held =
+        descriptors.collect(
+            file ->
+                host.text(file)
+                    .map(text -> Text.fields(text, ':'))
+                    .filter(fields -> "amdgpu".equals(fields.get("drm-driver")))
+                    .filter(
+                        fields ->
+                            clients.add(
+                                fields.get("drm-pdev")
+                                    + " "
+                                    + fields.getOrDefault("drm-client-id", file.toString())))
+                    .parse(
+                        fields ->
+                            PciAddress.parse(fields.getOrDefault("drm-pdev", ""))
+                                .map(
+                                    pci ->
+                                        new ProcessMemory(
+                                            pidOf(file),
+                                            pci,
+                                            ownBytes(fields, "vram", file),
+                                            ownBytes(fields, "gtt", file)))));
+    // KFD gives the host's pids, which in a container would count a process twice.
+    if (held.gap().isPresent() && Platform.possible(host).equals(EnumSet.of(Platform.LINUX))) {
+      Set<Integer> readable =
+          descriptors.seen().stream()
+              .filter(file -> host.text(file).isKnown())
+              .map(AmdProcesses::pidOf)
+              .collect(Collectors.toSet());
+      held = held.plus(askedOfKfd(host, cards, readable));
+    }
+    return summed(held);
+  }
+
+  /** What other users' compute programs asked KFD for. fdinfo shows the same buffers. */
+  private static Listing<ProcessMemory> askedOfKfd(
+      Host host, List<AmdCard> cards, Set<Integer> except) {
+    var cardOfFile = new HashMap<String, PciAddress>();
+    for (AmdCard card : cards) {
+      card.nodes()
+          .collect(node -> host.text(node.folder().resolve("gpu_id")))
+          .seen()
+          .forEach(id -> cardOfFile.put("vram_" + id, card.address()));
+    }
+    return host.list(KFD_PROCESSES, "*")
+        .collect(folder -> Fact.of(Numbers.natural(folder.name()), folder))
+        .filter(pid -> !except.contains(pid))
+        .flatMap(
+            pid ->
+                host.list(KFD_PROCESSES.resolve(pid.toString()), "vram_*")
+                    .filter(file -> host.number(file).is(bytes -> bytes > 0))
+                    .collect(
+                        file ->
+                            Fact.of(Optional.ofNullable(cardOfFile.get(file.name())), file)
+                                .map(
+                                    pci ->
+                                        new ProcessMemory(
+                                            pid,
+                                            pci,
+                                            host.number(file),
+                                            Fact.unknown(
+                                                Gap.refused("/proc/" + pid + "/fdinfo"), file)))));
+  }
+
+  private static Listing<ProcessMemory> summed(Listing<ProcessMemory> clients) {
+    var sums = new LinkedHashMap<String, ProcessMemory>();
+    for (ProcessMemory client : clients.seen()) {
+      sums.merge(
+          client.pid() + " " + client.pci(),
+          client,
+          (a, b) ->
+              new ProcessMemory(a.pid(), a.pci(), sum(a.vram(), b.vram()), sum(a.gtt(), b.gtt())));
+    }
+    return new Listing<>(List.copyOf(sums.values()), clients.gap(), clients.source());
+  }
+
+  private static Fact<Long> sum(Fact<Long> a, Fact<Long> b) {
+    return a.flatMap(first -> b.map(second -> first + second));
+  }
+
+  /** Resident less shared: a shared buffer shows in every client that maps it. */
+  private static Fact<Long> ownBytes(Map<String, String> fields, String region, HostPath file) {
+    String resident =
+        fields.getOrDefault(
+            "drm-resident-" + region, fields.getOrDefault("drm-memory-" + region, ""));
+    return Fact.known(resident, file)
+        .parse(AmdProcesses::bytes)
+        .parse(
+            held ->
+                bytes(fields.getOrDefault("drm-shared-" + region, "0"))
+                    .map(shared -> Math.max(0, held - shared)));
+  }
+
+  private static Optional<Long> bytes(String value) {
+    int unit = List.of("", "KiB", "MiB", "GiB").indexOf(value.replaceFirst("^\\d+\\s*", ""));
+    return unit < 0
+        ? Optional.empty()
+        : Numbers.decimal(value.replaceAll("\\D", "")).map(count -> count << (10 * unit));
+  }
+
+  private static int pidOf(HostPath fdinfo) {
+    return Numbers.natural(fdinfo.parent().parent().name()).orElse(0);
+  }
+}

@@ -1,0 +1,200 @@
+package dev.gpuward.gpu;
+
+import dev.gpuward.base.Memo;
+import dev.gpuward.base.Numbers;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
+import dev.gpuward.system.Platform;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * Finds the GPUs. The PCI bus, DRM, KFD and nvidia-smi are joined by PCI address, since a container
+ * or a partial copy may show a GPU in only one of them.
+ */
+public final class Inventory {
+  private static final HostPath DRM = HostPath.of("/sys/class/drm");
+
+  private final Host host;
+  private final boolean underWindows;
+  private final Kfd kfd;
+  private final Memo<Map<PciAddress, HostPath>> drmCards = new Memo<>(this::readDrmCards);
+  private final Memo<Listing<PciDevice>> devices = new Memo<>(this::readDevices);
+  private final Memo<Listing<AmdCard>> cards = new Memo<>(this::readCards);
+  private final Memo<NvidiaSmi> smi = new Memo<>(this::connectToSmi);
+  private final Memo<Listing<Adapter>> adapters;
+
+  public Inventory(Host host) {
+    this.host = host;
+    this.underWindows =
+        Collections.disjoint(
+            Platform.possible(host), EnumSet.of(Platform.LINUX, Platform.CONTAINER));
+    this.kfd = new Kfd(host);
+    this.adapters = new Memo<>(() -> Adapter.query(host));
+  }
+
+  public Kfd kfd() {
+    return kfd;
+  }
+
+  /** Every AMD and NVIDIA GPU, by PCI address. */
+  public Listing<Gpu> all() {
+    return amd()
+        .plus(nvidia())
+        .sorted(Comparator.comparing(gpu -> gpu.pci().seen().orElse(new PciAddress(0, 0))));
+  }
+
+  public Listing<Gpu> amd() {
+    return underWindows ? adaptersOf(Vendor.AMD) : cards().map(card -> card);
+  }
+
+  /** The AMD GPUs that Linux drives itself. WSL and Windows have none. */
+  public Listing<AmdCard> cards() {
+    return cards.get();
+  }
+
+  /** What Windows lists. Ask only on Windows and WSL. */
+  public Listing<Adapter> adapters() {
+    return adapters.get();
+  }
+
+  public Listing<Gpu> nvidia() {
+    Listing<PciDevice> found = devicesOf(Vendor.NVIDIA);
+    // WSL and some sandboxes have GPUs that no PCI bus shows.
+    if (found.seen().isEmpty() || found.gap().isPresent()) {
+      Listing<PciDevice> told =
+          underWindows || found.gap().isPresent() || host.list(PciDevice.BUS, "*").seen().isEmpty()
+              ? smi.get().rows().map(row -> device(row.pci()))
+              : found;
+      if (underWindows && told.seen().isEmpty()) {
+        return adaptersOf(Vendor.NVIDIA);
+      }
+      found = unique(found.plus(told));
+    }
+    return found.map(device -> new NvidiaCard(device, cardNumber(device.address()), smi.get()));
+  }
+
+  /** Who holds GPU memory, by pid. */
+  public Listing<ProcessMemory> processes() {
+    Listing<ProcessMemory> none = Listing.of(List.of(), "/proc");
+    return (cards().seen().isEmpty() ? none : AmdProcesses.read(host, cards().seen()))
+        .plus(nvidia().seen().isEmpty() ? none : smi.get().processes())
+        .sorted(Comparator.comparingInt(ProcessMemory::pid).thenComparing(ProcessMemory::pci));
+  }
+
+  private NvidiaSmi connectToSmi() {
+    return new NvidiaSmi(host, devicesOf(Vendor.NVIDIA).seen());
+  }
+
+  private Listing<Gpu> adaptersOf(Vendor vendor) {
+    return adapters().filter(adapter -> adapter.vendor() == vendor).map(adapter -> adapter);
+  }
+
+  private Listing<PciDevice> devicesOf(Vendor vendor) {
+    return devices.get().filter(device -> device.gpuVendor().is(maker -> maker == vendor));
+  }
+
+  private Listing<AmdCard> readCards() {
+    Listing<PciDevice> onBus = devicesOf(Vendor.AMD);
+    if (underWindows) {
+      return Listing.of(List.of(), onBus.source());
+    }
+    Set<PciAddress> addresses =
+        onBus.seen().stream().map(PciDevice::address).collect(Collectors.toSet());
+    Listing<KfdNode> nodes = kfd.gpuNodes();
+    // A partition's index stands where the PCI function would.
+    Map<PciAddress, List<KfdNode>> byCard =
+        nodes.seen().stream()
+            .collect(
+                Collectors.groupingBy(
+                    node ->
+                        addresses.contains(node.location())
+                            ? node.location()
+                            : node.location().firstFunction()));
+    return unique(onBus.plus(Listing.of(List.copyOf(byCard.keySet()), "").map(this::device)))
+        .map(
+            device ->
+                new AmdCard(
+                    host,
+                    device,
+                    cardNumber(device.address()),
+                    new Listing<>(
+                        byCard.getOrDefault(device.address(), List.of()),
+                        nodes.gap(),
+                        nodes.source()),
+                    kfd));
+  }
+
+  private Listing<PciDevice> readDevices() {
+    if (underWindows) {
+      return Listing.of(List.of(), PciDevice.BUS);
+    }
+    Listing<PciDevice> onBus =
+        host.list(PciDevice.BUS, "*")
+            .collect(folder -> Fact.of(PciAddress.parse(folder.name()), folder))
+            .map(this::device);
+    if (!onBus.seen().isEmpty() && onBus.gap().isEmpty()) {
+      return onBus;
+    }
+    // Some virtual machines have no PCI bus. But an empty /sys says nothing of the machine.
+    Listing<PciDevice> mounted =
+        host.list(HostPath.of("/sys/bus"), "*")
+            .findAny()
+            .orIfAbsent(
+                () ->
+                    Fact.unknown(
+                        Gap.unavailable("/sys is not mounted here, or shows no buses"),
+                        PciDevice.BUS))
+            .expand(_ -> onBus);
+    List<PciDevice> behindCards =
+        drmCards.get().entrySet().stream()
+            .map(card -> new PciDevice(host, card.getKey(), card.getValue().resolve("device")))
+            .toList();
+    return unique(onBus.plus(mounted).plus(Listing.of(behindCards, DRM)));
+  }
+
+  /** Connectors such as card1-DP-1 are no cards, and a partition's card has no PCI device. */
+  private Map<PciAddress, HostPath> readDrmCards() {
+    var found = new TreeMap<PciAddress, HostPath>();
+    for (HostPath card : host.list(DRM, "card*").filter(card -> number(card).isPresent()).seen()) {
+      HostPath device = card.resolve("device");
+      PciDevice.uevent(host, device, "PCI_SLOT_NAME")
+          .or(() -> host.realPath(device).map(HostPath::name))
+          .select(PciAddress::parse)
+          .seen()
+          .ifPresent(address -> found.putIfAbsent(address, card));
+    }
+    return found;
+  }
+
+  private Fact<Integer> cardNumber(PciAddress address) {
+    return Fact.of(Optional.ofNullable(drmCards.get().get(address)), DRM)
+        .flatMap(card -> Fact.of(number(card), card));
+  }
+
+  private static Optional<Integer> number(HostPath card) {
+    return Numbers.natural(card.name().substring("card".length()));
+  }
+
+  private PciDevice device(PciAddress address) {
+    return new PciDevice(host, address, PciDevice.BUS.resolve(address.toString()));
+  }
+
+  private static Listing<PciDevice> unique(Listing<PciDevice> devices) {
+    var addresses = new HashSet<PciAddress>();
+    return devices
+        .filter(device -> addresses.add(device.address()))
+        .sorted(Comparator.comparing(PciDevice::address));
+  }
+}

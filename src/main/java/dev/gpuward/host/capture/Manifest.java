@@ -1,0 +1,213 @@
+package dev.gpuward.host.capture;
+
+import dev.gpuward.base.Bytes;
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.JsonObject;
+import dev.gpuward.base.JsonValue;
+import dev.gpuward.base.Numbers;
+import dev.gpuward.host.Answer;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Node;
+import dev.gpuward.host.Os;
+import dev.gpuward.host.Question;
+import dev.gpuward.host.Transcript;
+import dev.gpuward.host.User;
+import dev.gpuward.os.Child;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Reads and writes capture.json. Keys that it does not know are ignored. */
+final class Manifest {
+  static final String NAME = "capture.json";
+  private static final int MAX_DEPTH = 128;
+
+  private Manifest() {}
+
+  static Capture read(byte[] bytes, Tree root) {
+    JsonValue json = JsonValue.parse(NAME, bytes);
+    long format = json.get("format").whole();
+    if (format > Capture.FORMAT) {
+      throw new Failure(
+          "it has format "
+              + format
+              + ", and this gpuward reads format "
+              + Capture.FORMAT
+              + ": upgrade gpuward");
+    }
+    if (format < 1) {
+      throw json.get("format").invalid("must be 1");
+    }
+    var capture = new Capture(constant(Os.values(), json.get("os")), root);
+    json.items("covers").forEach(path -> capture.covers.add(path(path, path.text())));
+    json.items("listed").forEach(path -> capture.listed.add(path(path, path.text())));
+    json.items("unread").forEach(path -> capture.unread.add(path(path, path.text())));
+    json.items("unreadable").forEach(path -> capture.unreadable.add(path(path, path.text())));
+    json.find("nodes")
+        .map(JsonValue::fields)
+        .orElse(Map.of())
+        .forEach((path, node) -> capture.nodes.put(path(node, path), owned(node)));
+    json.items("commands").forEach(command -> capture.commands.add(command(command)));
+    json.items("answers").forEach(answer -> capture.answers.add(exchange(answer)));
+    // A Windows user has only a name.
+    capture.user =
+        json.find("user")
+            .filter(user -> user.find("uid").isPresent() && user.find("gids").isPresent())
+            .map(Manifest::user);
+    capture.environment = json.find("env").map(Manifest::environment);
+    capture.recorded = json.find("recorded").map(JsonValue::truth).orElse(false);
+    return capture;
+  }
+
+  static JsonObject write(Capture capture) {
+    var nodes = new JsonObject();
+    capture.nodes.forEach((path, owned) -> nodes.put(path.toString(), toJson(owned)));
+    var json =
+        new JsonObject()
+            .put("format", Capture.FORMAT)
+            .put("os", capture.os)
+            .put("recorded", capture.recorded);
+    capture.user.ifPresent(
+        user ->
+            json.put(
+                "user",
+                new JsonObject()
+                    .put("name", user.name())
+                    .put("uid", user.uid())
+                    .put("gids", user.gids())));
+    capture.environment.ifPresent(environment -> json.put("env", environment));
+    return json.put("covers", capture.covers)
+        .put("listed", capture.listed)
+        .put("unread", capture.unread)
+        .put("unreadable", capture.unreadable)
+        .put("nodes", nodes)
+        .put("commands", capture.commands.stream().map(Manifest::toJson).toList())
+        .put("answers", capture.answers.stream().map(Manifest::toJson).toList());
+  }
+
+  private static HostPath path(JsonValue place, String text) {
+    return HostPath.parse(text)
+        .filter(path -> path.names().size() <= MAX_DEPTH)
+        .orElseThrow(
+            () -> place.invalid("must be an absolute path of at most " + MAX_DEPTH + " names"));
+  }
+
+  private static User user(JsonValue user) {
+    long uid = user.get("uid").whole();
+    return new User(
+        user.find("name").map(JsonValue::text).orElse(Long.toString(uid)),
+        uid,
+        user.items("gids").stream().map(JsonValue::whole).toList());
+  }
+
+  private static Map<String, String> environment(JsonValue json) {
+    var environment = new TreeMap<String, String>();
+    json.fields().forEach((name, value) -> environment.put(name, value.text()));
+    return environment;
+  }
+
+  private static Capture.Owned owned(JsonValue json) {
+    JsonValue mode = json.get("mode");
+    int bits =
+        Numbers.octal(mode.text())
+            .filter(n -> n >= 0 && n <= 07777)
+            .orElseThrow(() -> mode.invalid("must be octal, such as \"0660\""))
+            .intValue();
+    return new Capture.Owned(
+        new Node(
+            constant(Node.Type.values(), json.get("type")),
+            bits,
+            json.get("uid").whole(),
+            json.get("gid").whole()),
+        json.items("acl_users").stream().map(JsonValue::whole).toList());
+  }
+
+  private static Capture.Command command(JsonValue json) {
+    List<String> argv = texts(json.get("argv").items());
+    if (argv.isEmpty()) {
+      throw json.get("argv").invalid("must name a program");
+    }
+    return new Capture.Command(
+        argv,
+        new Child.Output(
+            (int) json.get("exit").whole(), stream(json, "stdout"), stream(json, "stderr")));
+  }
+
+  private static String stream(JsonValue command, String name) {
+    try {
+      return command
+          .find(name + "_base64")
+          .map(encoded -> Bytes.toText(Base64.getDecoder().decode(encoded.text())))
+          .or(() -> command.find(name).map(JsonValue::text))
+          .orElse("");
+    } catch (IllegalArgumentException _) {
+      throw command.get(name + "_base64").invalid("must be base64");
+    }
+  }
+
+  private static Transcript.Exchange exchange(JsonValue json) {
+    var question =
+        new Question(
+            constant(Question.Kind.values(), json.get("ask")),
+            json.get("of").text(),
+            texts(json.items("with")));
+    Optional<Gap> gap =
+        json.find("unknown")
+            .map(kind -> new Gap(constant(Gap.Kind.values(), kind), json.get("reason").text()));
+    return new Transcript.Exchange(
+        question,
+        new Answer(
+            json.find("absent").map(JsonValue::truth).orElse(false),
+            texts(json.items("values")),
+            gap));
+  }
+
+  private static List<String> texts(List<JsonValue> items) {
+    return items.stream().map(JsonValue::text).toList();
+  }
+
+  private static <E> E constant(E[] choices, JsonValue json) {
+    return Arrays.stream(choices)
+        .filter(choice -> String.valueOf(choice).equals(json.text()))
+        .findAny()
+        .orElseThrow(() -> json.invalid("must be one of " + Arrays.toString(choices)));
+  }
+
+  private static JsonObject toJson(Capture.Owned owned) {
+    Node node = owned.node();
+    return new JsonObject()
+        .put("type", node.type())
+        .put("mode", node.octalMode())
+        .put("uid", node.uid())
+        .put("gid", node.gid())
+        .put("acl_users", owned.aclUsers());
+  }
+
+  private static JsonObject toJson(Capture.Command command) {
+    Child.Output output = command.output();
+    var json =
+        new JsonObject()
+            .put("argv", command.argv())
+            .put("exit", output.exit())
+            .put("stderr", output.stderr());
+    return Bytes.isUtf8(output.stdout())
+        ? json.put("stdout", output.stdout())
+        : json.put("stdout_base64", Base64.getEncoder().encodeToString(Bytes.of(output.stdout())));
+  }
+
+  private static JsonObject toJson(Transcript.Exchange exchange) {
+    Question question = exchange.question();
+    Answer answer = exchange.answer();
+    var json =
+        new JsonObject()
+            .put("ask", question.kind())
+            .put("of", question.subject())
+            .put("with", question.identity());
+    answer.gap().ifPresent(gap -> json.put("unknown", gap.kind()).put("reason", gap.reason()));
+    return answer.absent() ? json.put("absent", true) : json.put("values", answer.values());
+  }
+}
