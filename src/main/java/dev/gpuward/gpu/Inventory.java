@@ -44,6 +44,11 @@ public final class Inventory {
     this.adapters = new Memo<>(() -> Adapter.query(host));
   }
 
+  /** Whether Windows drives the GPUs, as it does for WSL too. */
+  public boolean isUnderWindows() {
+    return underWindows;
+  }
+
   public Kfd kfd() {
     return kfd;
   }

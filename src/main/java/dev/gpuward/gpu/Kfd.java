@@ -14,7 +14,7 @@ import java.util.Set;
 
 /** The topology of the compute driver, KFD. Reading it wakes no GPU and needs no ROCm. */
 public final class Kfd {
-  public static final HostPath CLASS = HostPath.of("/sys/class/kfd");
+  static final HostPath CLASS = HostPath.of("/sys/class/kfd");
   private static final HostPath NODES = CLASS.resolve("kfd/topology/nodes");
 
   private final Host host;
@@ -22,6 +22,11 @@ public final class Kfd {
 
   Kfd(Host host) {
     this.host = host;
+  }
+
+  /** Absent if the kernel has no compute driver. */
+  public Fact<HostPath> present() {
+    return host.existing(CLASS);
   }
 
   /** In the order in which the runtime numbers them. A withheld node is not among them. */

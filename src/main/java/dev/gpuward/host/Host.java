@@ -81,7 +81,8 @@ public interface Host {
 
   /** The parts of a file of any size that match. A missing file has none. */
   default Listing<Search.Match> search(HostPath file, Search search) {
-    return matches(Question.of(Kind.SEARCH, file, search.name(), search.regex()));
+    return matches(
+        Question.of(Kind.SEARCH, file, search.name(), search.regex(), search.paragraphs()));
   }
 
   /** Little-endian, and shorter than asked at the end of the file. */
@@ -95,6 +96,11 @@ public interface Host {
                             digits.length() % 2 == 0
                                 && digits.chars().allMatch(HexFormat::isHexDigit)))
         .map(hex -> ByteBuffer.wrap(HexFormat.of().parseHex(hex)).order(ByteOrder.LITTLE_ENDIAN));
+  }
+
+  /** Equal for equal files. */
+  default Fact<String> digest(HostPath file) {
+    return single(Question.of(Kind.DIGEST, file));
   }
 
   /** The system's own word on whether this user may read and write it. Asking wakes no device. */
@@ -144,7 +150,8 @@ public interface Host {
   }
 
   default Listing<String> kernelLog(Search search) {
-    return matches(Question.of(Kind.KERNEL_LOG, "", search.name(), search.regex()))
+    return matches(
+            Question.of(Kind.KERNEL_LOG, "", search.name(), search.regex(), search.paragraphs()))
         .map(Search.Match::text);
   }
 

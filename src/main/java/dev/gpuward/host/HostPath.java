@@ -64,6 +64,11 @@ public final class HostPath implements Comparable<HostPath> {
     return folder.isRoot() || equals(folder) || text.startsWith(folder.text + "/");
   }
 
+  /** As a person on that system would write it. */
+  public String shownOn(Os os) {
+    return os == Os.WINDOWS ? forWindows() : text;
+  }
+
   /** As Windows writes it: C:\Windows. */
   public String forWindows() {
     List<String> names = names();

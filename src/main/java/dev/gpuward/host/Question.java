@@ -24,10 +24,12 @@ public record Question(Kind kind, String subject, List<String> arguments) {
     LIST,
     /** A folder, given a glob: the paths at any depth whose names match, relative to it. */
     FIND,
-    /** A file, given a {@link Search}'s name and regex: its matches. */
+    /** A file, given the parts of a {@link Search}: its matches. */
     SEARCH,
     /** A file, given an offset and a length: those bytes in hex, fewer at its end. */
     RANGE,
+    /** A file: its SHA-256, in hex. */
+    DIGEST,
     /** Whether this user may read and write a path: "true" or "false". It is not opened. */
     ACCESS,
     /** Whom a path's ACL lets read and write: "user:UID" and "group:GID". */
@@ -42,7 +44,7 @@ public record Question(Kind kind, String subject, List<String> arguments) {
     USER,
     /** A program, given its arguments: exit status, stdout and stderr. */
     RUN,
-    /** Given a {@link Search}'s name and regex: its matches in the kernel log. */
+    /** Given the parts of a {@link Search}: its matches in the kernel log. */
     KERNEL_LOG;
 
     @Override
@@ -68,7 +70,7 @@ public record Question(Kind kind, String subject, List<String> arguments) {
   }
 
   public Search search() {
-    return new Search(arguments.get(0), arguments.get(1));
+    return new Search(arguments.get(0), arguments.get(1), arguments.get(2));
   }
 
   /** The arguments that identify it. A search goes by its name, so that its regex can be mended. */

@@ -19,8 +19,13 @@ import java.util.regex.Pattern;
  * @param name what captures file the answer under; a search that comes to match more needs a new
  *     one
  * @param regex must mean the same to Java and to {@code grep -oE}, and match within one line
+ * @param paragraphs if not empty, only paragraphs whose first line starts with a match are searched
  */
-public record Search(String name, String regex) {
+public record Search(String name, String regex, String paragraphs) {
+  public Search(String name, String regex) {
+    this(name, regex, "");
+  }
+
   /** A line is searched in pieces of this size, since a binary file may be all one line. */
   private static final int PIECE = 64 * 1024;
 
@@ -40,6 +45,9 @@ public record Search(String name, String regex) {
   /** The matches as {@code grep -noE} prints them: "LINE:TEXT". */
   public List<String> scan(InputStream in) throws IOException {
     Matcher matcher = Pattern.compile(regex, Pattern.DOTALL).matcher("");
+    Matcher heading = Pattern.compile(paragraphs).matcher("");
+    boolean startsParagraph = true;
+    boolean wanted = true;
     var matches = new ArrayList<String>();
     int line = 1;
     String rest = "";
@@ -49,12 +57,20 @@ public record Search(String name, String regex) {
       String text = rest + new String(piece, ISO_8859_1);
       int start = line == 1 && text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length() : 0;
       matcher.reset(text);
-      for (int end; (end = text.indexOf('\n', start)) >= 0; start = end + 1) {
-        collect(matcher.region(start, end), end, line++, matches);
+      heading.reset(text);
+      for (int end; (end = text.indexOf('\n', start)) >= 0; start = end + 1, line++) {
+        wanted = startsParagraph ? heading.region(start, end).lookingAt() : wanted;
+        startsParagraph = start == end;
+        if (wanted) {
+          collect(matcher.region(start, end), end, line, matches);
+        }
       }
       if (!more || text.length() - start > PIECE) {
         int settled = more ? text.length() - OVERLAP : text.length();
-        start = collect(matcher.region(start, text.length()), settled, line, matches);
+        start =
+            wanted
+                ? collect(matcher.region(start, text.length()), settled, line, matches)
+                : settled;
       }
       rest = text.substring(start);
     }

@@ -3,6 +3,7 @@ package dev.gpuward.host.capture;
 import dev.gpuward.base.Bytes;
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.Numbers;
+import dev.gpuward.base.Sha256;
 import dev.gpuward.host.Answer;
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.Glob;
@@ -129,6 +130,7 @@ final class CapturedFiles {
               ? Answer.unknown(Gap.unavailable(question.path() + " is too large to read"))
               : Answer.of(Bytes.toText(content));
       case SEARCH -> search(question, content);
+      case DIGEST -> Answer.of(Sha256.of(content));
       case RANGE -> {
         int from = Math.clamp(Long.parseLong(question.argument()), 0, content.length);
         int to =

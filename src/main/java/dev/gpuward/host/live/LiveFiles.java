@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.gpuward.base.Bytes;
 import dev.gpuward.base.Failure;
+import dev.gpuward.base.Sha256;
 import dev.gpuward.host.Answer;
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.Glob;
@@ -76,6 +77,7 @@ final class LiveFiles {
               path,
               Long.parseLong(question.argument()),
               Integer.parseInt(question.arguments().get(1)));
+      case DIGEST -> digest(path);
       case ACCESS -> access(locate(path));
       case ACL -> Answer.ofAll(Acl.readersAndWriters(locate(path)));
       case DESCRIPTORS ->
@@ -111,6 +113,12 @@ final class LiveFiles {
   private Answer search(HostPath file, Search search) throws IOException {
     try (InputStream in = open(file)) {
       return Answer.ofAll(search.scan(in));
+    }
+  }
+
+  private Answer digest(HostPath file) throws IOException {
+    try (InputStream in = open(file)) {
+      return Answer.of(Sha256.of(in));
     }
   }
 

@@ -97,7 +97,7 @@ public final class LiveSource implements Source {
     return switch (question.kind()) {
       // Programs have a deadline of their own; this one is for a program that cannot even start.
       case RUN, KERNEL_LOG, DESCRIPTORS -> fileDeadline.multipliedBy(8);
-      case SEARCH, FIND -> deadline.multipliedBy(3);
+      case SEARCH, FIND, DIGEST -> deadline.multipliedBy(3);
       default -> deadline;
     };
   }

@@ -1,0 +1,73 @@
+package dev.gpuward.doctor;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.Spelling;
+import dev.gpuward.doctor.access.AccessRules;
+import dev.gpuward.doctor.kernel.KernelRules;
+import dev.gpuward.doctor.software.SoftwareRules;
+import dev.gpuward.doctor.windows.WindowsRules;
+import java.util.List;
+import java.util.Locale;
+
+/** Every rule, in the order in which findings of equal severity rank: root causes first. */
+public final class Catalog {
+  public record Chapter(String title, List<Rule> rules) {}
+
+  private static final List<Chapter> CHAPTERS =
+      List.of(
+          new Chapter("Kernel and hardware", KernelRules.all()),
+          new Chapter("Access", AccessRules.all()),
+          new Chapter("Environment, frameworks and packages", SoftwareRules.all()),
+          new Chapter("WSL and Windows", WindowsRules.all()));
+
+  private Catalog() {}
+
+  public static List<Chapter> chapters() {
+    return CHAPTERS;
+  }
+
+  public static List<Rule> rules() {
+    return CHAPTERS.stream().flatMap(chapter -> chapter.rules().stream()).toList();
+  }
+
+  public static List<Entry> entries() {
+    return rules().stream().map(Rule::entry).toList();
+  }
+
+  /**
+   * The entries with that id or alias; one alias may stand for two. A wrong id is a {@link
+   * Failure}.
+   */
+  public static List<Entry> named(String typed) {
+    String id = typed.strip().toLowerCase(Locale.ROOT);
+    // People also shorten rocm-cli's ids to their number: fix-4.
+    List<Entry> found =
+        entries().stream()
+            .filter(
+                entry ->
+                    entry.id().equals(id)
+                        || entry.aliases().stream()
+                            .anyMatch(
+                                alias ->
+                                    alias.equals(id)
+                                        || (id.matches(".*-\\d+") && alias.startsWith(id + "-"))))
+            .toList();
+    if (found.isEmpty()) {
+      throw new Failure(
+          "no entry is called "
+              + typed
+              + "."
+              + Spelling.suggest(id, entries().stream().map(Entry::id).toList())
+              + " `gpuward explain` lists them.");
+    }
+    return found;
+  }
+
+  /** Whether the first comes earlier in the same chapter. */
+  static boolean isAbove(Entry first, Entry second) {
+    return CHAPTERS.stream()
+        .map(chapter -> chapter.rules().stream().map(Rule::entry).toList())
+        .anyMatch(
+            entries -> entries.contains(first) && entries.indexOf(first) < entries.indexOf(second));
+  }
+}

@@ -1,0 +1,122 @@
+package dev.gpuward.doctor;
+
+import dev.gpuward.base.Text;
+import dev.gpuward.gpu.AmdCard;
+import dev.gpuward.gpu.Gpu;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Reach;
+import java.util.List;
+
+/**
+ * The verdict and its sentence. Finding no fault is not enough for "ready": that needs evidence
+ * too.
+ */
+record Conclusion(Verdict verdict, String summary) {
+  static Conclusion reach(
+      Machine machine,
+      Inquiry inquiry,
+      List<Finding> findings,
+      List<Diagnosis.Outcome> checks,
+      boolean excusedBystander) {
+    long errors = findings.stream().filter(finding -> finding.severity() == Severity.ERROR).count();
+    String warnings = Text.count(findings.size() - errors, "warning");
+    if (errors > 0) {
+      return new Conclusion(
+          Verdict.BROKEN,
+          "The GPU will not work: "
+              + Text.count(errors, "error")
+              + (errors < findings.size() ? " and " + warnings : "")
+              + ".");
+    }
+    Listing<Gpu> gpus =
+        machine.amd().present().seen().isEmpty()
+            ? machine.amd().present().plus(machine.gpus().nvidia())
+            : machine.amd().present();
+    if (gpus.findAny().isAbsent()) {
+      return new Conclusion(
+          Verdict.NO_GPU,
+          "No GPU found: "
+              + gpus.source()
+              + " has no AMD or NVIDIA graphics or accelerator device.");
+    }
+    if (!machine.platform().isKnown()) {
+      return unknown(
+          "the platform is unknown, as " + machine.platform().whyUnknown().orElseThrow().reason());
+    }
+    long undecided = checks.stream().filter(check -> check.undecided().isPresent()).count();
+    if (undecided * 2 > checks.size()) {
+      return unknown(
+          undecided
+              + " of "
+              + Text.count(checks.size(), "check")
+              + " lacked the evidence to decide");
+    }
+    if (!findings.isEmpty()) {
+      return new Conclusion(
+          Verdict.DEGRADED, "The GPU may not work as it should: " + warnings + ".");
+    }
+    if (machine.amd().present().seen().isEmpty() && !gpus.seen().isEmpty()) {
+      return new Conclusion(
+          Verdict.UNKNOWN,
+          "Found "
+              + Rule.named(gpus)
+              + ". The doctor judges only AMD GPUs; `gpuward gpus` serves NVIDIA's too.");
+    }
+    if (!inquiry.only().isEmpty()) {
+      return unknown(
+          checks.isEmpty()
+              ? "none of the chosen checks applies to this platform"
+              : "the chosen checks found no fault, and the others did not run");
+    }
+    if (excusedBystander) {
+      return unknown(
+          "nothing here seems to use an AMD GPU, so its faults are only hints. Name it with --gpu to have it judged");
+    }
+    try {
+      return ready(machine);
+    } catch (Undecided undecidedReach) {
+      return unknown("no fault was found, but " + undecidedReach.gap().reason());
+    }
+  }
+
+  private static Conclusion ready(Machine machine) throws Undecided {
+    if (machine.amd().all().isEmpty()) {
+      return unknown("no AMD GPU was found");
+    }
+    if (machine.software().stacks().isEmpty()) {
+      return unknown(
+          (machine.amd().cards().find(AmdCard::isUp).isKnown() ? "the driver is up, but " : "")
+              + "no ROCm software was found");
+    }
+    // rocminfo runs as the person, who may be shut out of a GPU that a service can use.
+    boolean personMatters =
+        !machine.software().stacks().seen().stream().allMatch(stack -> stack.service().isPresent());
+    if (personMatters && machine.rocminfo().is(report -> !report.listsGpu())) {
+      return unknown("rocminfo " + machine.rocminfo().need());
+    }
+    Listing<String> claims =
+        machine
+            .software()
+            .stacks()
+            .collect(
+                stack ->
+                    Reach.of(machine, stack)
+                        .map(
+                            gpu ->
+                                stack
+                                    + " can use "
+                                    + gpu.name()
+                                        .seen()
+                                        .map(name -> "the " + name)
+                                        .orElse("the GPU")));
+    return claims.isEmpty()
+        ? unknown("no fault was found, but no software here is known to reach a GPU")
+        : new Conclusion(Verdict.READY, "Ready: " + claims.seen().getFirst() + ".");
+  }
+
+  private static Conclusion unknown(String why) {
+    return new Conclusion(Verdict.UNKNOWN, "Cannot tell whether the GPU works: " + why + ".");
+  }
+}

@@ -1,0 +1,36 @@
+package dev.gpuward.doctor;
+
+import dev.gpuward.host.Gap;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What the doctor concluded.
+ *
+ * @param summary the verdict as one sentence
+ * @param findings errors and warnings, the likeliest root cause first
+ * @param checks every entry that ran
+ * @param symptoms the well-known messages in the symptom that no finding explains
+ */
+public record Diagnosis(
+    Verdict verdict,
+    String summary,
+    List<Finding> findings,
+    List<Finding> hints,
+    List<Outcome> checks,
+    List<Symptoms.Message> symptoms) {
+  /** An entry's own result, before causes are weighed. */
+  public record Outcome(Entry entry, boolean holds, Optional<Gap> undecided) {}
+
+  public List<Outcome> undecided() {
+    return checks.stream().filter(check -> check.undecided().isPresent()).toList();
+  }
+
+  /** Whether that entry ran and found nothing. */
+  public boolean ruledOut(String id) {
+    return checks.stream()
+        .anyMatch(
+            check ->
+                check.entry().id().equals(id) && !check.holds() && check.undecided().isEmpty());
+  }
+}

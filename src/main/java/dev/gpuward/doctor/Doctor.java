@@ -1,0 +1,126 @@
+package dev.gpuward.doctor;
+
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Stack;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The engine. Rules only say what holds; it alone lowers to hints, drops effects, ranks and
+ * concludes.
+ */
+public final class Doctor {
+  private final Machine machine;
+  private final Inquiry inquiry;
+  private final List<Diagnosis.Outcome> checks = new ArrayList<>();
+  private final List<Finding> holding = new ArrayList<>();
+  private boolean excusedBystander;
+
+  private Doctor(Machine machine, Inquiry inquiry) {
+    this.machine = machine;
+    this.inquiry = inquiry;
+  }
+
+  public static Diagnosis diagnose(Machine machine, Inquiry inquiry) {
+    var doctor = new Doctor(machine, inquiry);
+    Catalog.rules().stream().filter(rule -> inquiry.includes(rule.entry())).forEach(doctor::run);
+    return doctor.conclude();
+  }
+
+  private void run(Rule rule) {
+    Entry entry = rule.entry();
+    if (Collections.disjoint(entry.platforms(), machine.possiblePlatforms())) {
+      return;
+    }
+    try {
+      List<Fault> faults = applies(entry) ? rule.judge(machine) : Rule.CLEAR;
+      faults.forEach(
+          fault ->
+              holding.add(
+                  fault.asFinding(entry, weigh(entry, fault), !machine.session().isInSlurmJob())));
+      checks.add(new Diagnosis.Outcome(entry, !faults.isEmpty(), Optional.empty()));
+    } catch (Undecided undecided) {
+      checks.add(new Diagnosis.Outcome(entry, false, Optional.of(undecided.gap())));
+    }
+  }
+
+  private boolean applies(Entry entry) throws Undecided {
+    if (!entry.platforms().containsAll(machine.possiblePlatforms())) {
+      throw new Undecided(machine.platform().whyUnknown().orElseThrow());
+    }
+    if (entry.has(Entry.Trait.NEEDS_AMD_GPU)) {
+      return !machine.amd().all().isEmpty();
+    }
+    return !entry.has(Entry.Trait.MOOT_WITHOUT_AMD_GPU)
+        || !machine.amd().all().findAny().isAbsent();
+  }
+
+  private Severity weigh(Entry entry, Fault fault) {
+    Severity severity = fault.severity(inquiry.symptom());
+    if (severity != Severity.HINT && isBystander()) {
+      excusedBystander = true;
+      return Severity.HINT;
+    }
+    return entry.has(Entry.Trait.HINT_IF_UNUSED) && isUnused() ? Severity.HINT : severity;
+  }
+
+  /** Nobody seems to want AMD compute here: a Ryzen laptop, or an NVIDIA PC with Ollama's ROCm. */
+  private boolean isBystander() {
+    return !machine.amd().isChosen()
+        && machine.software().stacks().seen().stream()
+            .allMatch(stack -> stack.kind() == Stack.Kind.OLLAMA)
+        && !machine
+            .amd()
+            .all()
+            .find(gpu -> gpu.gfx().is(gfx -> gfx.is("gfx1151")) || !gpu.integrated().need())
+            .isKnown();
+  }
+
+  private boolean isUnused() {
+    return machine.software().stacks().seen().isEmpty() && !machine.software().torch().isKnown();
+  }
+
+  private Diagnosis conclude() {
+    List<Symptoms.Message> messages = Symptoms.in(inquiry.symptom());
+    // The sort is stable, so the catalog's order settles what severity and symptom leave open.
+    List<Finding> standing =
+        holding.stream()
+            .filter(finding -> holding.stream().noneMatch(other -> explains(other, finding)))
+            .sorted(
+                Comparator.comparing(Finding::severity)
+                    .thenComparing(
+                        finding ->
+                            messages.stream()
+                                .noneMatch(message -> message.causes().contains(finding.id()))))
+            .toList();
+    List<Finding> findings =
+        standing.stream().filter(finding -> finding.severity() != Severity.HINT).toList();
+    Conclusion conclusion = Conclusion.reach(machine, inquiry, findings, checks, excusedBystander);
+    return new Diagnosis(
+        conclusion.verdict(),
+        conclusion.summary(),
+        findings,
+        standing.stream().filter(finding -> finding.severity() == Severity.HINT).toList(),
+        List.copyOf(checks),
+        messages.stream()
+            .filter(
+                message ->
+                    findings.stream().noneMatch(finding -> message.causes().contains(finding.id())))
+            .toList());
+  }
+
+  private static boolean explains(Finding cause, Finding effect) {
+    if (cause.severity() == Severity.HINT || cause.id().equals(effect.id())) {
+      return false;
+    }
+    List<String> causes = effect.entry().causes();
+    return cause.entry().has(Entry.Trait.EXPLAINS_ALL)
+        || causes.contains(cause.id())
+        || (causes.contains(Entry.ANY_ERROR) && cause.severity() == Severity.ERROR)
+        || (causes.contains(Entry.ANY_ABOVE) && Catalog.isAbove(cause.entry(), effect.entry()));
+  }
+}

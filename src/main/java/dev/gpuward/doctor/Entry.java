@@ -1,0 +1,129 @@
+package dev.gpuward.doctor;
+
+import dev.gpuward.system.Platform;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What the catalog says of a rule, apart from its reasoning. Built once, in the rule's constructor.
+ */
+public final class Entry {
+  /** Causes that are not one entry. */
+  public static final String ANY_ABOVE = "any entry above";
+
+  public static final String ANY_ERROR = "any other error";
+
+  /** The line of a report's overview that a fault marks. */
+  public enum Area {
+    GPU,
+    DRIVER,
+    ACCESS,
+    SOFTWARE
+  }
+
+  /** What the engine does for a rule, so that the rule need not. */
+  public enum Trait {
+    /** It is clear unless there is an AMD GPU. */
+    NEEDS_AMD_GPU,
+    /** It is clear if the machine is known to have no AMD GPU. */
+    MOOT_WITHOUT_AMD_GPU,
+    /** It is only a hint where no GPU software is found, as on a gaming PC. */
+    HINT_IF_UNUSED,
+    /** It explains every other finding. */
+    EXPLAINS_ALL,
+    /** {@code gpuward fix} can apply its remedy. */
+    AUTOMATIC
+  }
+
+  private final String id;
+  private final Area area;
+  private final String summary;
+  private final Set<Platform> platforms = EnumSet.allOf(Platform.class);
+  private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
+  private List<String> aliases = List.of();
+  private List<String> causes = List.of();
+  private String evidence = "";
+  private String advice = "";
+
+  public Entry(String id, Area area, String summary) {
+    this.id = id;
+    this.area = area;
+    this.summary = summary;
+  }
+
+  /** Without this it runs on every platform. */
+  public Entry on(Platform... only) {
+    platforms.retainAll(List.of(only));
+    return this;
+  }
+
+  public Entry notOnWindows() {
+    platforms.remove(Platform.WINDOWS);
+    return this;
+  }
+
+  public Entry with(Trait... more) {
+    traits.addAll(List.of(more));
+    return this;
+  }
+
+  /** The ids of rocm-cli's nearest entries. */
+  public Entry alsoCalled(String... ids) {
+    aliases = List.of(ids);
+    return this;
+  }
+
+  /** It is dropped while one of these holds as an error or a warning. */
+  public Entry causedBy(String... ids) {
+    causes = List.of(ids);
+    return this;
+  }
+
+  public Entry holdsWhen(String sentence) {
+    evidence = sentence;
+    return this;
+  }
+
+  public Entry mendedBy(String sentence) {
+    advice = sentence;
+    return this;
+  }
+
+  public String id() {
+    return id;
+  }
+
+  public Area area() {
+    return area;
+  }
+
+  public String summary() {
+    return summary;
+  }
+
+  public Set<Platform> platforms() {
+    return Collections.unmodifiableSet(platforms);
+  }
+
+  public boolean has(Trait trait) {
+    return traits.contains(trait);
+  }
+
+  public List<String> aliases() {
+    return aliases;
+  }
+
+  public List<String> causes() {
+    return causes;
+  }
+
+  public String evidence() {
+    return evidence;
+  }
+
+  public String advice() {
+    return advice;
+  }
+}

@@ -1,0 +1,61 @@
+package dev.gpuward.doctor.access;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.DeviceNodes;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.ContainerRuntime;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** Without a udev rule the device files are root's alone, and no group helps. */
+final class DeviceNodeMode extends Rule {
+
+  DeviceNodeMode() {
+    super(
+        new Entry("device-node-mode", Entry.Area.ACCESS, "The GPU's device file is for root alone")
+            .on(Platform.LINUX, Platform.CONTAINER)
+            .holdsWhen(
+                "A device file cannot be opened, and its group is root's or may not read and write.")
+            .mendedBy("Add a udev rule that gives it to the group render, mode 0660."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Fact<DeviceNodes.Device> device =
+        Doors.closedToPerson(machine)
+            .plus(
+                machine.software().services().flatMap(service -> Doors.closedTo(machine, service)))
+            .find(closed -> !Doors.opensToGroup(closed));
+    if (!device.exists()) {
+      return CLEAR;
+    }
+    HostPath path = device.need().path();
+    Fault fault =
+        Fault.error(path + " is open to root alone")
+            .because(Doors.describe(machine, device.need()), path);
+    if (machine.isOn(Platform.CONTAINER) && machine.containerRuntime() == ContainerRuntime.LXC) {
+      return fault
+          .remedy(
+              "On the host, give the passed device mode 0660 and a group that you are in here (its gid= setting).")
+          .then("start the container anew")
+          .found();
+    }
+    boolean onHost = machine.isOn(Platform.LINUX);
+    var admin = new Admin(machine);
+    String rule =
+        "SUBSYSTEM==\"kfd|drm\", KERNEL==\"kfd|renderD*\", GROUP=\"render\", MODE=\"0660\"";
+    return fault
+        .remedy(
+            (onHost ? "Give" : "On the host, give") + " the GPU to the group render:",
+            admin.run("groupadd", "--system", "--force", "render"),
+            admin.write("/etc/udev/rules.d/70-amdgpu.rules", rule),
+            admin.run("udevadm", "control", "--reload") + " && " + admin.run("udevadm", "trigger"))
+        .found();
+  }
+}

@@ -1,0 +1,67 @@
+package dev.gpuward.doctor.access;
+
+import static dev.gpuward.doctor.Entry.Trait.AUTOMATIC;
+import static dev.gpuward.doctor.Entry.Trait.HINT_IF_UNUSED;
+
+import dev.gpuward.doctor.Change;
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.host.User;
+import dev.gpuward.stack.DeviceNodes;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** The commonest fault of all. */
+final class RenderGroup extends Rule {
+
+  RenderGroup() {
+    super(
+        new Entry("render-group", Entry.Area.ACCESS, "You are not in the group that owns the GPU")
+            .alsoCalled("fix-4-render-group")
+            .on(Platform.LINUX)
+            .with(HINT_IF_UNUSED, AUTOMATIC)
+            .causedBy("relogin-needed", "device-node-mode")
+            .holdsWhen(
+                "You cannot open a device file, and /etc/group does not list you in its group, whatever that is called.")
+            .mendedBy("Join the group with usermod, and log in again."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Listing<DeviceNodes.Device> closed =
+        Doors.closedToPerson(machine).filter(device -> !Doors.isListedFor(machine, device));
+    if (closed.isEmpty()) {
+      return CLEAR;
+    }
+    User person = machine.session().person().need();
+    DeviceNodes.Device device = closed.seen().getFirst();
+    List<String> groups = Doors.groups(machine, closed);
+    Fault fault =
+        Fault.error("You are not in the group that owns the GPU")
+            .because(
+                Doors.describe(machine, device)
+                    + ". Your groups are "
+                    + Doors.groupsOf(machine, person),
+                device.path());
+    var admin = new Admin(machine);
+    if (machine.session().account().isKnown()
+        && groups.stream().allMatch(group -> machine.accounts().group(group).isKnown())) {
+      fault
+          .remedy("Join it:", admin.run("usermod", "-aG", String.join(",", groups), person.name()))
+          .automatically(
+              groups.stream()
+                  .<Change>map(group -> new Change.JoinGroup(person.name(), group))
+                  .toList());
+    } else {
+      fault.remedy(
+          "Your account or that group is not in this machine's own files, so an administrator may have to do this:",
+          groups.stream().map(group -> admin.run("gpasswd", "-a", person.name(), group)).toList());
+    }
+    return fault.then("log out and in again").found();
+  }
+}

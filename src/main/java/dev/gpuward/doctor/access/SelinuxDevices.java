@@ -1,0 +1,39 @@
+package dev.gpuward.doctor.access;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.DeviceNodes;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** SELinux keeps containers from devices even when they were passed in. */
+final class SelinuxDevices extends Rule {
+
+  SelinuxDevices() {
+    super(
+        new Entry("selinux-devices", Entry.Area.ACCESS, "SELinux keeps the container from the GPU")
+            .on(Platform.CONTAINER)
+            .holdsWhen(
+                "The process is confined as container_t, and /dev/kfd refuses although its mode allows.")
+            .mendedBy("On the host, turn on the boolean container_use_devices."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Fact<String> context = machine.kernel().securityContext();
+    if (!machine.devices().isKfdVetoed() || !context.is(label -> label.contains("container_t"))) {
+      return CLEAR;
+    }
+    return Fault.error("SELinux keeps this container from the GPU")
+        .because("It runs as " + context.need(), context)
+        .because("/dev/kfd refuses it, although its mode allows", DeviceNodes.KFD)
+        .remedy(
+            "On the host, let containers use the devices that they are given:",
+            "sudo setsebool -P container_use_devices on")
+        .found();
+  }
+}

@@ -1,0 +1,69 @@
+package dev.gpuward.doctor.access;
+
+import static dev.gpuward.doctor.Entry.Trait.AUTOMATIC;
+
+import dev.gpuward.doctor.Change;
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.host.User;
+import dev.gpuward.stack.DeviceNodes;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Platform;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A service has an account of its own, which the person's groups do not help. */
+final class ServiceUserGroup extends Rule {
+
+  ServiceUserGroup() {
+    super(
+        new Entry(
+                "service-user-group", Entry.Area.ACCESS, "A service's account may not open the GPU")
+            .on(Platform.LINUX)
+            .with(AUTOMATIC)
+            .causedBy("device-node-mode")
+            .holdsWhen("The User= of an Ollama or Lemonade service cannot open a device file.")
+            .mendedBy("Add that account to the group, and restart the service."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    return each(
+        machine.software().services(),
+        service -> {
+          Listing<DeviceNodes.Device> closed = Doors.closedTo(machine, service);
+          if (closed.isEmpty()) {
+            return CLEAR;
+          }
+          Fact<User> user = service.user(machine.accounts());
+          String account = user.need().name();
+          List<String> groups = Doors.groups(machine, closed);
+          var admin = new Admin(machine);
+          return Fault.error(service + " may not open the GPU")
+              .because(
+                  Doors.describe(machine, closed.seen().getFirst()),
+                  closed.seen().getFirst().path())
+              .because(
+                  "It runs as "
+                      + account
+                      + ", whose groups are "
+                      + Doors.groupsOf(machine, user.need()),
+                  user)
+              .remedy(
+                  "Add its account to the group, and restart it:",
+                  admin.run("usermod", "-aG", String.join(",", groups), account),
+                  admin.run("systemctl", "restart", service.unit()))
+              .automatically(
+                  Stream.<Change>concat(
+                          groups.stream().map(group -> new Change.JoinGroup(account, group)),
+                          Stream.of(new Change.RestartService(service.unit())))
+                      .toList())
+              .found();
+        });
+  }
+}

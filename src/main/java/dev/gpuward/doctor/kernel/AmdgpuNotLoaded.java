@@ -1,0 +1,55 @@
+package dev.gpuward.doctor.kernel;
+
+import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.gpu.Driver;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** What is left when nothing above explains the missing driver. Cloud kernels leave it out. */
+final class AmdgpuNotLoaded extends Rule {
+
+  AmdgpuNotLoaded() {
+    super(
+        new Entry("amdgpu-not-loaded", Entry.Area.DRIVER, "The driver is not loaded")
+            .on(Platform.LINUX)
+            .with(NEEDS_AMD_GPU)
+            .causedBy(Entry.ANY_ABOVE)
+            .holdsWhen("There is an AMD GPU and no /sys/module/amdgpu.")
+            .mendedBy(
+                "Load it with modprobe; if this kernel lacks it, install the kernel's extra modules."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Driver driver = machine.driver();
+    if (driver.loaded().exists()) {
+      return CLEAR;
+    }
+    var admin = new Admin(machine);
+    Fault fault =
+        Fault.error("The amdgpu driver is not loaded")
+            .because(
+                "It is missing, and " + named(machine.amd().cards()) + " cannot work without it",
+                driver.loaded());
+    if (driver.installed().seen().filter(installed -> !installed).isPresent()) {
+      String release = machine.kernel().release().need();
+      fault
+          .because("Kernel " + release + " came without it", driver.installed())
+          .remedy(
+              "Install the kernel's full set of modules:",
+              admin.install(
+                  admin.isUbuntu() ? "linux-modules-extra-" + release : "linux-image-amd64",
+                  "kernel-modules-" + release,
+                  "",
+                  "kernel-default"));
+    }
+    return fault.remedy("Load the driver:", admin.run("modprobe", "amdgpu")).found();
+  }
+}

@@ -1,0 +1,88 @@
+package dev.gpuward.doctor.kernel;
+
+import static dev.gpuward.doctor.Entry.Trait.HINT_IF_UNUSED;
+import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+
+import dev.gpuward.base.Sizes;
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.gpu.AmdCard;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** By default the driver lends an APU half of the memory, which wastes a large machine. */
+final class ApuMemoryLimit extends Rule {
+  private static final long PAGE = 4096;
+
+  ApuMemoryLimit() {
+    super(
+        new Entry(
+                "apu-memory-limit", Entry.Area.DRIVER, "An APU may use only half of a large memory")
+            .on(Platform.LINUX)
+            .with(NEEDS_AMD_GPU, HINT_IF_UNUSED)
+            .causedBy("kernel-too-old")
+            .holdsWhen(
+                "A gfx115x GPU has under 16 GiB set aside in a machine with 48 GiB or more, and may borrow at most 55% of it.")
+            .mendedBy("Raise ttm.pages_limit; amdgpu.gttsize alone is not enough."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Fact<AmdCard> apu =
+        machine
+            .amd()
+            .cards()
+            .find(
+                card ->
+                    card.gfx().need().isIn(11, 5) && card.vram().total().need() < 16 * Sizes.GIB);
+    Fact<Long> memory = machine.kernel().memoryBytes();
+    if (!apu.exists() || memory.need() < 48 * Sizes.GIB) {
+      return CLEAR;
+    }
+    Fact<Long> limit =
+        Listing.of(
+                List.of(
+                    apu.need().gtt().total(),
+                    machine.driver().pagesLimit().map(pages -> pages * PAGE)),
+                "")
+            .find(pool -> pool.is(bytes -> bytes > 0 && bytes <= memory.need() * 0.55))
+            .flatMap(pool -> pool);
+    if (!limit.exists()) {
+      return CLEAR;
+    }
+    // An eighth stays with the system.
+    long gibibytes = memory.need() * 7 / 8 / Sizes.GIB;
+    String option =
+        (machine.driver().dkmsVersion().isKnown() ? "amdttm" : "ttm")
+            + ".pages_limit="
+            + gibibytes * Sizes.GIB / PAGE;
+    var admin = new Admin(machine);
+    Fault fault =
+        Fault.warning(
+                "The GPU may use only "
+                    + Sizes.format(limit.need())
+                    + " of "
+                    + Sizes.format(memory.need()))
+            .because("The driver lends it at most " + Sizes.format(limit.need()), limit)
+            .remedy(
+                "Let it use " + gibibytes + " GiB, with the kernel option " + option + ":",
+                admin.addKernelOption(option));
+    machine
+        .kernel()
+        .options()
+        .find(word -> word.startsWith("amdgpu.gttsize="))
+        .seen()
+        .ifPresent(
+            word ->
+                fault.remedy(
+                    "Remove " + word + ", which sets a second limit:",
+                    admin.removeKernelOption(word)));
+    return fault.then("reboot").found();
+  }
+}

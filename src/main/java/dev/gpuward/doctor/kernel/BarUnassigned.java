@@ -1,0 +1,72 @@
+package dev.gpuward.doctor.kernel;
+
+import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.gpu.AmdCard;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** A large card's memory window does not fit below 4 GiB. */
+final class BarUnassigned extends Rule {
+
+  BarUnassigned() {
+    super(
+        new Entry("bar-unassigned", Entry.Area.GPU, "The GPU's memory window has no address")
+            .on(Platform.LINUX)
+            .with(NEEDS_AMD_GPU)
+            .causedBy("gpu-unsupported")
+            .holdsWhen(
+                "A GPU is not up, and its first BAR is zero or the kernel log says that a BAR could not be assigned.")
+            .mendedBy("Turn on Above 4G Decoding and turn off CSM; else try pci=realloc."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Listing<AmdCard> cards =
+        machine
+            .amd()
+            .down()
+            .filter(
+                card ->
+                    isZero(card).or(() -> failures(machine, card).findAny().map(_ -> 0L)).exists());
+    if (cards.isEmpty()) {
+      return CLEAR;
+    }
+    AmdCard card = cards.seen().getFirst();
+    Fault fault =
+        Fault.error("The firmware left no address space for " + named(cards))
+            .quoting(failures(machine, card));
+    if (isZero(card).isKnown()) {
+      fault.because("Its memory window starts at 0", card.windowStart());
+    }
+    return fault
+        .remedy("In the firmware setup, turn on \"Above 4G Decoding\" and turn off CSM.")
+        .remedy(
+            "If that is not enough, let the kernel assign addresses with pci=realloc:",
+            new Admin(machine).addKernelOption("pci=realloc"))
+        .then("reboot")
+        .found();
+  }
+
+  private static Fact<Long> isZero(AmdCard card) {
+    return card.windowStart().filter(start -> start == 0);
+  }
+
+  private static Listing<String> failures(Machine machine, AmdCard card) {
+    return machine
+        .driver()
+        .log(card)
+        .filter(
+            line ->
+                line.contains("BAR")
+                    && (line.contains("no space") || line.contains("failed to assign")));
+  }
+}

@@ -1,0 +1,75 @@
+package dev.gpuward.doctor.kernel;
+
+import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.gpu.Driver;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** AMD's packaged driver is compiled anew for each kernel, and a new kernel often defeats it. */
+final class DkmsNotBuilt extends Rule {
+
+  DkmsNotBuilt() {
+    super(
+        new Entry("dkms-not-built", Entry.Area.DRIVER, "AMD's driver is not built for this kernel")
+            .alsoCalled("fix-3-rocm-kernel")
+            .on(Platform.LINUX)
+            .with(NEEDS_AMD_GPU)
+            .causedBy(Entry.ANY_ABOVE)
+            .holdsWhen(
+                "amdgpu is not loaded, and DKMS has its source but no build for the running kernel.")
+            .mendedBy(
+                "Install the headers and build again, boot a supported kernel, or use the kernel's own driver."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Driver driver = machine.driver();
+    if (driver.loaded().exists()
+        || driver.dkmsSources().isEmpty()
+        || !driver.dkmsBuilds().isEmpty()) {
+      return CLEAR;
+    }
+    String release = machine.kernel().release().need();
+    HostPath source = driver.dkmsSources().seen().getLast();
+    var admin = new Admin(machine);
+    Fault fault =
+        Fault.error("AMD's driver is not built for kernel " + release)
+            .because(
+                "DKMS has amdgpu " + source.name() + ", and no build of it for this kernel",
+                source);
+    driver
+        .dkmsErrors()
+        .findAny()
+        .seen()
+        .ifPresent(
+            error ->
+                fault.because(
+                    "Its build says \"" + error + "\"", source.resolve("build/make.log")));
+    if (driver.dkmsErrors().seen().isEmpty()) {
+      fault.remedy(
+          "Install the kernel's headers and build it:",
+          admin.install(
+              "linux-headers-" + release,
+              "kernel-devel-" + release,
+              "linux-headers",
+              "kernel-default-devel"),
+          admin.run("dkms", "autoinstall", "-k", release));
+    } else {
+      fault.remedy(
+          "Boot an older kernel, or go back to the kernel's own driver:",
+          admin.remove("amdgpu-dkms"));
+    }
+    if (!driver.blacklistLines().seen().isEmpty()) {
+      fault.remedy(AmdgpuBlacklisted.deleteLines(machine));
+    }
+    return fault.then("reboot").found();
+  }
+}

@@ -1,0 +1,60 @@
+package dev.gpuward.doctor.kernel;
+
+import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.Severity;
+import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Rocminfo;
+import dev.gpuward.system.Platform;
+import java.util.List;
+import java.util.Optional;
+
+/** AMD supports its Ryzen AI APUs only on the kernel's own driver. */
+final class DkmsOnApu extends Rule {
+
+  DkmsOnApu() {
+    super(
+        new Entry("dkms-on-apu", Entry.Area.DRIVER, "AMD's packaged driver runs a Ryzen AI APU")
+            .on(Platform.LINUX)
+            .with(NEEDS_AMD_GPU)
+            .holdsWhen(
+                "Every AMD GPU is gfx115x, and the loaded driver is from DKMS. It is an error if rocminfo fails, else a warning.")
+            .mendedBy("Remove amdgpu-dkms and its firmware package, and use a recent kernel."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Fact<String> version = machine.driver().dkmsVersion();
+    if (!machine.amd().present().every(gpu -> gpu.gfx().need().isIn(11, 5)) || !version.exists()) {
+      return CLEAR;
+    }
+    Optional<Rocminfo> failure =
+        machine.rocminfo().seen().filter(report -> report.complaint().isPresent());
+    var admin = new Admin(machine);
+    var fault =
+        new Fault(
+                failure.isPresent() ? Severity.ERROR : Severity.WARNING,
+                "amdgpu-dkms does not suit this APU")
+            .because(
+                "The driver is amdgpu "
+                    + version.need()
+                    + " from DKMS, and "
+                    + named(machine.amd().all())
+                    + " needs the kernel's own",
+                version);
+    failure.ifPresent(report -> fault.because("rocminfo " + report, machine.rocminfo()));
+    return fault
+        .remedy(
+            "Remove it, and use a recent kernel:",
+            admin.remove("amdgpu-dkms", "amdgpu-dkms-firmware"),
+            admin.installNewerKernel())
+        .then("reboot")
+        .found();
+  }
+}

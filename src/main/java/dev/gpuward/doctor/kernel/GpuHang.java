@@ -1,0 +1,78 @@
+package dev.gpuward.doctor.kernel;
+
+import static dev.gpuward.doctor.Entry.Trait.HINT_IF_UNUSED;
+import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Platform;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A hang that a reset cured is a warning; a GPU that did not come back is an error. */
+final class GpuHang extends Rule {
+  private static final String HANG =
+      "ring \\S+ timeout(?!, but soft recovered)|GPU reset begin|MES failed to respond";
+  private static final String LOSS =
+      "device lost from bus|GPU reset(\\(\\d+\\))? failed|GPU reset end with ret = -|ASIC reset failed|GPU Recovery Failed";
+  private static final String RECOVERY = "GPU reset(\\(\\d+\\))? succeeded";
+
+  GpuHang() {
+    super(
+        new Entry("gpu-hang", Entry.Area.GPU, "The GPU has hung since boot")
+            .on(Platform.LINUX)
+            .with(NEEDS_AMD_GPU, HINT_IF_UNUSED)
+            .causedBy("dkms-on-apu", "firmware-known-bad", "ras-errors", "override-wrong")
+            .holdsWhen(
+                "The kernel log has a ring timeout, a GPU reset or a scheduler that failed to respond. It is an error if the GPU was lost or a reset failed.")
+            .mendedBy(
+                "Reboot; check power, risers and clocks; update the kernel and the firmware."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Listing<String> signs = matching(machine.driver().log(), HANG + "|" + LOSS);
+    if (signs.isEmpty()) {
+      return CLEAR;
+    }
+    Listing<String> losses = matching(signs, LOSS).filter(loss -> !recoveredAfter(loss, machine));
+    Fault fault =
+        losses.seen().isEmpty()
+            ? Fault.warning("The GPU has hung since the machine started").quoting(signs)
+            : Fault.error("The GPU was lost and did not come back").quoting(losses);
+    var admin = new Admin(machine);
+    return fault
+        .remedy(
+            "Check its power cables and any riser or dock, and undo any overclock or undervolt.")
+        .remedy(
+            "If it happens again, update the kernel and the firmware:",
+            admin.installNewerKernel(),
+            admin.installFirmware())
+        .then("reboot")
+        .found();
+  }
+
+  private static boolean recoveredAfter(String loss, Machine machine) {
+    return machine.gpus().cards().seen().stream()
+        .map(card -> machine.driver().log(card).seen())
+        .filter(lines -> lines.contains(loss))
+        .anyMatch(
+            lines ->
+                !matching(
+                        Listing.of(lines.subList(lines.lastIndexOf(loss), lines.size()), ""),
+                        RECOVERY)
+                    .seen()
+                    .isEmpty());
+  }
+
+  private static Listing<String> matching(Listing<String> lines, String regex) {
+    Matcher matcher = Pattern.compile(regex).matcher("");
+    return lines.filter(line -> matcher.reset(line).find());
+  }
+}

@@ -1,0 +1,53 @@
+package dev.gpuward.doctor.kernel;
+
+import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.gpu.AmdCard;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** Address translation makes transfers between GPUs hang on many boards. */
+final class IommuTranslated extends Rule {
+
+  IommuTranslated() {
+    super(
+        new Entry("iommu-translated", Entry.Area.DRIVER, "The IOMMU translates for several GPUs")
+            .alsoCalled("fix-11-iommu")
+            .on(Platform.LINUX)
+            .with(NEEDS_AMD_GPU)
+            .holdsWhen("Two or more discrete GPUs are up in IOMMU groups of type DMA.")
+            .mendedBy("Add the kernel option iommu=pt."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Listing<AmdCard> cards =
+        machine
+            .gpus()
+            .cards()
+            .filter(
+                card ->
+                    card.iommuMode().is(mode -> mode.startsWith("DMA"))
+                        && !card.integrated().need()
+                        && card.isUp());
+    if (cards.seen().size() < 2 && cards.need().size() < 2) {
+      return CLEAR;
+    }
+    Fact<String> mode = cards.seen().getFirst().iommuMode();
+    return Fault.warning("Work across several GPUs may hang behind the IOMMU")
+        .because("The IOMMU is in " + mode.need() + " mode for " + named(cards), mode)
+        .remedy(
+            "Put it in pass-through mode, with the kernel option iommu=pt:",
+            new Admin(machine).addKernelOption("iommu=pt"))
+        .then("reboot")
+        .found();
+  }
+}

@@ -1,0 +1,34 @@
+package dev.gpuward.doctor.kernel;
+
+import dev.gpuward.doctor.Rule;
+import java.util.List;
+
+/** The rules of this package, in rank order. */
+public final class KernelRules {
+  private KernelRules() {}
+
+  public static List<Rule> all() {
+    return List.of(
+        new NoAmdGpu(),
+        new GpuUnsupported(),
+        new GpuOtherDriver(),
+        new Nomodeset(),
+        new SecureBootUnsigned(),
+        new DkmsNotBuilt(),
+        new AmdgpuBlacklisted(),
+        new AmdgpuNotLoaded(),
+        new FirmwareMissing(),
+        new BarUnassigned(),
+        new PcieAtomics(),
+        new KernelTooOld(),
+        new GpuInitFailed(),
+        new DkmsOnApu(),
+        new FirmwareKnownBad(),
+        new ApuRuntimeKernel(),
+        new RasErrors(),
+        new GpuHang(),
+        new ApuMemoryLimit(),
+        new IommuTranslated(),
+        new NumaBalancing());
+  }
+}

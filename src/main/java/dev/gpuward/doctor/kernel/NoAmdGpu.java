@@ -1,0 +1,53 @@
+package dev.gpuward.doctor.kernel;
+
+import dev.gpuward.base.Text;
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Wheels;
+import dev.gpuward.gpu.Gpu;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Stack;
+import java.util.List;
+
+/** ROCm software with nothing to run on. */
+final class NoAmdGpu extends Rule {
+
+  NoAmdGpu() {
+    super(
+        new Entry(
+                "no-amd-gpu", Entry.Area.GPU, "ROCm software is installed, and there is no AMD GPU")
+            .causedBy("wsl1")
+            .holdsWhen("A stack is found, and the machine is known to have no AMD GPU.")
+            .mendedBy(
+                "Pass the card into the virtual machine, or check its seating and power. Beside an NVIDIA GPU, install the CUDA build of torch."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Listing<Stack> stacks = machine.software().stacks();
+    if (!machine.amd().present().isEmpty() || stacks.isEmpty()) {
+      return CLEAR;
+    }
+    Stack stack = stacks.seen().getFirst();
+    Fault fault =
+        Fault.error("There is ROCm software, but no AMD GPU")
+            .because(Text.capitalize(stack + " is built for AMD GPUs"), stack.folder())
+            .because("No AMD graphics or accelerator device is listed", machine.amd().present());
+    Listing<Gpu> nvidia = machine.gpus().nvidia();
+    if (!nvidia.seen().isEmpty() && stack.kind() == Stack.Kind.TORCH) {
+      return fault
+          .because("The GPU here is " + named(nvidia), nvidia)
+          .remedy("Install the CUDA build of torch instead:", new Wheels(machine).installCuda())
+          .found();
+    }
+    return fault
+        .remedy(
+            "In a virtual machine, pass the card through. On real hardware, check its seating, its power cables and the firmware setup.")
+        .remedy(
+            "On a login node or a build machine this is expected, and cannot be told from a failed pass-through.")
+        .found();
+  }
+}

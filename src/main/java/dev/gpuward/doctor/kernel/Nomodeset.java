@@ -1,0 +1,50 @@
+package dev.gpuward.doctor.kernel;
+
+import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.gpu.AmdCard;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** Installers and remote consoles add this option, and it stays. */
+final class Nomodeset extends Rule {
+
+  Nomodeset() {
+    super(
+        new Entry("nomodeset", Entry.Area.DRIVER, "A kernel option turns the driver off")
+            .on(Platform.LINUX)
+            .with(NEEDS_AMD_GPU)
+            .causedBy(Entry.ANY_ABOVE)
+            .holdsWhen(
+                "No GPU is up, and the kernel was started with nomodeset or amdgpu.modeset=0.")
+            .mendedBy("Remove the option, and reboot."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Fact<String> option =
+        machine
+            .kernel()
+            .options()
+            .find(word -> word.equals("nomodeset") || word.equals("amdgpu.modeset=0"));
+    if (machine.gpus().cards().find(AmdCard::isUp).isKnown()
+        || !option.exists()
+        || machine.gpus().cards().any(AmdCard::isUp)) {
+      return CLEAR;
+    }
+    return Fault.error("The kernel option " + option.need() + " keeps amdgpu from starting")
+        .because("The kernel was started with " + option.need(), option)
+        .remedy(
+            "Remove it from the kernel's options:",
+            new Admin(machine).removeKernelOption(option.need()))
+        .then("reboot")
+        .found();
+  }
+}

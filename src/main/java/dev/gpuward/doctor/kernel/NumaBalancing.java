@@ -1,0 +1,45 @@
+package dev.gpuward.doctor.kernel;
+
+import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Kernel;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** Moving pages between NUMA nodes stalls the GPU queues that use them. */
+final class NumaBalancing extends Rule {
+
+  NumaBalancing() {
+    super(
+        new Entry("numa-balancing", Entry.Area.DRIVER, "NUMA balancing slows Instinct GPUs")
+            .on(Platform.LINUX)
+            .with(NEEDS_AMD_GPU)
+            .holdsWhen(
+                "There is an Instinct GPU, there are two or more NUMA nodes, and kernel.numa_balancing is not 0.")
+            .mendedBy("Set kernel.numa_balancing=0."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Kernel kernel = machine.kernel();
+    if (!machine.amd().all().any(gpu -> gpu.gfx().need().isInstinct())
+        || !kernel.numaBalancing().is(mode -> mode != 0)
+        || !kernel.numaNodes().is(nodes -> nodes.matches("\\d+[-,].+"))) {
+      return CLEAR;
+    }
+    var admin = new Admin(machine);
+    return Fault.warning("Automatic NUMA balancing can stall the GPUs")
+        .because("It is on, over NUMA nodes " + kernel.numaNodes().need(), kernel.numaBalancing())
+        .remedy(
+            "Turn it off, now and at each boot:",
+            admin.run("sysctl", "kernel.numa_balancing=0"),
+            admin.write("/etc/sysctl.d/90-numa-balancing.conf", "kernel.numa_balancing=0"))
+        .found();
+  }
+}

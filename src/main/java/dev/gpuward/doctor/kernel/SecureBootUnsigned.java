@@ -1,0 +1,61 @@
+package dev.gpuward.doctor.kernel;
+
+import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.gpu.Driver;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** Under Secure Boot the kernel refuses a DKMS module whose key was never enrolled. */
+final class SecureBootUnsigned extends Rule {
+
+  SecureBootUnsigned() {
+    super(
+        new Entry("secure-boot-unsigned", Entry.Area.DRIVER, "Secure Boot refuses the DKMS driver")
+            .on(Platform.LINUX)
+            .with(NEEDS_AMD_GPU)
+            .causedBy(Entry.ANY_ABOVE)
+            .holdsWhen(
+                "amdgpu is not loaded, Secure Boot is on, and the module for this kernel was built outside it. If amdgpu is also blacklisted, the kernel log must show the refusal.")
+            .mendedBy("Enrol the DKMS key with mokutil, or remove amdgpu-dkms."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Driver driver = machine.driver();
+    Fact<Boolean> secureBoot = machine.kernel().secureBoot();
+    if (driver.loaded().exists()
+        || !secureBoot.is(on -> on)
+        || !driver.outOfTreeModule().exists()) {
+      return CLEAR;
+    }
+    // A blacklist explains the missing driver as well; then only the log can tell.
+    Listing<String> refusals =
+        driver.log().filter(line -> line.contains("module with unavailable key is rejected"));
+    if (refusals.seen().isEmpty() && driver.isBlacklisted() && refusals.isEmpty()) {
+      return CLEAR;
+    }
+    var admin = new Admin(machine);
+    return Fault.error("Secure Boot refuses the amdgpu driver")
+        .because("Secure Boot is on", secureBoot)
+        .because("DKMS built the driver, and it is not loaded", driver.outOfTreeModule())
+        .quoting(refusals.distinct())
+        .remedy(
+            "Enrol the key that signs it:",
+            admin.run(
+                "mokutil",
+                "--import",
+                admin.isUbuntu() ? "/var/lib/shim-signed/mok/MOK.der" : "/var/lib/dkms/mok.pub"))
+        .remedy("Or go back to the kernel's own driver:", admin.remove("amdgpu-dkms"))
+        .then("reboot, choosing \"Enroll MOK\" if you are asked")
+        .found();
+  }
+}

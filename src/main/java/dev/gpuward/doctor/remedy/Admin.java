@@ -1,0 +1,136 @@
+package dev.gpuward.doctor.remedy;
+
+import dev.gpuward.base.Shell;
+import dev.gpuward.base.Version;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.User;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Distribution;
+import java.util.List;
+import java.util.Optional;
+
+/** Commands that need root. One that this distribution has no known form of is empty. */
+public final class Admin {
+  private final Machine machine;
+  private final Distribution.Family family;
+
+  public Admin(Machine machine) {
+    this.machine = machine;
+    this.family =
+        machine.distribution().map(Distribution::family).seen().orElse(Distribution.Family.OTHER);
+  }
+
+  public Distribution.Family family() {
+    return family;
+  }
+
+  public boolean isUbuntu() {
+    return machine.distribution().seen().filter(known -> known.isLike("ubuntu")).isPresent();
+  }
+
+  /** With sudo, unless the person is root. */
+  public String run(Object... words) {
+    boolean isRoot = machine.session().person().seen().filter(User::isRoot).isPresent();
+    return (isRoot ? "" : "sudo ") + Shell.line(List.of(words));
+  }
+
+  public String write(Object file, String line) {
+    return "echo " + Shell.quote(line) + " | " + run("tee", file);
+  }
+
+  /** Installs or upgrades, given the package's name in each family; an empty name means none. */
+  public String install(String debian, String fedora, String arch, String suse) {
+    return switch (family) {
+      case DEBIAN -> debian.isEmpty() ? "" : run("apt", "install", debian);
+      case FEDORA -> fedora.isEmpty() ? "" : run("dnf", "install", fedora);
+      case ARCH -> arch.isEmpty() ? "" : run("pacman", "-Syu", arch);
+      case SUSE -> suse.isEmpty() ? "" : run("zypper", "install", suse);
+      case OTHER -> "";
+    };
+  }
+
+  public String remove(String... packages) {
+    String tool =
+        switch (family) {
+          case DEBIAN -> run("apt", "purge");
+          case FEDORA -> run("dnf", "remove");
+          case ARCH -> run("pacman", "-R");
+          case SUSE -> run("zypper", "remove");
+          case OTHER -> "";
+        };
+    return tool.isEmpty() ? "" : tool + " " + Shell.line(List.of(packages));
+  }
+
+  public String installFirmware() {
+    return install(
+        isUbuntu() ? "linux-firmware" : "firmware-amd-graphics",
+        "linux-firmware",
+        "linux-firmware",
+        "kernel-firmware-amdgpu");
+  }
+
+  public String installNewerKernel() {
+    Optional<Version> release =
+        machine
+            .distribution()
+            .seen()
+            .filter(known -> known.id().equals("ubuntu"))
+            .flatMap(Distribution::version);
+    String ubuntu =
+        release
+            .filter(version -> version.major() % 2 == 0 && version.minor() == 4)
+            .map(lts -> "linux-generic-hwe-" + lts.major() + ".04")
+            .orElse("");
+    return family == Distribution.Family.FEDORA
+        ? run("dnf", "upgrade", "kernel")
+        : install(ubuntu, "", "linux", "kernel-default");
+  }
+
+  public String rebuildInitramfs() {
+    return switch (family) {
+      case DEBIAN -> run("update-initramfs", "-u");
+      case FEDORA, SUSE -> run("dracut", "--force");
+      case ARCH -> run("mkinitcpio", "-P");
+      case OTHER -> "";
+    };
+  }
+
+  public List<String> addKernelOption(String option) {
+    return switch (machine.bootLoader()) {
+      case GRUB -> editGrub("s/^GRUB_CMDLINE_LINUX_DEFAULT=./&" + option + " /");
+      case GRUBBY -> List.of(run("grubby", "--update-kernel=ALL", "--args=" + option));
+      case KERNELSTUB -> List.of(run("kernelstub", "--add-options", option));
+      case OTHER -> List.of();
+    };
+  }
+
+  public List<String> removeKernelOption(String option) {
+    return switch (machine.bootLoader()) {
+      // The option comes from the host, and sed must take it as text.
+      case GRUB ->
+          editGrub(
+              "/^GRUB_CMDLINE_LINUX/s/ *"
+                  + option.replaceAll("[\\\\/.*^$\\[\\]]", "\\\\$0")
+                  + "//");
+      case GRUBBY -> List.of(run("grubby", "--update-kernel=ALL", "--remove-args=" + option));
+      case KERNELSTUB -> List.of(run("kernelstub", "--delete-options", option));
+      case OTHER -> List.of();
+    };
+  }
+
+  private List<String> editGrub(String script) {
+    return List.of(
+        run("sed", "-i", script, "/etc/default/grub"),
+        switch (family) {
+          case DEBIAN -> run("update-grub");
+          case SUSE -> run("grub2-mkconfig", "-o", "/boot/grub2/grub.cfg");
+          default -> run("grub-mkconfig", "-o", "/boot/grub/grub.cfg");
+        });
+  }
+
+  /** Makes the loader look in a folder. */
+  public List<String> addLibraryFolder(HostPath folder, String name) {
+    return List.of(
+        write("/etc/ld.so.conf.d/" + name + ".conf", folder.toString()), run("ldconfig"));
+  }
+}

@@ -1,0 +1,115 @@
+package dev.gpuward.doctor.remedy;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.gpuward.base.Shell;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.gpu.Gfx;
+import dev.gpuward.gpu.Gpu;
+import dev.gpuward.host.Listing;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Torch;
+import dev.gpuward.system.Platform;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Commands that install a torch for this machine's GPUs into this Python. New releases go here. */
+public final class Wheels {
+  private static final String AMD_INDEX = "https://repo.amd.com/rocm/whl-multi-arch/";
+  private static final String PYTORCH_INDEX = "https://download.pytorch.org/whl/rocm7.2";
+  private static final Pattern AMD_TARGETS =
+      Pattern.compile("gfx(900|906|908|90a|942|950|101[0-2]|103[0-6]|110[0-3]|115[0-3]|120[01])");
+
+  private final Machine machine;
+  private final Optional<Torch> torch;
+
+  public Wheels(Machine machine) {
+    this.machine = machine;
+    this.torch = machine.software().torch().seen();
+  }
+
+  public static boolean existFor(Gfx gfx) {
+    return AMD_TARGETS.matcher(gfx.toString()).matches();
+  }
+
+  /** The target of the same generation whose code usually runs on one that builds often lack. */
+  public static Optional<Gfx> standIn(Gfx gfx) {
+    if (gfx.isIn(10, 3) && !gfx.is("gfx1030")) {
+      return Optional.of(Gfx.of("gfx1030"));
+    }
+    if (gfx.isIn(11, 0) && !gfx.is("gfx1100")) {
+      return Optional.of(Gfx.of("gfx1100"));
+    }
+    return Set.of("gfx902", "gfx909", "gfx90c").contains(gfx.toString())
+        ? Optional.of(Gfx.of("gfx900"))
+        : Optional.empty();
+  }
+
+  /** {@code purpose} starts the sentence. */
+  public Fault.Step install(String purpose) {
+    var commands = new ArrayList<String>();
+    // pip takes a CPU or CUDA torch for "already satisfied".
+    torch.ifPresent(_ -> commands.add(uninstall("torch torchvision torchaudio")));
+    String extras = targets().stream().map(gfx -> "device-" + gfx).collect(joining(","));
+    commands.add(
+        pip("install")
+            + " --index-url "
+            + (extras.isEmpty() && !machine.isOn(Platform.WINDOWS)
+                ? PYTORCH_INDEX + " torch torchvision torchaudio"
+                : AMD_INDEX
+                    + (extras.isEmpty()
+                        ? " torch torchvision"
+                        : " \"torch[" + extras + "]\" \"torchvision[" + extras + "]\"")
+                    + " torchaudio"));
+    String python =
+        torch
+            .flatMap(Torch::pythonVersion)
+            .filter(version -> !version.equals("3.12"))
+            .map(version -> " (if there is none for Python " + version + ", use 3.12)")
+            .orElse("");
+    return new Fault.Step(purpose + python + ":", commands);
+  }
+
+  public List<String> installCuda() {
+    return List.of(
+        uninstall("torch torchvision torchaudio"),
+        pip("install") + " torch torchvision torchaudio");
+  }
+
+  public String uninstall(String packages) {
+    return pip("uninstall") + (usesUv() ? " " : " -y ") + packages;
+  }
+
+  /** The discrete GPUs' targets where there are any: the code for each is a large download. */
+  private List<Gfx> targets() {
+    Listing<Gpu> discrete = machine.amd().all().filter(gpu -> !gpu.integrated().need());
+    return (discrete.seen().isEmpty() ? machine.amd().all() : discrete)
+        .collect(Gpu::gfx)
+        .filter(Wheels::existFor)
+        .distinct()
+        .seen();
+  }
+
+  private boolean usesUv() {
+    return torch.filter(Torch::isManagedByUv).isPresent();
+  }
+
+  private String pip(String verb) {
+    boolean isWindows = machine.isOn(Platform.WINDOWS);
+    String python =
+        torch
+            .flatMap(found -> found.python().seen())
+            .map(path -> isWindows ? powerShellWord(path.forWindows()) : Shell.quote(path))
+            .orElse(isWindows ? "python" : "python3");
+    return usesUv()
+        ? "uv pip " + verb + " --python " + python
+        : (python.startsWith("'") && isWindows ? "& " : "") + python + " -m pip " + verb;
+  }
+
+  public static String powerShellWord(String text) {
+    return text.matches("[\\w:\\\\.-]+") ? text : "'" + text.replace("'", "''") + "'";
+  }
+}

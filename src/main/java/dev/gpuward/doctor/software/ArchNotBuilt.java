@@ -1,0 +1,78 @@
+package dev.gpuward.doctor.software;
+
+import dev.gpuward.base.Text;
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.doctor.remedy.Wheels;
+import dev.gpuward.gpu.Gfx;
+import dev.gpuward.gpu.Gpu;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.AmdGpus;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Stack;
+import dev.gpuward.system.Platform;
+import java.util.List;
+import java.util.Optional;
+
+/** GPU code is compiled per target, and each build covers only some. */
+final class ArchNotBuilt extends Rule {
+
+  ArchNotBuilt() {
+    super(
+        new Entry("arch-not-built", Entry.Area.SOFTWARE, "The software has no code for this GPU")
+            .alsoCalled("fix-1-arch")
+            .causedBy("gpu-unsupported", "torch-not-rocm", "override-invalid", "override-wrong")
+            .holdsWhen(
+                "A stack's rocBLAS kernels are for none of the GPUs that it sees. It is a hint for an Ollama that has Vulkan.")
+            .mendedBy(
+                "Install a build for this target, or override to one of the same generation."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    return each(
+        machine.software().distinctStacks(),
+        stack -> {
+          var missing = new MissingCode(machine, stack);
+          if (!missing.holds() || missing.isMendedByShell()) {
+            return CLEAR;
+          }
+          Gpu gpu =
+              missing
+                  .gpus()
+                  .find(candidate -> !candidate.integrated().need())
+                  .seen()
+                  .orElse(missing.gpus().seen().getFirst());
+          Gfx gfx = gpu.gfx().need();
+          Fault fault = missing.fault(Text.capitalize(stack + " has no code for " + gfx));
+          boolean hasWheel = stack.kind() == Stack.Kind.TORCH && Wheels.existFor(gfx);
+          if (hasWheel) {
+            fault.remedy(new Wheels(machine).install("Install a torch that has"));
+          }
+          Optional<Gfx> standIn =
+              Wheels.standIn(gfx)
+                  .filter(
+                      other ->
+                          !machine.isOn(Platform.WINDOWS)
+                              && stack.targets().names().seen().contains(other.toString()));
+          if (standIn.isPresent()) {
+            fault.remedy(
+                new Settings(machine)
+                    .set(
+                        (hasWheel ? "Or run" : "Run")
+                            + " the code for "
+                            + standIn.get()
+                            + ", which usually works",
+                        stack.environment(),
+                        AmdGpus.OVERRIDE,
+                        standIn.get().asOverride()));
+          } else if (!hasWheel) {
+            fault.remedy(
+                "Install a release of it that lists " + gfx + ", or use a Vulkan back end.");
+          }
+          return fault.found();
+        });
+  }
+}

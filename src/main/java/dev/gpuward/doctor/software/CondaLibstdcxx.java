@@ -1,0 +1,70 @@
+package dev.gpuward.doctor.software;
+
+import dev.gpuward.base.Shell;
+import dev.gpuward.base.Version;
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Software;
+import dev.gpuward.stack.Torch;
+import java.util.List;
+
+/** Conda's Python loads conda's C++ library first, and it is often older than ROCm needs. */
+final class CondaLibstdcxx extends Rule {
+
+  CondaLibstdcxx() {
+    super(
+        new Entry("conda-libstdcxx", Entry.Area.SOFTWARE, "Conda's C++ library is too old for ROCm")
+            .notOnWindows()
+            .holdsWhen(
+                "The HSA runtime in use names a higher GLIBCXX version than the active conda environment's libstdc++ has, and torch does not lie elsewhere.")
+            .mendedBy("Update conda's libstdc++."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Fact<HostPath> conda = machine.session().path("CONDA_PREFIX");
+    Software software = machine.software();
+    if (!conda.exists() || software.torch().is(torch -> !torch.site().isWithin(conda.need()))) {
+      return CLEAR;
+    }
+    Fact<Version> needed =
+        software
+            .rocmTorch()
+            .flatMap(Torch::hsaRuntime)
+            .orIfAbsent(
+                () ->
+                    software
+                        .rocm()
+                        .flatMap(
+                            rocm -> software.files(rocm.lib(), "libhsa-runtime64.so*").findAny()))
+            .flatMap(machine.libraries()::highestGlibcxx);
+    if (!needed.exists()) {
+      return CLEAR;
+    }
+    Fact<Version> offered =
+        machine.libraries().highestGlibcxx(conda.need().resolve("lib/libstdc++.so.6"));
+    if (!offered.is(version -> version.compareTo(needed.need()) < 0)) {
+      return CLEAR;
+    }
+    return Fault.error("Conda's C++ library is too old for ROCm")
+        .because("The runtime needs GLIBCXX_" + needed.need(), needed)
+        .because("Conda's library ends at GLIBCXX_" + offered.need(), offered)
+        .remedy(
+            "Update it:",
+            Shell.line(
+                List.of(
+                    "conda",
+                    "install",
+                    "--prefix",
+                    conda.need(),
+                    "-c",
+                    "conda-forge",
+                    "libstdcxx-ng>=13")))
+        .found();
+  }
+}

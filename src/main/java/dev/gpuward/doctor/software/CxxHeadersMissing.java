@@ -1,0 +1,59 @@
+package dev.gpuward.doctor.software;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Software;
+import dev.gpuward.stack.Torch;
+import java.util.List;
+
+/** ROCm's compiler takes the newest GCC that it finds, whether or not its C++ half is installed. */
+final class CxxHeadersMissing extends Rule {
+
+  CxxHeadersMissing() {
+    super(
+        new Entry("cxx-headers-missing", Entry.Area.SOFTWARE, "The newest GCC has no C++ headers")
+            .notOnWindows()
+            .holdsWhen(
+                "hipcc is installed, or a torch below ROCm 5.5 compiles kernels as it runs; and the newest GCC has no cmath header.")
+            .mendedBy("Install that GCC's libstdc++ development package."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Software software = machine.software();
+    Fact<String> compiler =
+        software
+            .rocm()
+            .flatMap(rocm -> software.files(rocm.bin(), "hipcc").findAny())
+            .map(_ -> "hipcc")
+            .or(
+                () ->
+                    software
+                        .rocmTorch()
+                        .filter(torch -> torch.hip().need().isBelow(5, 5))
+                        .map(Torch::toString));
+    Fact<String> gcc = machine.extras().newestGcc();
+    if (!compiler.exists() || !gcc.exists()) {
+      return CLEAR;
+    }
+    Fact<HostPath> header =
+        machine.extras().existing(HostPath.of("/usr/include/c++/" + gcc.need() + "/cmath"));
+    if (header.exists()) {
+      return CLEAR;
+    }
+    return Fault.warning("GPU code will not compile, for want of C++ headers")
+        .because(compiler.need() + " will use GCC " + gcc.need() + ", the newest here", gcc)
+        .because("That GCC has no cmath", header)
+        .remedy(
+            "Install its headers:",
+            new Admin(machine)
+                .install("libstdc++-" + gcc.need() + "-dev", "libstdc++-devel", "gcc", "gcc-c++"))
+        .found();
+  }
+}

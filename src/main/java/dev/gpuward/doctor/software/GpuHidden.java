@@ -1,0 +1,76 @@
+package dev.gpuward.doctor.software;
+
+import static dev.gpuward.doctor.Entry.Trait.HINT_IF_UNUSED;
+
+import dev.gpuward.base.Text;
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.AmdGpus;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Visibility;
+import java.util.List;
+
+/** The filters are easy to get wrong, since the second counts within what the first one left. */
+final class GpuHidden extends Rule {
+
+  GpuHidden() {
+    super(
+        new Entry("gpu-hidden", Entry.Area.SOFTWARE, "A variable hides every GPU")
+            .with(HINT_IF_UNUSED)
+            .holdsWhen(
+                "A GPU is up, and ROCR_, HIP_ or CUDA_VISIBLE_DEVICES leaves none visible, in the shell or for a service.")
+            .mendedBy("Unset it, or use one variable with a valid index."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    return each(
+        machine.software().environments(),
+        environment -> {
+          AmdGpus amd = machine.amd();
+          Listing<String> filters = Visibility.filters(environment);
+          if (filters.isEmpty()
+              || !amd.offered().any(device -> amd.isMeant(device.gpu()))
+              || !amd.visible(environment).isEmpty()) {
+            return CLEAR;
+          }
+          var settings = new Settings(machine);
+          Fault fault =
+              Fault.error(
+                  (amd.isChosen() ? "That GPU" : "Every GPU")
+                      + " is hidden from "
+                      + environment.owner());
+          filters
+              .need()
+              .forEach(
+                  filter ->
+                      fault.because(
+                          Settings.describe(environment, filter),
+                          settings.origin(environment, filter)));
+          fault.because(
+              "The runtime has "
+                  + Text.count(amd.offered().seen().size(), "device")
+                  + ", counted from 0"
+                  + (filters.need().size() > 1
+                      ? ", and the second variable counts within what the first leaves"
+                      : ""),
+              amd.offered());
+          boolean firstIsAtFault =
+              Visibility.beforeHip(amd.offered(), environment).stream()
+                  .noneMatch(device -> amd.isMeant(device.gpu()));
+          fault.remedy(
+              settings.unset(
+                  environment,
+                  firstIsAtFault ? filters.need().getFirst() : filters.need().getLast()));
+          if (machine.session().isInSlurmJob() && filters.need().size() > 1) {
+            fault.remedy(
+                "Slurm set both. Its administrator can stop that with Flags=amd_gpu_env in gres.conf.");
+          }
+          return fault.found();
+        });
+  }
+}

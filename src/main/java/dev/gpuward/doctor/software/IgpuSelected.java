@@ -1,0 +1,133 @@
+package dev.gpuward.doctor.software;
+
+import static dev.gpuward.doctor.Entry.Trait.AUTOMATIC;
+import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static java.util.stream.Collectors.joining;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.gpu.Gpu;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Software;
+import dev.gpuward.stack.Stack;
+import dev.gpuward.stack.Visibility;
+import dev.gpuward.system.Environment;
+import dev.gpuward.system.Platform;
+import dev.gpuward.system.Session;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Programs take device 0, or spread over all devices, and a CPU's small GPU is often one of them.
+ */
+final class IgpuSelected extends Rule {
+
+  IgpuSelected() {
+    super(
+        new Entry("igpu-selected", Entry.Area.SOFTWARE, "Programs will pick the integrated GPU")
+            .alsoCalled("fix-9-igpu-dgpu")
+            .on(Platform.LINUX, Platform.CONTAINER, Platform.WINDOWS)
+            .with(NEEDS_AMD_GPU, AUTOMATIC)
+            .holdsWhen(
+                "There is a discrete AMD GPU, and an integrated one comes first, or is visible to a stack below ROCm 6 (on Windows, any stack) that has no code for it. Any other visible one is a hint.")
+            .mendedBy(
+                "Set HIP_VISIBLE_DEVICES, or turn the integrated GPU off. `fix` sets it only for a GPU named with --gpu."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Fact<Gpu> discrete = machine.amd().all().find(gpu -> !gpu.integrated().need());
+    if (!discrete.exists() || !machine.amd().present().any(gpu -> gpu.integrated().need())) {
+      return CLEAR;
+    }
+    Software software = machine.software();
+    // With no stack yet, the shell is where one will run.
+    Listing<Environment> environments =
+        software
+            .environments()
+            .filter(
+                environment ->
+                    !software.stacksIn(environment).isEmpty()
+                        || (environment instanceof Session && software.stacks().isEmpty()));
+    return each(environments, environment -> judge(machine, environment, discrete.need()));
+  }
+
+  private static List<Fault> judge(Machine machine, Environment environment, Gpu discrete)
+      throws Undecided {
+    boolean isWindows = machine.isOn(Platform.WINDOWS);
+    Listing<Gpu> order = machine.amd().inOrder(environment);
+    Fact<Gpu> integrated = order.find(gpu -> gpu.integrated().need());
+    if (!integrated.exists() || (isWindows && !Visibility.filters(environment).isEmpty())) {
+      return CLEAR;
+    }
+    Gpu small = integrated.need();
+    Fact<Stack> fragile =
+        machine
+            .software()
+            .stacksIn(environment)
+            .find(
+                stack ->
+                    stack.targets().lacks(machine.amd().effectiveGfx(small, environment).need())
+                        && (isWindows || stack.version().need().isBelow(6)));
+    Fault fault;
+    if (!isWindows && order.need().getFirst().integrated().need()) {
+      fault =
+          Fault.warning("Programs in " + environment.owner() + " will pick the integrated GPU")
+              .because(small.label() + " is device 0, ahead of " + discrete.label(), order);
+    } else if (fragile.exists()) {
+      fault =
+          Fault.warning("The integrated GPU can crash " + fragile.need())
+              .because(
+                  "It has no code for " + small.label() + ", which it sees",
+                  fragile.need().targets().names());
+    } else {
+      fault =
+          Fault.hint("Programs that use every GPU may trip over the integrated one")
+              .because(small.label() + " is visible beside " + discrete.label(), order);
+    }
+    return choose(machine, environment, discrete, fault)
+        .remedy("Or turn the integrated GPU off in the firmware setup.")
+        .found();
+  }
+
+  private static Fault choose(Machine machine, Environment environment, Gpu discrete, Fault fault)
+      throws Undecided {
+    var settings = new Settings(machine);
+    if (machine.isOn(Platform.WINDOWS)) {
+      return fault.remedy(
+          settings.set(
+              "Choose " + discrete.label() + ", which is usually device 1 (if not, use 0)",
+              environment,
+              Visibility.HIP,
+              "1"));
+    }
+    List<Visibility.Device> devices = Visibility.beforeHip(machine.amd().offered(), environment);
+    String indexes =
+        Listing.of(IntStream.range(0, devices.size()).boxed().toList(), "")
+            .filter(
+                i ->
+                    machine.amd().isMeant(devices.get(i).gpu())
+                        && !devices.get(i).gpu().integrated().need())
+            .need()
+            .stream()
+            .map(String::valueOf)
+            .collect(joining(","));
+    if (indexes.isEmpty()) {
+      return environment.variable(Visibility.ROCR).exists()
+          ? fault.remedy(settings.unset(environment, Visibility.ROCR))
+          : fault.remedy("Make " + discrete.label() + " available here.");
+    }
+    boolean mayApply = machine.amd().isChosen() && environment instanceof Session;
+    return fault
+        .remedy(settings.set("Choose the discrete GPU", environment, Visibility.HIP, indexes))
+        .automatically(
+            mayApply
+                ? settings.appending(machine.profiles().exportLine(Visibility.HIP, indexes))
+                : List.of());
+  }
+}

@@ -1,0 +1,59 @@
+package dev.gpuward.doctor.software;
+
+import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Ollama;
+import dev.gpuward.system.Distribution;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/**
+ * Ollama's AMD libraries are a separate download, which its installer skips if nvidia-smi exists.
+ */
+final class OllamaNoBackend extends Rule {
+
+  OllamaNoBackend() {
+    super(
+        new Entry("ollama-no-backend", Entry.Area.SOFTWARE, "Ollama has no back end for AMD GPUs")
+            .on(Platform.LINUX, Platform.CONTAINER)
+            .with(NEEDS_AMD_GPU)
+            .holdsWhen(
+                "A discrete AMD GPU is up, and Ollama's folder has neither ROCm nor a HIP or Vulkan back end.")
+            .mendedBy("Install Ollama's ROCm package, image or archive."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Fact<Ollama> ollama = machine.software().ollama();
+    if (!ollama.exists()
+        || ollama.need().rocm().or(ollama.need()::gpuBackend).exists()
+        || !machine.amd().cards().any(card -> !card.integrated().need() && card.isUp())) {
+      return CLEAR;
+    }
+    var admin = new Admin(machine);
+    HostPath prefix = ollama.need().folder().parent().parent();
+    Fault fault =
+        Fault.warning("Ollama will run on the CPU")
+            .because("It has no ROCm or Vulkan back end", ollama);
+    if (machine.isOn(Platform.CONTAINER)) {
+      return fault.remedy("Use the image ollama/ollama:rocm.").found();
+    }
+    return fault
+        .remedy(
+            "Add its ROCm back end:",
+            admin.family() == Distribution.Family.ARCH && prefix.name().equals("usr")
+                ? admin.install("", "", "ollama-rocm", "")
+                : "curl -fsSL https://ollama.com/download/ollama-linux-amd64-rocm.tar.zst | "
+                    + admin.run("tar", "--zstd", "-x", "-C", prefix))
+        .then("restart Ollama")
+        .found();
+  }
+}

@@ -1,0 +1,45 @@
+package dev.gpuward.doctor.software;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.gpu.Gfx;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.AmdGpus;
+import dev.gpuward.stack.Machine;
+import java.util.List;
+
+/** The runtime refuses to start on an override that it cannot read, even an empty one. */
+final class OverrideInvalid extends Rule {
+
+  OverrideInvalid() {
+    super(
+        new Entry("override-invalid", Entry.Area.SOFTWARE, "HSA_OVERRIDE_GFX_VERSION is malformed")
+            .notOnWindows()
+            .holdsWhen(
+                "The variable is set, in the shell or for a service, and is not three numbers with dots. Empty counts.")
+            .mendedBy("Unset it; in a compose file, drop the line."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    return each(
+        machine.software().environments(),
+        environment -> {
+          if (!environment
+              .variable(AmdGpus.OVERRIDE)
+              .is(value -> Gfx.parseOverride(value).isEmpty())) {
+            return CLEAR;
+          }
+          var settings = new Settings(machine);
+          return Fault.error(AmdGpus.OVERRIDE + " is malformed in " + environment.owner())
+              .because(
+                  Settings.describe(environment, AmdGpus.OVERRIDE)
+                      + ", where the runtime wants three numbers such as 10.3.0",
+                  settings.origin(environment, AmdGpus.OVERRIDE))
+              .remedy(settings.unset(environment, AmdGpus.OVERRIDE))
+              .found();
+        });
+  }
+}

@@ -1,0 +1,135 @@
+package dev.gpuward.doctor.software;
+
+import static dev.gpuward.doctor.Entry.Trait.AUTOMATIC;
+
+import dev.gpuward.base.Text;
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.Severity;
+import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.doctor.remedy.Wheels;
+import dev.gpuward.gpu.Gfx;
+import dev.gpuward.gpu.Gpu;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.AmdGpus;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Stack;
+import dev.gpuward.system.Environment;
+import dev.gpuward.system.Service;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * An override makes the runtime load another GPU's code, and is often left from an old card or
+ * guide.
+ */
+final class OverrideWrong extends Rule {
+
+  OverrideWrong() {
+    super(
+        new Entry(
+                "override-wrong",
+                Entry.Area.SOFTWARE,
+                "HSA_OVERRIDE_GFX_VERSION does not fit the GPU")
+            .alsoCalled("fix-2-unset-override")
+            .notOnWindows()
+            .with(AUTOMATIC)
+            .causedBy("gpu-unsupported")
+            .holdsWhen(
+                "The override is of another generation than every visible GPU, or a stack has code for the real target and none for the override. It is a warning if every stack has both.")
+            .mendedBy("Remove it, or set the value that fits."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    return each(machine.software().environments(), environment -> judge(machine, environment));
+  }
+
+  private static List<Fault> judge(Machine machine, Environment environment) throws Undecided {
+    if (!machine.amd().override(environment).exists()) {
+      return CLEAR;
+    }
+    Gfx override = machine.amd().override(environment).need();
+    Listing<Gfx> real = machine.amd().visible(environment).collect(Gpu::gfx).distinct();
+    if (real.isEmpty() || real.any(override::equals)) {
+      return CLEAR;
+    }
+    Listing<Gfx> related = real.filter(gfx -> gfx.major() == override.major());
+    Listing<Stack> stacks = machine.software().stacksIn(environment);
+    String mismatch = "That means " + override + ", and the GPU is " + Text.and(real.seen());
+    if (related.isEmpty()) {
+      return fault(
+          machine,
+          environment,
+          Severity.ERROR,
+          "makes the GPU run another generation's code",
+          mismatch,
+          neededOverride(real.seen().getFirst(), stacks));
+    }
+    Fact<Stack> harmed =
+        stacks.find(stack -> related.any(stack.targets()::has) && stack.targets().lacks(override));
+    if (harmed.exists()) {
+      return fault(
+          machine,
+          environment,
+          Severity.ERROR,
+          "asks for code that is not installed",
+          mismatch + "; " + harmed.need() + " has code only for the latter",
+          Optional.empty());
+    }
+    if (stacks.every(
+        stack -> stack.targets().has(override) && related.every(stack.targets()::has))) {
+      return fault(
+          machine,
+          environment,
+          Severity.WARNING,
+          "is not needed",
+          mismatch + ", for which everything here has code of its own",
+          Optional.empty());
+    }
+    return CLEAR;
+  }
+
+  private static Optional<Gfx> neededOverride(Gfx real, Listing<Stack> stacks) {
+    return Wheels.standIn(real)
+        .filter(
+            standIn ->
+                stacks
+                    .find(stack -> stack.targets().lacks(real) && stack.targets().has(standIn))
+                    .isKnown());
+  }
+
+  private static List<Fault> fault(
+      Machine machine,
+      Environment environment,
+      Severity severity,
+      String harm,
+      String why,
+      Optional<Gfx> better) {
+    var settings = new Settings(machine);
+    Fault fault =
+        new Fault(severity, AmdGpus.OVERRIDE + " in " + environment.owner() + " " + harm)
+            .because(
+                Settings.describe(environment, AmdGpus.OVERRIDE) + ". " + why,
+                settings.origin(environment, AmdGpus.OVERRIDE));
+    return better
+        .map(
+            gfx ->
+                fault.remedy(
+                    settings.set(
+                        "Set the value that fits",
+                        environment,
+                        AmdGpus.OVERRIDE,
+                        gfx.asOverride())))
+        .orElseGet(
+            () ->
+                fault
+                    .remedy(settings.unset(environment, AmdGpus.OVERRIDE))
+                    .automatically(settings.removing(environment, AmdGpus.OVERRIDE)))
+        .then(environment instanceof Service ? "wait for it to start" : "open a new shell")
+        .found();
+  }
+}

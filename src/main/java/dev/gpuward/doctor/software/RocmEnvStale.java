@@ -1,0 +1,39 @@
+package dev.gpuward.doctor.software;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Session;
+import java.util.List;
+
+/** An upgrade removes the versioned folder that a profile still names. */
+final class RocmEnvStale extends Rule {
+
+  RocmEnvStale() {
+    super(
+        new Entry("rocm-env-stale", Entry.Area.SOFTWARE, "A variable names a ROCm that is gone")
+            .holdsWhen("ROCM_PATH or HIP_PATH names a folder that does not exist.")
+            .mendedBy("Unset or correct it."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Session session = machine.session();
+    return each(
+        Listing.of(List.of("ROCM_PATH", "HIP_PATH"), ""),
+        variable -> {
+          if (!session.path(variable).is(folder -> !machine.extras().existing(folder).exists())) {
+            return CLEAR;
+          }
+          var settings = new Settings(machine);
+          return Fault.warning(variable + " names a folder that does not exist")
+              .because(Settings.describe(session, variable), settings.origin(session, variable))
+              .remedy(settings.unset(session, variable))
+              .found();
+        });
+  }
+}

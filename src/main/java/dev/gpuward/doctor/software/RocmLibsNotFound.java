@@ -1,0 +1,49 @@
+package dev.gpuward.doctor.software;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Rocm;
+import java.util.List;
+
+/** AMD's packages leave it to the user to tell the loader of them. */
+final class RocmLibsNotFound extends Rule {
+
+  RocmLibsNotFound() {
+    super(
+        new Entry(
+                "rocm-libs-not-found",
+                Entry.Area.SOFTWARE,
+                "The loader does not find ROCm's libraries")
+            .notOnWindows()
+            .holdsWhen("There is a system ROCm, and the loader finds no libamdhip64.")
+            .mendedBy("List its lib folder in /etc/ld.so.conf.d, and run ldconfig."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    if (!machine.software().rocm().exists()
+        || machine.loader().finds("libamdhip64.so.*").exists()) {
+      return CLEAR;
+    }
+    Rocm rocm = machine.software().rocm().need();
+    var admin = new Admin(machine);
+    Fault fault =
+        Fault.warning("Programs will not find the libraries of " + rocm.name())
+            .because(
+                "libamdhip64 is neither in the loader's cache nor on LD_LIBRARY_PATH",
+                machine.loader().cached());
+    if (machine.software().files(rocm.lib(), "libamdhip64.so.*").findAny().isAbsent()) {
+      fault.remedy(
+          "Install the HIP runtime, which that installation lacks:",
+          admin.install(
+              "rocm-hip-runtime", "rocm-hip-runtime", "rocm-hip-runtime", "rocm-hip-runtime"));
+    }
+    return fault
+        .remedy("Tell the loader where they are:", admin.addLibraryFolder(rocm.lib(), "rocm"))
+        .found();
+  }
+}

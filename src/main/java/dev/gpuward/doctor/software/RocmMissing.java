@@ -1,0 +1,39 @@
+package dev.gpuward.doctor.software;
+
+import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Wheels;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import java.util.List;
+
+/** Not a fault: most machines with an AMD GPU never compute on it. */
+final class RocmMissing extends Rule {
+
+  RocmMissing() {
+    super(
+        new Entry("rocm-missing", Entry.Area.SOFTWARE, "No ROCm software is installed")
+            .alsoCalled("fix-13-hip-sdk-missing")
+            .with(NEEDS_AMD_GPU)
+            .causedBy(Entry.ANY_ERROR)
+            .holdsWhen(
+                "There is an AMD GPU, and neither a stack nor any torch. It is always a hint.")
+            .mendedBy("Install wheels, ROCm or the HIP SDK. Vulkan engines need none."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    if (!machine.software().stacks().isEmpty() || machine.software().torch().exists()) {
+      return CLEAR;
+    }
+    return Fault.hint("No ROCm software was found")
+        .because("There is no torch, Ollama, LM Studio or ROCm", machine.software().stacks())
+        .remedy(
+            "If yours is in a project, name its folder to `gpuward doctor`. Programs that use Vulkan need none.")
+        .remedy(new Wheels(machine).install("For PyTorch, in a virtual environment"))
+        .found();
+  }
+}

@@ -1,0 +1,60 @@
+package dev.gpuward.doctor.software;
+
+import static dev.gpuward.doctor.Entry.Trait.AUTOMATIC;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.doctor.remedy.Wheels;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Software;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** Installers and build scripts look for ROCm's programs on PATH, and fall back to the CPU. */
+final class RocmNotOnPath extends Rule {
+
+  RocmNotOnPath() {
+    super(
+        new Entry("rocm-not-on-path", Entry.Area.SOFTWARE, "ROCm's programs are not on PATH")
+            .alsoCalled("fix-6-path")
+            .with(AUTOMATIC)
+            .holdsWhen(
+                "The system's ROCm has rocminfo (on Windows, hipInfo.exe), and no folder on PATH has one.")
+            .mendedBy("Add its bin folder to PATH in your profile."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Software software = machine.software();
+    String program = machine.isOn(Platform.WINDOWS) ? "hipInfo.exe" : "rocminfo";
+    if (!software.rocm().is(rocm -> !software.files(rocm.bin(), program).isEmpty())
+        || software.onPath(program).exists()) {
+      return CLEAR;
+    }
+    HostPath bin = software.rocm().need().bin();
+    Fault fault =
+        Fault.warning("ROCm's programs are not on your PATH")
+            .because(program + " is installed, and in no folder on PATH", bin.resolve(program));
+    if (machine.isOn(Platform.WINDOWS)) {
+      return fault
+          .remedy(
+              "Add them, in PowerShell:",
+              "[Environment]::SetEnvironmentVariable('Path', [Environment]::GetEnvironmentVariable('Path', 'User') + "
+                  + Wheels.powerShellWord(";" + bin.forWindows())
+                  + ", 'User')")
+          .then("open a new window")
+          .found();
+    }
+    var settings = new Settings(machine);
+    String line = machine.profiles().appendToPathLine(bin);
+    return fault
+        .remedy(settings.addToProfile("Add them", line))
+        .automatically(settings.appending(line))
+        .then("open a new shell")
+        .found();
+  }
+}

@@ -1,0 +1,68 @@
+package dev.gpuward.doctor.software;
+
+import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+
+import dev.gpuward.base.Text;
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** The runtime's own word outranks every check that passed. */
+final class RuntimeSeesNoGpu extends Rule {
+
+  RuntimeSeesNoGpu() {
+    super(
+        new Entry(
+                "runtime-sees-no-gpu",
+                Entry.Area.SOFTWARE,
+                "The runtime sees no GPU, for no known reason")
+            .on(Platform.LINUX, Platform.CONTAINER)
+            .with(NEEDS_AMD_GPU)
+            .causedBy(Entry.ANY_ERROR)
+            .holdsWhen("A GPU is visible and can be opened, yet rocminfo fails or lists none.")
+            .mendedBy("Try a newer kernel first."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    if (!machine.rocminfo().is(report -> !report.listsGpu())
+        || machine.amd().visible(machine.session()).isEmpty()
+        || !machine.devices().areOpenToPerson()) {
+      return CLEAR;
+    }
+    String driver =
+        machine
+            .driver()
+            .dkmsVersion()
+            .map(version -> "amdgpu " + version)
+            .seen()
+            .orElse("its own amdgpu");
+    Fault fault =
+        Fault.warning("ROCm sees no GPU, and gpuward does not know why")
+            .because("rocminfo " + machine.rocminfo().need(), machine.rocminfo())
+            .because(
+                "The kernel is "
+                    + machine.kernel().release().seen().orElse("unknown")
+                    + ", with "
+                    + driver,
+                machine.kernel().release());
+    machine
+        .software()
+        .stacks()
+        .seen()
+        .forEach(stack -> fault.because(Text.capitalize(stack.toString()), stack.version()));
+    return fault
+        .remedy(
+            "Try a newer kernel on the host first:",
+            machine.isOn(Platform.LINUX) ? new Admin(machine).installNewerKernel() : "")
+        .remedy(
+            "If that does not help, attach a capture to a bug report:",
+            "gpuward capture -o gpu.tar.gz")
+        .found();
+  }
+}

@@ -1,0 +1,57 @@
+package dev.gpuward.doctor.software;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.AmdGpus;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** A service never sees the shell's variables. */
+final class ServiceEnvMissing extends Rule {
+
+  ServiceEnvMissing() {
+    super(
+        new Entry(
+                "service-env-missing",
+                Entry.Area.SOFTWARE,
+                "The override is in the shell, not in the service")
+            .on(Platform.LINUX)
+            .causedBy("gpu-unsupported", "torch-not-rocm", "override-invalid", "override-wrong")
+            .holdsWhen(
+                "A service's stack has no code for the GPU, and would have with the shell's HSA_OVERRIDE_GFX_VERSION.")
+            .mendedBy("Set the variable in the service's unit, and restart it."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    return each(
+        machine.software().stacks().filter(stack -> stack.service().isPresent()),
+        stack -> {
+          var missing = new MissingCode(machine, stack);
+          if (!missing.holds() || !missing.isMendedByShell()) {
+            return CLEAR;
+          }
+          var settings = new Settings(machine);
+          return missing
+              .fault(
+                  AmdGpus.OVERRIDE
+                      + " is set in your shell, but not for "
+                      + stack.environment().owner())
+              .because(
+                  Settings.describe(machine.session(), AmdGpus.OVERRIDE)
+                      + ", which a service does not see",
+                  settings.origin(machine.session(), AmdGpus.OVERRIDE))
+              .remedy(
+                  settings.set(
+                      "Set it",
+                      stack.environment(),
+                      AmdGpus.OVERRIDE,
+                      machine.amd().override(machine.session()).need().asOverride()))
+              .found();
+        });
+  }
+}

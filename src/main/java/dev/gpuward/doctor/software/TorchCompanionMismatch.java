@@ -1,0 +1,77 @@
+package dev.gpuward.doctor.software;
+
+import dev.gpuward.base.Version;
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Wheels;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Torch;
+import java.util.List;
+import java.util.Optional;
+
+/** torch's companions hold compiled code that fits one build of torch. */
+final class TorchCompanionMismatch extends Rule {
+  private static final int VISION_OFFSET = 15;
+
+  TorchCompanionMismatch() {
+    super(
+        new Entry(
+                "torch-companion-mismatch",
+                Entry.Area.SOFTWARE,
+                "A companion package does not fit torch")
+            .alsoCalled("fix-17-torch-dlpack")
+            .holdsWhen(
+                "Beside a ROCm torch 2.N, torchvision is not 0.(N+15) or is built for CUDA or the CPU; or vLLM has torch_c_dlpack_ext.")
+            .mendedBy("Install the whole set from one index, in one command."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Torch torch = machine.software().torch().need();
+    if (!torch.hip().exists()) {
+      return CLEAR;
+    }
+    var wheels = new Wheels(machine);
+    Optional<String> misfit =
+        torch.visionVersion().exists() ? visionMisfit(torch) : Optional.empty();
+    if (misfit.isPresent()) {
+      return Fault.error("torchvision does not fit this torch")
+          .because(
+              "torchvision "
+                  + torch.visionVersion().need()
+                  + " "
+                  + misfit.get()
+                  + ", beside "
+                  + torch,
+              torch.visionVersion())
+          .remedy(wheels.install("Install them together, from one index"))
+          .found();
+    }
+    Fact<HostPath> extension = torch.neighbour("torch_c_dlpack_ext");
+    if (extension.exists() && torch.neighbour("vllm").exists()) {
+      return Fault.error("torch_c_dlpack_ext keeps vLLM from starting on ROCm")
+          .because("It is built for CUDA, and lies beside " + torch, extension)
+          .remedy("Remove it:", wheels.uninstall("torch-c-dlpack-ext"))
+          .found();
+    }
+    return CLEAR;
+  }
+
+  private static Optional<String> visionMisfit(Torch torch) throws Undecided {
+    String vision = torch.visionVersion().need();
+    if (vision.contains("+cu")
+        || vision.contains("+cpu")
+        || torch.neighbour("torchvision.libs/libcudart*").exists()) {
+      return Optional.of("is not built for ROCm");
+    }
+    Version own = Fact.known(torch.version(), torch.site()).parse(Version::parse).need();
+    int expected = own.minor() + VISION_OFFSET;
+    return own.major() == 2 && !torch.visionVersion().parse(Version::parse).need().isIn(0, expected)
+        ? Optional.of("should be 0." + expected)
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,71 @@
+package dev.gpuward.doctor.software;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Wheels;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Rocm;
+import dev.gpuward.stack.Software;
+import dev.gpuward.stack.Torch;
+import java.util.List;
+
+/** A torch without a ROCm of its own needs the very major version that it was built with. */
+final class WheelRocmMismatch extends Rule {
+
+  WheelRocmMismatch() {
+    super(
+        new Entry(
+                "wheel-rocm-mismatch",
+                Entry.Area.SOFTWARE,
+                "torch needs another ROCm than is installed")
+            .alsoCalled("fix-8-wheel-rocm")
+            .notOnWindows()
+            .holdsWhen(
+                "A ROCm torch brings no ROCm of its own, and no installation has libamdhip64 of its major version.")
+            .mendedBy(
+                "Install a torch that brings its own ROCm, or the ROCm that this one needs."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Software software = machine.software();
+    Torch torch = software.torch().need();
+    if (!torch.hip().exists()
+        || torch.isSelfContained()
+        || machine.distribution().is(known -> known.isLike("nixos"))) {
+      return CLEAR;
+    }
+    String library = "libamdhip64.so." + torch.hip().need().major();
+    Listing<HostPath> folders =
+        software
+            .installations()
+            .map(Rocm::lib)
+            .plus(
+                machine
+                    .session()
+                    .path("CONDA_PREFIX")
+                    .map(conda -> conda.resolve("lib"))
+                    .toListing())
+            .plus(Listing.of(List.of(torch.prefix().resolve("lib")), ""))
+            .plus(machine.loader().libraryPath());
+    if (folders.any(folder -> !software.files(folder, library).isEmpty())) {
+      return CLEAR;
+    }
+    return Fault.error(
+            "This torch needs ROCm " + torch.hip().need().major() + ", which is not installed")
+        .because(torch + " needs " + library, torch.hip())
+        .because(
+            software
+                .rocm()
+                .map(rocm -> "The system has " + rocm.name())
+                .seen()
+                .orElse("The system has no ROCm"),
+            software.rocm())
+        .remedy(new Wheels(machine).install("Install a torch that brings its own ROCm"))
+        .found();
+  }
+}

@@ -1,0 +1,58 @@
+package dev.gpuward.doctor.windows;
+
+import static dev.gpuward.doctor.Entry.Trait.HINT_IF_UNUSED;
+import static dev.gpuward.doctor.Entry.Trait.MOOT_WITHOUT_AMD_GPU;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Windows;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** ROCm's DLLs need a recent Visual C++ runtime, and fail with a bare "module not found". */
+final class MsvcRuntime extends Rule {
+
+  MsvcRuntime() {
+    super(
+        new Entry("msvc-runtime", Entry.Area.SOFTWARE, "The Visual C++ runtime is missing or old")
+            .alsoCalled("fix-15-msvc-redist", "fix-21-msvc-redist-outdated")
+            .on(Platform.WINDOWS)
+            .with(MOOT_WITHOUT_AMD_GPU, HINT_IF_UNUSED)
+            .holdsWhen(
+                "System32 lacks vcruntime140.dll, vcruntime140_1.dll or msvcp140.dll, or one is below version 14.40.")
+            .mendedBy("Install the x64 Visual C++ redistributable."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Windows windows = machine.windows();
+    Listing<String> names = Listing.of(Windows.MSVC_LIBRARIES, windows.system32().forWindows());
+    Fact<String> problem =
+        names
+            .find(name -> !windows.systemLibrary(name).exists())
+            .map(name -> name + " is missing")
+            .or(
+                () ->
+                    names
+                        .find(
+                            name ->
+                                windows
+                                    .systemLibrary(name)
+                                    .flatMap(windows::fileVersion)
+                                    .need()
+                                    .isBelow(14, 40))
+                        .map(name -> name + " is older than version 14.40"));
+    if (!problem.exists()) {
+      return CLEAR;
+    }
+    return Fault.error("The Visual C++ runtime is missing or too old")
+        .because(problem.need(), problem)
+        .remedy("Install it:", "winget install Microsoft.VCRedist.2015+.x64")
+        .found();
+  }
+}

@@ -1,0 +1,47 @@
+package dev.gpuward.doctor.windows;
+
+import static dev.gpuward.doctor.Entry.Trait.MOOT_WITHOUT_AMD_GPU;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.gpu.Adapter;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** HIP's runtime comes with Adrenalin, and not with the driver that Windows Update installs. */
+final class WindowsDriver extends Rule {
+
+  WindowsDriver() {
+    super(
+        new Entry("windows-driver", Entry.Area.DRIVER, "The Windows driver is missing or lacks HIP")
+            .alsoCalled("fix-14-adrenalin-too-old", "fix-22-display-driver-old")
+            .on(Platform.WINDOWS)
+            .with(MOOT_WITHOUT_AMD_GPU)
+            .causedBy("gpu-unsupported")
+            .holdsWhen(
+                "Windows runs the GPU on its basic driver or reports an error code; or there is no amdhip64 DLL in System32, on PATH or in a stack.")
+            .mendedBy("Install the current Adrenalin driver."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Fact<HostPath> hip = machine.windows().hipRuntime(machine.software().stacks());
+    Fact<Fault> adapter =
+        Fact.derive(Adapter.SOURCE, () -> Fact.of(Signs.adapterFault(machine), Adapter.SOURCE));
+    if (adapter.isKnown() || hip.exists()) {
+      return adapter.toListing().need();
+    }
+    return Fault.error("The graphics driver came without HIP")
+        .because(
+            "There is no amdhip64 DLL there, on PATH or in any application",
+            machine.windows().system32().forWindows())
+        .remedy("Install the current Adrenalin driver, in full, from " + Signs.DRIVER_PAGE)
+        .then("reboot")
+        .found();
+  }
+}

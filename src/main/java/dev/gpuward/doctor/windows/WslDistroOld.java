@@ -1,0 +1,64 @@
+package dev.gpuward.doctor.windows;
+
+import static dev.gpuward.doctor.Entry.Trait.MOOT_WITHOUT_AMD_GPU;
+
+import dev.gpuward.base.Version;
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Distribution;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** The library says what it needs, which is surer than a distribution's number. */
+final class WslDistroOld extends Rule {
+
+  WslDistroOld() {
+    super(
+        new Entry(
+                "wsl-distro-old",
+                Entry.Area.SOFTWARE,
+                "The distribution is too old for ROCm on WSL")
+            .alsoCalled("fix-wsl-5-distro-too-old")
+            .on(Platform.WSL)
+            .with(MOOT_WITHOUT_AMD_GPU)
+            .causedBy("wsl-no-dxg")
+            .holdsWhen(
+                "ROCDXG needs a newer glibc than the machine has, or it is Ubuntu below 22.04; and rocminfo lists no GPU.")
+            .mendedBy("Use Ubuntu 24.04, or build ROCDXG here."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    if (Signs.runtimeWorks(machine)) {
+      return CLEAR;
+    }
+    Fault fault = Fault.error("This distribution is too old for ROCm on WSL");
+    Fact<Distribution> old =
+        machine
+            .distribution()
+            .filter(
+                known ->
+                    known.id().equals("ubuntu")
+                        && known.version().filter(version -> version.isBelow(22, 4)).isPresent());
+    Fact<Version> needed = machine.wsl().rocdxg().flatMap(machine.libraries()::highestGlibc);
+    if (old.isKnown()) {
+      fault.because("It is " + old.need() + ", and ROCm needs 22.04 or later", old);
+    } else if (needed.is(version -> version.compareTo(machine.libraries().glibc().need()) > 0)) {
+      fault
+          .because("ROCDXG needs glibc " + needed.need(), needed)
+          .because(
+              "The machine has " + machine.libraries().glibc().need(), machine.libraries().glibc());
+    } else if (!old.exists()) {
+      return CLEAR;
+    }
+    return fault
+        .remedy(
+            "Build ROCDXG from source here, or, on Windows, install a newer distribution:",
+            "wsl --install Ubuntu-24.04")
+        .found();
+  }
+}

@@ -1,0 +1,54 @@
+package dev.gpuward.doctor.windows;
+
+import static dev.gpuward.doctor.Entry.Trait.MOOT_WITHOUT_AMD_GPU;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Wsl;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** Windows lends this library to each distribution, but not to containers. */
+final class WslDxcoreMissing extends Rule {
+
+  WslDxcoreMissing() {
+    super(
+        new Entry("wsl-dxcore-missing", Entry.Area.DRIVER, "Windows' DXCore library is not found")
+            .alsoCalled("fix-wsl-2-dxcore-missing")
+            .on(Platform.WSL)
+            .with(MOOT_WITHOUT_AMD_GPU)
+            .causedBy("wsl-no-dxg")
+            .holdsWhen("The loader finds no libdxcore.so.")
+            .mendedBy("Mount it from /usr/lib/wsl/lib, or update WSL."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Wsl wsl = machine.wsl();
+    if (wsl.dxcore().exists()) {
+      return CLEAR;
+    }
+    Fault fault =
+        Fault.error("The runtime cannot find libdxcore.so")
+            .because("It is in none of the loader's folders", machine.loader().cached());
+    if (wsl.dxcoreOnDisk().isKnown()) {
+      return fault
+          .remedy(
+              "Tell the loader where it is:",
+              new Admin(machine).addLibraryFolder(Wsl.HOST_LIBRARIES, "wsl-gpu"))
+          .found();
+    }
+    return (Signs.inContainer(machine)
+            ? fault
+                .remedy(
+                    "Add this to `" + machine.containerRuntime() + " run`:",
+                    "-v /usr/lib/wsl/lib/libdxcore.so:/usr/lib/libdxcore.so")
+                .then("start the container anew")
+            : fault.remedy(Signs.updateWsl()))
+        .found();
+  }
+}

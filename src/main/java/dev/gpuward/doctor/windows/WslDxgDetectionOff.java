@@ -1,0 +1,68 @@
+package dev.gpuward.doctor.windows;
+
+import static dev.gpuward.doctor.Entry.Trait.MOOT_WITHOUT_AMD_GPU;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Stack;
+import dev.gpuward.stack.Wsl;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** Before ROCm 7.13 the runtime looks for /dev/dxg only when it is told to. */
+final class WslDxgDetectionOff extends Rule {
+
+  WslDxgDetectionOff() {
+    super(
+        new Entry(
+                "wsl-dxg-detection-off",
+                Entry.Area.SOFTWARE,
+                "The runtime is not told to look for WSL's GPU")
+            .on(Platform.WSL)
+            .with(MOOT_WITHOUT_AMD_GPU)
+            .causedBy("wsl-no-dxg")
+            .holdsWhen(
+                "ROCDXG is present, and HSA_ENABLE_DXG_DETECTION is 0, or is not 1 for a stack below ROCm 7.13; and rocminfo lists no GPU.")
+            .mendedBy("Export it as 1."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Wsl wsl = machine.wsl();
+    if (Signs.runtimeWorks(machine) || !wsl.rocdxg().exists() || wsl.olderRuntime().exists()) {
+      return CLEAR;
+    }
+    return each(
+        machine.software().environments(),
+        environment -> {
+          Fact<String> value = environment.variable(Wsl.DETECTION);
+          Fact<Stack> old =
+              machine
+                  .software()
+                  .stacksIn(environment)
+                  .find(stack -> stack.version().need().isBelow(7, 13));
+          if (value.is("1"::equals) || !(value.is("0"::equals) || old.exists())) {
+            return CLEAR;
+          }
+          return Fault.error("The runtime does not look for WSL's GPU")
+              .because(
+                  value.exists()
+                      ? Settings.describe(environment, Wsl.DETECTION)
+                      : Wsl.DETECTION
+                          + " is not set in "
+                          + environment.owner()
+                          + ", and "
+                          + old.need()
+                          + " needs it",
+                  value)
+              .remedy(new Settings(machine).set("Turn it on", environment, Wsl.DETECTION, "1"))
+              .then("open a new shell")
+              .found();
+        });
+  }
+}

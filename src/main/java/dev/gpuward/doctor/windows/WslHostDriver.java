@@ -1,0 +1,45 @@
+package dev.gpuward.doctor.windows;
+
+import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Platform;
+import java.util.List;
+import java.util.Optional;
+
+/** The host's driver is blamed last: from inside WSL it is the hardest part to see. */
+final class WslHostDriver extends Rule {
+
+  WslHostDriver() {
+    super(
+        new Entry("wsl-host-driver", Entry.Area.DRIVER, "The Windows driver does not serve WSL")
+            .alsoCalled("fix-wsl-6-host-driver-too-old")
+            .on(Platform.WSL)
+            .with(NEEDS_AMD_GPU)
+            .causedBy(Entry.ANY_ERROR)
+            .holdsWhen(
+                "Windows runs the GPU on its basic driver or reports an error code. It is a warning if Windows has the GPU and rocminfo lists none, with nothing else at fault.")
+            .mendedBy("Install the current Adrenalin driver, and restart WSL."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Optional<Fault> fault = Signs.adapterFault(machine);
+    if (fault.isPresent()) {
+      return fault.get().remedy(Signs.updateWsl()).found();
+    }
+    if (!machine.rocminfo().is(report -> !report.listsGpu())) {
+      return CLEAR;
+    }
+    return Fault.warning("ROCm sees no GPU, which points to the Windows driver")
+        .because("Windows has " + named(machine.amd().all()), machine.amd().all())
+        .because("rocminfo " + machine.rocminfo().need(), machine.rocminfo())
+        .remedy("On Windows, install the current Adrenalin driver from " + Signs.DRIVER_PAGE)
+        .remedy(Signs.updateWsl())
+        .found();
+  }
+}

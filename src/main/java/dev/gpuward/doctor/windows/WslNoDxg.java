@@ -1,0 +1,48 @@
+package dev.gpuward.doctor.windows;
+
+import static dev.gpuward.doctor.Entry.Trait.MOOT_WITHOUT_AMD_GPU;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** /dev/dxg is WSL's only door to the GPU. */
+final class WslNoDxg extends Rule {
+
+  WslNoDxg() {
+    super(
+        new Entry("wsl-no-dxg", Entry.Area.ACCESS, "WSL has no GPU device")
+            .alsoCalled("fix-wsl-1-gpu-not-exposed")
+            .on(Platform.WSL)
+            .with(MOOT_WITHOUT_AMD_GPU)
+            .holdsWhen("There is no /dev/dxg.")
+            .mendedBy("In a container, pass /dev/dxg; else update WSL and the host's driver."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    if (machine.wsl().dxg().exists()) {
+      return CLEAR;
+    }
+    Fault fault =
+        Fault.error(
+                Signs.inContainer(machine)
+                    ? "This container was not given the GPU"
+                    : "WSL offers no GPU")
+            .because("/dev/dxg is missing", machine.wsl().dxg());
+    return (Signs.inContainer(machine)
+            ? fault
+                .remedy(
+                    "Add this to `" + machine.containerRuntime() + " run`:", "--device /dev/dxg")
+                .then("start the container anew")
+            : fault
+                .remedy(
+                    "On Windows, install the current Adrenalin driver from " + Signs.DRIVER_PAGE)
+                .remedy(Signs.updateWsl()))
+        .found();
+  }
+}

@@ -1,0 +1,53 @@
+package dev.gpuward.doctor.windows;
+
+import static dev.gpuward.doctor.Entry.Trait.MOOT_WITHOUT_AMD_GPU;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Wsl;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** ROCDXG joins ROCm's runtime to /dev/dxg, and is installed apart from it. */
+final class WslRocdxgMissing extends Rule {
+
+  WslRocdxgMissing() {
+    super(
+        new Entry("wsl-rocdxg-missing", Entry.Area.DRIVER, "ROCDXG is not installed")
+            .alsoCalled("fix-wsl-3-rocdxg-missing")
+            .on(Platform.WSL)
+            .with(MOOT_WITHOUT_AMD_GPU)
+            .causedBy("wsl-no-dxg", "gpu-unsupported")
+            .holdsWhen(
+                "There is a stack, and neither librocdxg nor the older WSL runtime; and rocminfo lists no GPU.")
+            .mendedBy("Install ROCDXG; in a container, mount it."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Wsl wsl = machine.wsl();
+    if (Signs.runtimeWorks(machine)
+        || wsl.rocdxg().exists()
+        || wsl.olderRuntime().exists()
+        || machine.software().stacks().isEmpty()) {
+      return CLEAR;
+    }
+    Fault fault =
+        Fault.error("ROCDXG, ROCm's bridge to WSL, is not installed")
+            .because(
+                "There is no librocdxg.so for " + machine.software().stacks().seen().getFirst(),
+                wsl.rocdxgInRocm());
+    return (Signs.inContainer(machine)
+            ? fault
+                .remedy(
+                    "Install it in WSL, and add this to `" + machine.containerRuntime() + " run`:",
+                    "-v /opt/rocm/lib/librocdxg.so:/usr/lib/librocdxg.so")
+                .then("start the container anew")
+            : fault.remedy(
+                "Install it from https://github.com/ROCm/librocdxg. It needs ROCm 7.1 or later."))
+        .found();
+  }
+}

@@ -1,0 +1,44 @@
+package dev.gpuward.doctor.windows;
+
+import static dev.gpuward.doctor.Entry.Trait.MOOT_WITHOUT_AMD_GPU;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** The runtime loads ROCDXG by its bare name. */
+final class WslRocdxgNotLinked extends Rule {
+
+  WslRocdxgNotLinked() {
+    super(
+        new Entry("wsl-rocdxg-not-linked", Entry.Area.DRIVER, "The loader does not find ROCDXG")
+            .alsoCalled("fix-wsl-4-rocdxg-not-linked")
+            .on(Platform.WSL)
+            .with(MOOT_WITHOUT_AMD_GPU)
+            .causedBy("wsl-no-dxg")
+            .holdsWhen(
+                "librocdxg is on disk outside the wheels, the loader does not find it, and rocminfo lists no GPU.")
+            .mendedBy("List its folder in /etc/ld.so.conf.d, and run ldconfig."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Fact<HostPath> library = machine.wsl().rocdxgInRocm();
+    if (Signs.runtimeWorks(machine) || !library.exists() || machine.wsl().rocdxgLinked().exists()) {
+      return CLEAR;
+    }
+    return Fault.error("ROCDXG is installed, but the runtime cannot find it")
+        .because("It lies in none of the loader's folders", library)
+        .remedy(
+            "Tell the loader where it is:",
+            new Admin(machine).addLibraryFolder(library.need().parent(), "rocdxg"))
+        .found();
+  }
+}

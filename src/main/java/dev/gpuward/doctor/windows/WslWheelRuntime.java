@@ -1,0 +1,66 @@
+package dev.gpuward.doctor.windows;
+
+import static dev.gpuward.doctor.Entry.Trait.MOOT_WITHOUT_AMD_GPU;
+
+import dev.gpuward.base.Shell;
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Wheels;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Software;
+import dev.gpuward.stack.Torch;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** Older wheels bring a runtime for bare metal, which hides the system's one for WSL. */
+final class WslWheelRuntime extends Rule {
+
+  WslWheelRuntime() {
+    super(
+        new Entry(
+                "wsl-wheel-runtime",
+                Entry.Area.SOFTWARE,
+                "torch brings a runtime that cannot use WSL")
+            .on(Platform.WSL)
+            .with(MOOT_WITHOUT_AMD_GPU)
+            .causedBy("wsl-no-dxg")
+            .holdsWhen(
+                "torch's libhsa-runtime64.so is neither a link to the system's nor a copy of it, and torch is below ROCm 7.1 or the older WSL runtime is installed.")
+            .mendedBy(
+                "Move it away so that the system's loads, or use current wheels with ROCDXG."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Software software = machine.software();
+    Torch torch = software.torch().need();
+    Fact<HostPath> own = torch.neighbour("torch/lib/libhsa-runtime64.so");
+    if (!own.exists()
+        || !torch.hip().exists()
+        || (torch.hip().need().isAtLeast(7, 1) && !machine.wsl().olderRuntime().exists())) {
+      return CLEAR;
+    }
+    Listing<HostPath> systems =
+        software
+            .installations()
+            .flatMap(rocm -> software.files(rocm.lib(), "libhsa-runtime64.so*"));
+    if (systems.any(system -> machine.libraries().areSame(own.need(), system))) {
+      return CLEAR;
+    }
+    Fault fault =
+        Fault.error("This torch brings a runtime that cannot reach the GPU from WSL")
+            .because(torch + " has its own libhsa-runtime64.so", own);
+    return (systems.isEmpty()
+            ? fault.remedy(
+                new Wheels(machine).install("Install a current torch, for use with ROCDXG"))
+            : fault.remedy(
+                "Move it away, so that the system's is loaded:",
+                Shell.line(List.of("mv", own.need(), own.need() + ".unused"))))
+        .found();
+  }
+}

@@ -1,0 +1,146 @@
+package dev.gpuward.stack;
+
+import dev.gpuward.base.Memo;
+import dev.gpuward.gpu.Driver;
+import dev.gpuward.gpu.Inventory;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Host;
+import dev.gpuward.system.Accounts;
+import dev.gpuward.system.BootLoader;
+import dev.gpuward.system.ContainerRuntime;
+import dev.gpuward.system.Distribution;
+import dev.gpuward.system.Kernel;
+import dev.gpuward.system.Platform;
+import dev.gpuward.system.Profiles;
+import dev.gpuward.system.Session;
+import java.util.EnumSet;
+import java.util.Set;
+
+/** Hands out a machine's subjects. It holds no logic, and a subject reads only when it is asked. */
+public final class Machine {
+  private final Host host;
+  private final Accounts accounts;
+  private final Session session;
+  private final Inventory gpus;
+  private final Driver driver;
+  private final Software software;
+  private final AmdGpus amd;
+  private final Memo<Set<Platform>> platforms;
+  private final Memo<Fact<Distribution>> distribution;
+  private final Memo<Fact<Rocminfo>> rocminfo;
+  private final Loader loader;
+
+  public Machine(Host host) {
+    this(host, Focus.NONE);
+  }
+
+  public Machine(Host host, Focus focus) {
+    focus.check(host);
+    this.host = host;
+    platforms = new Memo<>(() -> Platform.possible(host));
+    distribution = new Memo<>(() -> Distribution.of(host));
+    accounts = new Accounts(host);
+    session = new Session(host, accounts);
+    gpus = new Inventory(host);
+    driver = new Driver(host);
+    loader = new Loader(host, session);
+    Software found = new Software(host, session, focus);
+    software = found;
+    rocminfo = new Memo<>(() -> Rocminfo.ask(host, found));
+    amd = new AmdGpus(host, gpus, rocminfo, focus.gpu());
+  }
+
+  public Set<Platform> possiblePlatforms() {
+    return platforms.get();
+  }
+
+  /** Whether it is known to be that platform. */
+  public boolean isOn(Platform platform) {
+    return possiblePlatforms().equals(EnumSet.of(platform));
+  }
+
+  public Fact<Platform> platform() {
+    return Platform.of(host);
+  }
+
+  public Fact<String> containerMark() {
+    return Platform.containerMark(host);
+  }
+
+  public ContainerRuntime containerRuntime() {
+    return ContainerRuntime.guess(host);
+  }
+
+  public Fact<Distribution> distribution() {
+    return distribution.get();
+  }
+
+  public BootLoader bootLoader() {
+    return BootLoader.guess(host);
+  }
+
+  public Kernel kernel() {
+    return new Kernel(host);
+  }
+
+  public Accounts accounts() {
+    return accounts;
+  }
+
+  public Session session() {
+    return session;
+  }
+
+  public Profiles profiles() {
+    return new Profiles(host, session);
+  }
+
+  public Inventory gpus() {
+    return gpus;
+  }
+
+  public AmdGpus amd() {
+    return amd;
+  }
+
+  public Driver driver() {
+    return driver;
+  }
+
+  public DeviceNodes devices() {
+    return new DeviceNodes(host, gpus, session);
+  }
+
+  public Software software() {
+    return software;
+  }
+
+  /** Absent if rocminfo is not installed. */
+  public Fact<Rocminfo> rocminfo() {
+    return rocminfo.get();
+  }
+
+  public Loader loader() {
+    return loader;
+  }
+
+  public Libraries libraries() {
+    return new Libraries(host);
+  }
+
+  public Packages packages() {
+    return new Packages(host);
+  }
+
+  public Extras extras() {
+    return new Extras(host, session);
+  }
+
+  public Wsl wsl() {
+    return new Wsl(host, software, loader);
+  }
+
+  public Windows windows() {
+    return new Windows(host, session);
+  }
+}

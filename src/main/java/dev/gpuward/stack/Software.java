@@ -1,0 +1,228 @@
+package dev.gpuward.stack;
+
+import dev.gpuward.base.Memo;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Os;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.system.Distribution;
+import dev.gpuward.system.Environment;
+import dev.gpuward.system.Service;
+import dev.gpuward.system.Session;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** Finds the GPU software on a machine. */
+public final class Software {
+  private static final List<String> SERVICES = List.of("ollama", "lemond", "lemonade-server");
+
+  private final Host host;
+  private final Session session;
+  private final Focus focus;
+  private final Memo<Fact<Torch>> torch;
+  private final Memo<Listing<Rocm>> installations;
+  private final Memo<Fact<Ollama>> ollama;
+  private final Memo<Listing<Service>> services;
+  private final Memo<Listing<Stack>> stacks = new Memo<>(this::findStacks);
+
+  Software(Host host, Session session, Focus focus) {
+    this.host = host;
+    this.session = session;
+    this.focus = focus;
+    torch = new Memo<>(() -> new TorchFinder(host, session).find(focus));
+    installations = new Memo<>(() -> Rocm.installed(host, session));
+    ollama = new Memo<>(() -> Ollama.find(host, session, focus));
+    services =
+        new Memo<>(
+            () ->
+                Listing.of(
+                        host.os() == Os.LINUX ? SERVICES : List.<String>of(), "/etc/systemd/system")
+                    .collect(name -> Service.enabled(host, name)));
+  }
+
+  /** Any build: for ROCm, CUDA or the CPU. */
+  public Fact<Torch> torch() {
+    return torch.get();
+  }
+
+  public Fact<Torch> rocmTorch() {
+    return torch().filter(found -> found.hip().exists());
+  }
+
+  /** The system's ROCm. */
+  public Fact<Rocm> rocm() {
+    return installations().findAny();
+  }
+
+  public Listing<Rocm> installations() {
+    return installations.get();
+  }
+
+  /** The installation that a library belongs to, wherever it lies. */
+  public Fact<Rocm> installationOf(HostPath library) {
+    return host.realPath(library)
+        .flatMap(
+            real ->
+                Rocm.at(host, real.parent().parent())
+                    .or(
+                        () ->
+                            installations()
+                                .find(
+                                    rocm -> host.realPath(rocm.lib()).is(real.parent()::equals))));
+  }
+
+  /** A program or a library of that installation; the pattern may hold "*". */
+  public Listing<HostPath> files(HostPath folder, String pattern) {
+    return host.glob(folder, pattern);
+  }
+
+  /** The first of that name on the person's PATH. */
+  public Fact<HostPath> onPath(String program) {
+    return session.searchPath().collect(folder -> host.existing(folder.resolve(program))).findAny();
+  }
+
+  public Fact<Ollama> ollama() {
+    return ollama.get();
+  }
+
+  /** The model servers that start with the machine. */
+  public Listing<Service> services() {
+    return services.get();
+  }
+
+  /** The shell's, then each service's. */
+  public Listing<Environment> environments() {
+    return Listing.<Environment>of(List.of(session), "").plus(services());
+  }
+
+  public Listing<Stack> stacks() {
+    return stacks.get();
+  }
+
+  /** Without the system's ROCm where torch runs on it, so that one fault is not told twice. */
+  public Listing<Stack> distinctStacks() {
+    boolean shared =
+        stacks().seen().stream()
+            .anyMatch(stack -> stack.kind() == Stack.Kind.TORCH && stack.system().isPresent());
+    return stacks().filter(stack -> !shared || stack.kind() != Stack.Kind.SYSTEM);
+  }
+
+  public Listing<Stack> stacksIn(Environment environment) {
+    return stacks().filter(stack -> stack.environment().owner().equals(environment.owner()));
+  }
+
+  /**
+   * Whether there are stacks and services run them all, so that the person's own rights do not
+   * matter.
+   */
+  public boolean isOnlyForServices() throws Undecided {
+    return stacks().every(stack -> stack.service().isPresent());
+  }
+
+  private Listing<Stack> findStacks() {
+    Listing<Stack> found =
+        Listing.of(List.<Stack>of(), "the usual places of torch, Ollama, LM Studio and ROCm")
+            .plus(rocmTorch().flatMap(this::stackOf).toListing())
+            .plus(ollama().flatMap(this::stackOf).toListing())
+            .plus(
+                session
+                    .home()
+                    .expand(
+                        home ->
+                            host.list(home.resolve(".lmstudio/extensions/backends/vendor"), "*"))
+                    .sorted(Comparator.reverseOrder())
+                    .collect(folder -> bundle(Stack.Kind.LM_STUDIO, "LM Studio's ROCm", folder)))
+            .plus(
+                Fact.of(focus.folder(), "")
+                    .flatMap(folder -> bundle(Stack.Kind.APPLICATION, "the application", folder))
+                    .toListing())
+            .plus(
+                rocm()
+                    .map(
+                        rocm ->
+                            new Stack(
+                                Stack.Kind.SYSTEM,
+                                rocm.name() + " in " + rocm.root().shownOn(host.os()),
+                                rocm.root(),
+                                rocm.version(),
+                                () -> targetsIn(rocm.lib()),
+                                session,
+                                Optional.of(rocm)))
+                    .toListing());
+    boolean isNixOs =
+        found.seen().isEmpty()
+            && Distribution.of(host).seen().filter(known -> known.isLike("nixos")).isPresent();
+    return isNixOs
+        ? Listing.unknown(
+            Gap.unavailable("NixOS keeps software outside the usual places"), found.source())
+        : found;
+  }
+
+  private Fact<Stack> stackOf(Torch torch) {
+    return Fact.derive(
+        torch.site(),
+        () -> {
+          Optional<Rocm> system = torch.isSelfContained() ? Optional.empty() : rocm().optional();
+          return Fact.known(
+              new Stack(
+                  Stack.Kind.TORCH,
+                  torch.toString(),
+                  torch.site(),
+                  system.map(Rocm::version).orElseGet(torch::hip),
+                  () -> system.map(rocm -> targetsIn(rocm.lib())).orElseGet(torch::ownTargets),
+                  session,
+                  system),
+              torch.site());
+        });
+  }
+
+  private Fact<Stack> stackOf(Ollama ollama) {
+    Fact<Service> service = services().find(found -> found.unit().equals("ollama.service"));
+    return ollama
+        .rocm()
+        .flatMap(
+            rocm ->
+                Fact.derive(
+                    rocm,
+                    () ->
+                        Fact.known(
+                            new Stack(
+                                Stack.Kind.OLLAMA,
+                                ollama.toString(),
+                                rocm,
+                                ollama.rocmVersion(rocm),
+                                () -> targetsIn(rocm),
+                                service.exists() ? service.need() : session,
+                                Optional.empty()),
+                            rocm)));
+  }
+
+  /** A folder that holds ROCm's libraries, directly or in lib or bin. */
+  private Fact<Stack> bundle(Stack.Kind kind, String name, HostPath folder) {
+    return Listing.of(List.of(folder, folder.resolve("lib"), folder.resolve("bin")), folder)
+        .find(
+            lib ->
+                host.list(lib, "*amdhip64*")
+                    .findAny()
+                    .or(() -> host.existing(lib.resolve("rocblas/library")))
+                    .exists())
+        .map(
+            lib ->
+                new Stack(
+                    kind,
+                    name + " in " + folder.shownOn(host.os()),
+                    folder,
+                    Rocm.versionOfHipIn(host, lib),
+                    () -> targetsIn(lib),
+                    session,
+                    Optional.empty()));
+  }
+
+  private Targets targetsIn(HostPath lib) {
+    return Targets.under(host, Listing.of(List.of(lib), lib.resolve("rocblas")));
+  }
+}
