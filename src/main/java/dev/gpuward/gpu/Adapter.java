@@ -27,8 +27,14 @@ public record Adapter(
   public static final String SOURCE = "Windows' list of display adapters";
   private static final Gap NOT_TOLD = Gap.unavailable("Windows does not say");
   private static final Pattern IDS = Pattern.compile("VEN_(\\p{XDigit}{4})&DEV_(\\p{XDigit}{4})");
-  private static final String QUERY =
-      "Get-CimInstance Win32_VideoController | Select-Object Name,PNPDeviceID,DriverVersion,ConfigManagerErrorCode | ConvertTo-Json -Compress";
+
+  /** PowerShell's arguments. */
+  public static final List<String> QUERY =
+      List.of(
+          "-NoProfile",
+          "-NonInteractive",
+          "-Command",
+          "Get-CimInstance Win32_VideoController | Select-Object Name,PNPDeviceID,DriverVersion,ConfigManagerErrorCode | ConvertTo-Json -Compress");
 
   /** The AMD and NVIDIA adapters. Virtual displays are rows too, and are left out. */
   static Listing<Adapter> query(Host host) {
@@ -38,7 +44,7 @@ public record Adapter(
             "/mnt/c/Windows/System32/WindowsPowerShell/v1.0",
             "/C/Windows/System32/WindowsPowerShell/v1.0")
         .expected()
-        .flatMap(shell -> host.run(shell, "-NoProfile", "-NonInteractive", "-Command", QUERY))
+        .flatMap(shell -> host.run(shell, QUERY.toArray(String[]::new)))
         .expand(Adapter::parse)
         .from(SOURCE);
   }

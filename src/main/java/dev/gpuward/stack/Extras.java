@@ -61,6 +61,13 @@ public final class Extras {
                 host.search(file, AMD_OPENCL).map(match -> new OpenClDriver(file, match.text())));
   }
 
+  /** The file that OpenCL would load for it. */
+  public Fact<HostPath> libraryOf(OpenClDriver driver, Loader loader) {
+    return HostPath.parse(driver.library())
+        .map(host::existing)
+        .orElseGet(() -> loader.finds(driver.library()));
+  }
+
   /** Those that are known to want ROCm. */
   public Listing<Flatpak> flatpaks() {
     return flatpakInstallations()
@@ -105,6 +112,12 @@ public final class Extras {
                         folder -> Version.parse(folder.name()).orElse(Version.of(0))))
                 .map(folder -> Fact.known(folder.name(), folder))
                 .orElseGet(() -> Fact.absent(found.source())));
+  }
+
+  /** One of that GCC's C++ headers. */
+  public Fact<HostPath> cxxHeader() {
+    return newestGcc()
+        .flatMap(version -> host.existing(HostPath.of("/usr/include/c++/" + version + "/cmath")));
   }
 
   /** Where ZLUDA, which runs CUDA programs on AMD GPUs, shows itself. */

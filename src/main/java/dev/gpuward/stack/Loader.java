@@ -40,8 +40,23 @@ public final class Loader {
     this.environment = environment;
   }
 
-  /** The file that it takes for a GPU library; the name may hold "*". */
-  public Fact<HostPath> takes(String name) {
+  /**
+   * What a program of that ROCm gets for a library. It asks by a name with one number, so another
+   * major version is harmless.
+   */
+  public Fact<HostPath> takesInPlaceOf(Rocm rocm, String library) {
+    return host.list(rocm.lib(), library + ".so.*")
+        .find(file -> file.name().matches(".*\\.so\\.\\d+"))
+        .flatMap(own -> takes(own.name()))
+        .orIfAbsent(() -> takes(library + ".so.*"));
+  }
+
+  /** Whether a line of ldconfig's list is one that is read here. */
+  public static boolean mentionsGpuLibrary(String line) {
+    return Pattern.compile(GPU_LIBRARIES.regex()).matcher(line).find();
+  }
+
+  private Fact<HostPath> takes(String name) {
     return onLibraryPath(name).orIfAbsent(() -> inCache(name)).orIfAbsent(() -> inDefaults(name));
   }
 

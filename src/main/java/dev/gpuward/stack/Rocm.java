@@ -12,6 +12,10 @@ import java.util.List;
 
 /** A ROCm installation: AMD's, in a folder of its own, or the distribution's, in /usr. */
 public record Rocm(HostPath root, HostPath lib, Fact<Version> version) {
+  /** Those that work only with others of their own release. */
+  public static final List<String> CORE_LIBRARIES =
+      List.of("libamdhip64", "libhsa-runtime64", "libamd_comgr");
+
   private static final HostPath USR = HostPath.of("/usr");
   private static final String HIP = "libamdhip64.so.";
 

@@ -7,6 +7,7 @@ import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Os;
+import dev.gpuward.host.Programs;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.system.Distribution;
 import dev.gpuward.system.Environment;
@@ -83,6 +84,32 @@ public final class Software {
   /** The first of that name on the person's PATH. */
   public Fact<HostPath> onPath(String program) {
     return session.searchPath().collect(folder -> host.existing(folder.resolve(program))).findAny();
+  }
+
+  /** A HIP runtime outside torch, of the major version that torch was built for. */
+  public Fact<HostPath> hipFor(Torch torch) {
+    Listing<HostPath> folders =
+        installations()
+            .map(Rocm::lib)
+            .plus(Listing.of(List.of(torch.prefix().resolve("lib")), ""))
+            .plus(session.path("CONDA_PREFIX").map(conda -> conda.resolve("lib")).toListing())
+            .plus(Programs.folders(host.os(), session.variable("LD_LIBRARY_PATH")));
+    return torch
+        .hip()
+        .flatMap(
+            hip ->
+                folders
+                    .collect(
+                        folder -> host.existing(folder.resolve("libamdhip64.so." + hip.major())))
+                    .findAny());
+  }
+
+  public Listing<HostPath> openClLibraries() {
+    return installations()
+        .flatMap(
+            rocm ->
+                Listing.of(List.of("lib/", "lib/opencl/", "opencl/lib/"), "")
+                    .flatMap(folder -> host.glob(rocm.root(), folder + "libamdocl64.so*")));
   }
 
   public Fact<Ollama> ollama() {

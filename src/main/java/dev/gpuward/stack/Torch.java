@@ -75,6 +75,11 @@ public final class Torch {
     return site.resolve("torch/lib");
   }
 
+  /** Where a wheel keeps HIP's libraries, whether this one has them or not. */
+  public Listing<HostPath> hipLibraries() {
+    return Listing.of(List.of("libamdhip64.so", "libhiprtc.so"), lib()).map(lib()::resolve);
+  }
+
   public Origin origin() {
     return origin;
   }

@@ -7,6 +7,7 @@ import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.remedy.Admin;
 import dev.gpuward.gpu.AmdCard;
+import dev.gpuward.gpu.Driver;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
@@ -14,12 +15,9 @@ import dev.gpuward.host.Undecided;
 import dev.gpuward.stack.Machine;
 import dev.gpuward.system.Platform;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /** Some firmware is optional, so a failed load counts only on a GPU that is down. */
 final class FirmwareMissing extends Rule {
-  private static final Pattern FAILED_LOAD =
-      Pattern.compile("Direct firmware load for (amdgpu/\\S+) failed");
 
   FirmwareMissing() {
     super(
@@ -41,15 +39,7 @@ final class FirmwareMissing extends Rule {
     }
     Listing<String> lines = failures(machine, cards.seen().getFirst());
     Fact<HostPath> onDisk =
-        machine
-            .driver()
-            .firmware(
-                FAILED_LOAD
-                    .matcher(lines.seen().getLast())
-                    .results()
-                    .findFirst()
-                    .orElseThrow()
-                    .group(1));
+        machine.driver().firmware(Driver.missingFirmware(lines.seen().getLast()).orElseThrow());
     var admin = new Admin(machine);
     Fault fault = Fault.error("The driver found no firmware for " + named(cards)).quoting(lines);
     if (onDisk.isKnown()) {
@@ -66,6 +56,6 @@ final class FirmwareMissing extends Rule {
   }
 
   private static Listing<String> failures(Machine machine, AmdCard card) {
-    return machine.driver().log(card).filter(line -> FAILED_LOAD.matcher(line).find());
+    return machine.driver().log(card).filter(line -> Driver.missingFirmware(line).isPresent());
   }
 }

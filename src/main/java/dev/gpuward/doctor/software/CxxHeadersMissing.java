@@ -42,8 +42,7 @@ final class CxxHeadersMissing extends Rule {
     if (!compiler.exists() || !gcc.exists()) {
       return CLEAR;
     }
-    Fact<HostPath> header =
-        machine.extras().existing(HostPath.of("/usr/include/c++/" + gcc.need() + "/cmath"));
+    Fact<HostPath> header = machine.extras().cxxHeader();
     if (header.exists()) {
       return CLEAR;
     }

@@ -30,8 +30,8 @@ final class ExecStack extends Rule {
     Torch torch = machine.software().torch().need();
     Libraries libraries = machine.libraries();
     Listing<HostPath> refused =
-        Listing.of(List.of("libamdhip64.so", "libhiprtc.so"), torch.lib())
-            .map(torch.lib()::resolve)
+        torch
+            .hipLibraries()
             .filter(file -> libraries.wantsExecutableStack(file).is(wants -> wants));
     if (refused.isEmpty() || libraries.glibc().need().isBelow(2, 41)) {
       return CLEAR;

@@ -41,10 +41,7 @@ final class OpenclIcd extends Rule {
     return each(
         drivers,
         driver -> {
-          if (HostPath.parse(driver.library())
-              .map(machine.extras()::existing)
-              .orElseGet(() -> machine.loader().finds(driver.library()))
-              .exists()) {
+          if (machine.extras().libraryOf(driver, machine.loader()).exists()) {
             return CLEAR;
           }
           Fault fault =
@@ -52,20 +49,7 @@ final class OpenclIcd extends Rule {
                   .because(
                       "It is told to load " + driver.library() + ", which cannot be found",
                       driver.file());
-          Optional<HostPath> library =
-              machine
-                  .software()
-                  .installations()
-                  .flatMap(
-                      rocm ->
-                          Listing.of(List.of("lib/", "lib/opencl/", "opencl/lib/"), "")
-                              .flatMap(
-                                  folder ->
-                                      machine
-                                          .software()
-                                          .files(rocm.root(), folder + "libamdocl64.so*")))
-                  .findAny()
-                  .seen();
+          Optional<HostPath> library = machine.software().openClLibraries().findAny().seen();
           return library
               .map(
                   file ->

@@ -41,8 +41,8 @@ final class RocmLibsMixed extends Rule {
     }
     Rocm rocm = software.rocm().need();
     Fact<HostPath> stranger =
-        Listing.of(List.of("libamdhip64", "libhsa-runtime64", "libamd_comgr"), rocm.lib())
-            .collect(library -> taken(machine, rocm, library))
+        Listing.of(Rocm.CORE_LIBRARIES, rocm.lib())
+            .collect(library -> machine.loader().takesInPlaceOf(rocm, library))
             .find(file -> software.installationOf(file).is(other -> differ(rocm, other)));
     if (!stranger.exists()) {
       return CLEAR;

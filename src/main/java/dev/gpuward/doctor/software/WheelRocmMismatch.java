@@ -4,11 +4,8 @@ import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.remedy.Wheels;
-import dev.gpuward.host.HostPath;
-import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Rocm;
 import dev.gpuward.stack.Software;
 import dev.gpuward.stack.Torch;
 import java.util.List;
@@ -40,19 +37,7 @@ final class WheelRocmMismatch extends Rule {
       return CLEAR;
     }
     String library = "libamdhip64.so." + torch.hip().need().major();
-    Listing<HostPath> folders =
-        software
-            .installations()
-            .map(Rocm::lib)
-            .plus(
-                machine
-                    .session()
-                    .path("CONDA_PREFIX")
-                    .map(conda -> conda.resolve("lib"))
-                    .toListing())
-            .plus(Listing.of(List.of(torch.prefix().resolve("lib")), ""))
-            .plus(machine.loader().libraryPath());
-    if (folders.any(folder -> !software.files(folder, library).isEmpty())) {
+    if (software.hipFor(torch).exists()) {
       return CLEAR;
     }
     return Fault.error(

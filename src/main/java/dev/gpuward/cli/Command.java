@@ -1,0 +1,14 @@
+package dev.gpuward.cli;
+
+/** One of gpuward's commands. */
+interface Command {
+  int FINE = 0;
+  int FOUND_FAULT = 1;
+  int COULD_NOT = 2;
+
+  /** Declares its examples, options and parameters. */
+  void describe(Syntax syntax);
+
+  /** Returns the exit code. */
+  int run(Arguments arguments, Console console);
+}

@@ -1,0 +1,75 @@
+package dev.gpuward.cli;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.Screen;
+import dev.gpuward.base.Spelling;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Every command, grouped by job. Only the one that is run is loaded. */
+final class Commands {
+  record Listed(String job, String name, String summary, Supplier<Command> command) {}
+
+  static final List<Listed> ALL =
+      List.of(
+          new Listed(
+              "Diagnose",
+              "doctor",
+              "Say whether the GPU works, why not, and how to mend it.",
+              DoctorCommand::new),
+          new Listed("Look", "gpus", "List the GPUs, and who uses their memory.", GpusCommand::new),
+          new Listed(
+              "Look",
+              "examine",
+              "Show every fact that the doctor sees, and where it came from.",
+              ExamineCommand::new),
+          new Listed(
+              "Look",
+              "capture",
+              "Freeze this machine in a file that is safe to attach to a bug report.",
+              CaptureCommand::new));
+
+  private Commands() {}
+
+  static Optional<Listed> find(String name) {
+    return ALL.stream()
+        .filter(listed -> listed.name().equals(name.equals("diagnose") ? "doctor" : name))
+        .findAny();
+  }
+
+  static Failure unknown(String name) {
+    return new Failure(
+        "there is no command "
+            + name
+            + "."
+            + (name.contains("/") || name.equals(".")
+                ? " For a project's folder, try `gpuward doctor " + name + "`."
+                : Spelling.suggest(name, ALL.stream().map(Listed::name).toList()))
+            + " See `gpuward --help`.");
+  }
+
+  static String help() {
+    var screen =
+        new Screen(Screen.Abilities.PLAIN)
+            .line("gpuward looks after GPU machines, AMD first.")
+            .blank()
+            .line("  gpuward           does the GPU work, and if not, why?")
+            .line("  gpuward gpus      what is there, and who uses it?")
+            .line("  gpuward --demo    the same for a sample machine");
+    String job = "";
+    for (Listed listed : ALL) {
+      if (!listed.job().equals(job)) {
+        job = listed.job();
+        screen.blank().line(job + ":");
+      }
+      screen.line(
+          "  " + listed.name() + " ".repeat(10 - listed.name().length()) + listed.summary());
+    }
+    return screen
+        .blank()
+        .line(
+            "`gpuward COMMAND --help` has each command's options; `gpuward --version` the version.")
+        .toString();
+  }
+}

@@ -1,0 +1,101 @@
+package dev.gpuward.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.Screen;
+import dev.gpuward.base.Sizes;
+import dev.gpuward.doctor.Catalog;
+import dev.gpuward.doctor.Diagnosis;
+import dev.gpuward.doctor.Doctor;
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Inquiry;
+import dev.gpuward.doctor.Verdict;
+import dev.gpuward.doctor.view.DiagnosisJson;
+import dev.gpuward.doctor.view.DiagnosisText;
+import dev.gpuward.stack.Machine;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** gpuward doctor. */
+final class DoctorCommand implements Command {
+  private static final int MAX_SYMPTOM = 4 << 20;
+
+  @Override
+  public void describe(Syntax syntax) {
+    syntax
+        .example("gpuward", "this machine")
+        .example("gpuward doctor ~/ComfyUI", "with that project's torch")
+        .example("python train.py 2>&1 | gpuward --symptom -", "with the error that you see")
+        .flag("-v --verbose", "Show hints in full, and the result of every check.");
+    FocusOptions.describeFolder(syntax);
+    FocusOptions.describe(syntax);
+    syntax
+        .option(
+            "--symptom",
+            "TEXT",
+            "An error message, or - to read a log from stdin. It orders findings, and adds none.")
+        .list("--only", "ID", "Run only these checks.")
+        .list("--ignore", "ID", "Skip these checks.")
+        .flag("--strict", "Exit 1 on warnings too.");
+    Target.describe(syntax);
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    var inquiry =
+        new Inquiry(
+            symptom(arguments, console),
+            ids(arguments.values("--only")),
+            ids(arguments.values("--ignore")));
+    Target target = Target.of(arguments, console);
+    return target.print(
+        console,
+        host -> {
+          var machine = new Machine(host, FocusOptions.of(arguments, host));
+          Diagnosis diagnosis = Doctor.diagnose(machine, inquiry);
+          int exit =
+              diagnosis.verdict() == Verdict.BROKEN
+                      || (arguments.has("--strict") && !diagnosis.findings().isEmpty())
+                  ? FOUND_FAULT
+                  : FINE;
+          if (arguments.has("--json")) {
+            return target.json(DiagnosisJson.of(machine, diagnosis), exit);
+          }
+          Screen screen = console.screen();
+          new DiagnosisText(screen, arguments.has("--verbose"), Optional.empty())
+              .print(machine, diagnosis);
+          return target.text(screen, exit);
+        });
+  }
+
+  private static Set<String> ids(List<String> typed) {
+    return typed.stream()
+        .flatMap(id -> Catalog.named(id).stream())
+        .map(Entry::id)
+        .collect(Collectors.toSet());
+  }
+
+  private static String symptom(Arguments arguments, Console console) {
+    String typed = arguments.value("--symptom").orElse("");
+    if (!typed.equals("-")) {
+      return typed;
+    }
+    try {
+      if (console.interactive()) {
+        console.tell("paste the log, then press Ctrl-D");
+      }
+      byte[] log = console.in().readNBytes(MAX_SYMPTOM + 1);
+      if (log.length > MAX_SYMPTOM) {
+        throw new Failure(
+            "the log is larger than " + Sizes.format(MAX_SYMPTOM) + ": pass its end, with `tail`");
+      }
+      return new String(log, UTF_8);
+    } catch (IOException e) {
+      throw Failure.of("cannot read the log", e);
+    }
+  }
+}

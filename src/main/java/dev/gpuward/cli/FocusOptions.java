@@ -1,0 +1,66 @@
+package dev.gpuward.cli;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Os;
+import dev.gpuward.host.Programs;
+import dev.gpuward.stack.Focus;
+import java.util.Optional;
+
+/** The options with which people say which project, Python and GPU they mean. */
+final class FocusOptions {
+  private FocusOptions() {}
+
+  static void describeFolder(Syntax syntax) {
+    syntax.parameters(
+        "DIR", "0..1", "A project or an application, whose Python or libraries are meant.");
+  }
+
+  static void describe(Syntax syntax) {
+    syntax
+        .option("--python", "PATH", "The Python whose torch is meant, or its environment.")
+        .option(
+            "--gpu", "SELECTOR", "The GPU that is meant: a PCI address, cardN or a gfx target.");
+  }
+
+  /** The paths are the examined machine's. */
+  static Focus of(Arguments arguments, Optional<String> folder, Host host) {
+    return new Focus(
+        folder.map(typed -> path(typed, host)),
+        arguments.value("--python").map(typed -> python(typed, host)),
+        arguments.value("--gpu"));
+  }
+
+  static Focus of(Arguments arguments, Host host) {
+    return of(arguments, arguments.parameters().stream().findFirst(), host);
+  }
+
+  private static HostPath python(String typed, Host host) {
+    return typed.startsWith("python") && !typed.contains("/")
+        ? Programs.find(host, typed).seen().orElseGet(() -> path(typed, host))
+        : path(typed, host);
+  }
+
+  private static HostPath path(String typed, Host host) {
+    if (typed.isEmpty()) {
+      throw new Failure("an empty path was given");
+    }
+    boolean inHome = typed.equals("~") || typed.startsWith("~/");
+    String relative =
+        (host.os() == Os.WINDOWS ? typed.replace('\\', '/') : typed).substring(inHome ? 1 : 0);
+    return HostPath.parse(typed)
+        .or(
+            () ->
+                host.variable(inHome ? "HOME" : "PWD")
+                    .select(HostPath::parse)
+                    .map(base -> base.resolve("./" + relative))
+                    .seen())
+        .orElseThrow(
+            () ->
+                new Failure(
+                    "that machine's current folder is not known: give "
+                        + typed
+                        + " as an absolute path"));
+  }
+}

@@ -1,0 +1,73 @@
+package dev.gpuward.doctor.view;
+
+import dev.gpuward.base.JsonObject;
+import dev.gpuward.doctor.Diagnosis;
+import dev.gpuward.doctor.Finding;
+import dev.gpuward.host.Gap;
+import dev.gpuward.stack.Machine;
+
+/** A diagnosis, for programs. */
+public final class DiagnosisJson {
+  private DiagnosisJson() {}
+
+  public static JsonObject of(Machine machine, Diagnosis diagnosis) {
+    return JsonObject.report()
+        .put("verdict", diagnosis.verdict())
+        .put("summary", diagnosis.summary())
+        .put("platform", machine.platform().seen())
+        .put("findings", diagnosis.findings().stream().map(DiagnosisJson::of).toList())
+        .put("hints", diagnosis.hints().stream().map(DiagnosisJson::of).toList())
+        .put(
+            "undecided",
+            diagnosis.undecided().stream()
+                .map(
+                    check ->
+                        new JsonObject()
+                            .put("id", check.entry().id())
+                            .put("reason", check.undecided().map(Gap::reason)))
+                .toList())
+        .put("checked", diagnosis.checks().size())
+        .put(
+            "symptoms",
+            diagnosis.symptoms().stream()
+                .map(
+                    message ->
+                        new JsonObject()
+                            .put("message", message.text())
+                            .put("meaning", message.meaning())
+                            .put(
+                                "ruled_out",
+                                message.causes().stream().filter(diagnosis::ruledOut).toList()))
+                .toList());
+  }
+
+  private static JsonObject of(Finding finding) {
+    return new JsonObject()
+        .put("id", finding.id())
+        .put("severity", finding.severity())
+        .put("title", finding.title())
+        .put(
+            "evidence",
+            finding.evidence().stream()
+                .map(
+                    evidence ->
+                        new JsonObject()
+                            .put("text", evidence.text())
+                            .put("source", evidence.source()))
+                .toList())
+        .put(
+            "remedy",
+            new JsonObject()
+                .put(
+                    "steps",
+                    finding.steps().stream()
+                        .map(
+                            step ->
+                                new JsonObject()
+                                    .put("text", step.text())
+                                    .put("commands", step.commands()))
+                        .toList())
+                .put("afterwards", finding.afterwards())
+                .put("automatic", !finding.changes().isEmpty()));
+  }
+}

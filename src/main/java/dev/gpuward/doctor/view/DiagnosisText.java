@@ -1,0 +1,175 @@
+package dev.gpuward.doctor.view;
+
+import dev.gpuward.base.Screen;
+import dev.gpuward.base.Screen.Tone;
+import dev.gpuward.base.Table;
+import dev.gpuward.base.Text;
+import dev.gpuward.doctor.Diagnosis;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Finding;
+import dev.gpuward.doctor.Severity;
+import dev.gpuward.doctor.Symptoms;
+import dev.gpuward.doctor.Verdict;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.User;
+import dev.gpuward.stack.Machine;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A diagnosis, for a reader who is stuck and in a hurry: the answer, the evidence, the command. */
+public final class DiagnosisText {
+  private static final int LABEL_WIDTH = 10;
+  private static final int MOST_REASONS = 3;
+
+  private final Screen screen;
+  private final boolean verbose;
+  private final Optional<String> fixCommand;
+
+  /**
+   * {@code fixCommand} makes an id into a command that mends this machine, as "gpuward fix" does.
+   */
+  public DiagnosisText(Screen screen, boolean verbose, Optional<String> fixCommand) {
+    this.screen = screen;
+    this.verbose = verbose;
+    this.fixCommand = fixCommand;
+  }
+
+  public void print(Machine machine, Diagnosis diagnosis) {
+    screen.headline(
+        switch (diagnosis.verdict()) {
+          case READY -> Tone.GOOD;
+          case DEGRADED -> Tone.WARNING;
+          case BROKEN -> Tone.BAD;
+          case NO_GPU, UNKNOWN -> Tone.STRONG;
+        },
+        diagnosis.summary());
+    if (diagnosis.verdict() == Verdict.NO_GPU) {
+      screen.line("To see a diagnosis on a sample machine: gpuward doctor --demo");
+    } else {
+      screen.blank();
+      new Overview(machine, diagnosis).lines().forEach(this::print);
+    }
+    diagnosis.findings().forEach(this::print);
+    diagnosis.symptoms().forEach(message -> screen.blank().prose(0, explain(message, diagnosis)));
+    if (verbose) {
+      diagnosis.hints().forEach(this::print);
+      printChecks(diagnosis);
+    } else {
+      printFooter(diagnosis);
+    }
+    if (machine.session().isUnderSudo()) {
+      screen.prose(0, sudoNote(machine));
+    }
+  }
+
+  private void print(Overview.Line line) {
+    screen.span(Tone.PLAIN, "  ");
+    switch (line.state()) {
+      case NEUTRAL -> screen.span(Tone.PLAIN, " ");
+      case SOUND -> screen.span(Tone.GOOD, screen.mark("✓", "+"));
+      case UNKNOWN -> screen.span(Tone.FAINT, "?");
+      case WARNING -> screen.span(Tone.WARNING, "!");
+      case ERROR -> screen.span(Tone.BAD, screen.mark("✗", "x"));
+    }
+    screen
+        .span(Tone.PLAIN, " " + line.label() + " ".repeat(LABEL_WIDTH - line.label().length()))
+        .rest(4 + LABEL_WIDTH, line.text());
+  }
+
+  public void print(Finding finding) {
+    Tone tone =
+        finding.severity() == Severity.ERROR
+            ? Tone.BAD
+            : finding.severity() == Severity.WARNING ? Tone.WARNING : Tone.FAINT;
+    screen
+        .blank()
+        .span(tone, finding.severity() + ": ")
+        .span(Tone.STRONG, finding.title())
+        .line("  [" + finding.id() + "]");
+    finding.evidence().forEach(evidence -> screen.prose(2, sentence(evidence)));
+    screen.blank();
+    fixCommand
+        .filter(_ -> !finding.changes().isEmpty())
+        .ifPresent(
+            command ->
+                screen.line("  Run `" + command + " " + finding.id() + "`, or do it by hand."));
+    for (Fault.Step step : finding.steps()) {
+      screen.prose(2, step.text());
+      step.commands().forEach(command -> screen.line("      " + command));
+    }
+    screen.prose(2, finding.afterwards());
+  }
+
+  static String sentence(Fault.Evidence evidence) {
+    return evidence.text()
+        + (evidence.text().contains(evidence.source()) ? "" : " (" + evidence.source() + ")")
+        + ".";
+  }
+
+  static String explain(Symptoms.Message message, Diagnosis diagnosis) {
+    List<String> ruledOut = message.causes().stream().filter(diagnosis::ruledOut).toList();
+    List<String> open =
+        diagnosis.undecided().stream()
+            .map(check -> check.entry().id())
+            .filter(message.causes()::contains)
+            .toList();
+    return "\""
+        + message.text()
+        + "\" means that "
+        + message.meaning()
+        + ". No finding here explains it."
+        + (ruledOut.isEmpty() ? "" : " Ruled out: " + Text.and(ruledOut) + ".")
+        + (open.isEmpty() ? "" : " Could not be checked: " + Text.and(open) + ".");
+  }
+
+  private void printFooter(Diagnosis diagnosis) {
+    List<String> reasons =
+        diagnosis.undecided().stream()
+            .flatMap(check -> check.undecided().stream())
+            .map(Gap::reason)
+            .distinct()
+            .toList();
+    if (diagnosis.verdict() == Verdict.NO_GPU
+        || (reasons.isEmpty() && diagnosis.hints().isEmpty())) {
+      return;
+    }
+    screen.blank();
+    diagnosis
+        .hints()
+        .forEach(hint -> screen.prose(0, "hint: " + hint.title() + "  [" + hint.id() + "]"));
+    String shown =
+        String.join("; ", reasons.subList(0, Math.min(reasons.size(), MOST_REASONS)))
+            + (reasons.size() > MOST_REASONS ? "; and more" : "");
+    screen.prose(
+        0,
+        (reasons.isEmpty() ? "" : "Not checked: " + shown + ". ")
+            + "Add -v for every check"
+            + (diagnosis.hints().isEmpty() ? "." : " and hint in full."));
+  }
+
+  private void printChecks(Diagnosis diagnosis) {
+    var table = new Table("CHECK", "RESULT");
+    for (Diagnosis.Outcome check : diagnosis.checks()) {
+      table.add(List.of(check.entry().id(), result(check, diagnosis)));
+    }
+    table.print(screen.blank());
+  }
+
+  private static String result(Diagnosis.Outcome check, Diagnosis diagnosis) {
+    if (!check.holds()) {
+      return check.undecided().map(gap -> "not checked: " + gap.reason()).orElse("clear");
+    }
+    return Stream.concat(diagnosis.findings().stream(), diagnosis.hints().stream())
+        .filter(finding -> finding.id().equals(check.entry().id()))
+        .map(finding -> finding.severity().toString())
+        .findFirst()
+        .orElse("follows from another finding");
+  }
+
+  static String sudoNote(Machine machine) {
+    return "Under sudo this judges "
+        + machine.session().person().map(User::name).seen().orElse("its caller")
+        + ", but cannot see that shell's variables, PATH, active Python or groups. Run it without sudo to check those.";
+  }
+}

@@ -1,0 +1,205 @@
+package dev.gpuward.doctor.view;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.gpuward.base.Sizes;
+import dev.gpuward.base.Text;
+import dev.gpuward.doctor.Diagnosis;
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Finding;
+import dev.gpuward.doctor.Severity;
+import dev.gpuward.gpu.AmdCard;
+import dev.gpuward.gpu.Gpu;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.DeviceNodes;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Software;
+import dev.gpuward.system.Distribution;
+import dev.gpuward.system.Platform;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A machine in five lines. A line gets a tick only for what is known to be sound. */
+final class Overview {
+  enum State {
+    NEUTRAL,
+    SOUND,
+    UNKNOWN,
+    WARNING,
+    ERROR
+  }
+
+  record Line(String label, State state, String text) {}
+
+  private final Machine machine;
+  private final Diagnosis diagnosis;
+
+  Overview(Machine machine, Diagnosis diagnosis) {
+    this.machine = machine;
+    this.diagnosis = diagnosis;
+  }
+
+  List<Line> lines() {
+    var lines =
+        new ArrayList<>(
+            List.of(
+                new Line("Machine", State.NEUTRAL, describeMachine()),
+                line("GPU", Entry.Area.GPU, gpus())));
+    if (!machine.amd().all().seen().isEmpty()) {
+      lines.add(line("Driver", Entry.Area.DRIVER, driver()));
+      if (!machine.isOn(Platform.WINDOWS)) {
+        lines.add(line("Access", Entry.Area.ACCESS, access()));
+      }
+    }
+    if (!machine.amd().all().seen().isEmpty() || !machine.software().stacks().seen().isEmpty()) {
+      lines.add(line("Software", Entry.Area.SOFTWARE, software()));
+    }
+    return lines;
+  }
+
+  /** What a line says, and whether that is good news. */
+  private record Status(boolean sound, String text) {}
+
+  private Line line(String label, Entry.Area area, Fact<Status> status) {
+    Optional<Severity> worst =
+        diagnosis.findings().stream()
+            .filter(finding -> finding.entry().area() == area)
+            .map(Finding::severity)
+            .findFirst();
+    State plain =
+        status
+            .seen()
+            .map(known -> known.sound() ? State.SOUND : State.NEUTRAL)
+            .orElse(State.UNKNOWN);
+    return new Line(
+        label,
+        worst
+            .map(severity -> severity == Severity.ERROR ? State.ERROR : State.WARNING)
+            .orElse(plain),
+        status.map(Status::text).seen().orElse("unknown"));
+  }
+
+  private String describeMachine() {
+    if (machine.isOn(Platform.WINDOWS)) {
+      return "Windows";
+    }
+    return machine.distribution().map(Distribution::name).seen().orElse("Linux")
+        + (machine.containerMark().isKnown() ? " in a container" : "")
+        + (machine.isOn(Platform.WSL) ? " on WSL" : "")
+        + machine.kernel().release().map(release -> ", kernel " + release).seen().orElse("");
+  }
+
+  private Fact<Status> gpus() {
+    Listing<Gpu> gpus =
+        machine.amd().all().seen().isEmpty() ? machine.gpus().all() : machine.amd().all();
+    var alike = new LinkedHashMap<String, List<Gpu>>();
+    gpus.seen()
+        .forEach(gpu -> alike.computeIfAbsent(describe(gpu), _ -> new ArrayList<>()).add(gpu));
+    String text =
+        alike.entrySet().stream()
+            .map(
+                kind ->
+                    kind.getValue().size() > 1
+                        ? kind.getValue().size() + " x " + kind.getKey()
+                        : kind.getKey()
+                            + kind.getValue()
+                                .getFirst()
+                                .pci()
+                                .map(pci -> " at " + pci)
+                                .seen()
+                                .orElse(""))
+            .collect(joining("; "));
+    return status(() -> gpus.isEmpty() ? new Status(false, "none") : new Status(true, text));
+  }
+
+  private static String describe(Gpu gpu) {
+    Optional<String> memory =
+        gpu instanceof AmdCard card && !card.integrated().seen().orElse(true)
+            ? card.vram().total().map(Sizes::format).seen()
+            : Optional.empty();
+    String details =
+        Stream.of(gpu.gfx().map(String::valueOf).seen(), memory)
+            .flatMap(Optional::stream)
+            .collect(joining(", "));
+    return gpu.name().seen().orElse(gpu.vendor().name() + " GPU")
+        + (details.isEmpty() ? "" : " (" + details + ")");
+  }
+
+  private Fact<Status> driver() {
+    return status(
+        () -> {
+          if (machine.gpus().isUnderWindows()) {
+            return new Status(
+                true, "Windows driver " + machine.amd().all().seen().getFirst().driver().need());
+          }
+          if (!machine.driver().loaded().exists()) {
+            return new Status(false, "amdgpu is not loaded");
+          }
+          String name =
+              machine
+                  .driver()
+                  .dkmsVersion()
+                  .optional()
+                  .map(version -> "amdgpu " + version + " (DKMS)")
+                  .orElse("amdgpu (the kernel's own)");
+          int down = machine.amd().down().seen().size();
+          return down > 0
+              ? new Status(false, name + "; " + Text.count(down, "GPU") + " not up")
+              : new Status(machine.amd().cards().any(AmdCard::isUp), name);
+        });
+  }
+
+  private Fact<Status> access() {
+    return status(
+        () -> {
+          if (machine.isOn(Platform.WSL)) {
+            return machine.wsl().dxg().exists()
+                ? new Status(true, "/dev/dxg is there")
+                : new Status(false, "/dev/dxg is missing");
+          }
+          DeviceNodes devices = machine.devices();
+          if (!devices.exist()) {
+            return new Status(
+                false, (devices.kfd().exists() ? "the render node" : "/dev/kfd") + " is missing");
+          }
+          return devices.areOpenToPerson()
+              ? new Status(true, "/dev/kfd is open to you")
+              : new Status(
+                  false,
+                  devices.closedToPerson().seen().stream()
+                          .map(DeviceNodes.Device::path)
+                          .findFirst()
+                          .orElse(DeviceNodes.KFD)
+                      + " is closed to you");
+        });
+  }
+
+  private Fact<Status> software() {
+    Software software = machine.software();
+    Listing<String> found =
+        software
+            .stacks()
+            .map(String::valueOf)
+            .plus(software.torch().map(String::valueOf).toListing())
+            .plus(software.ollama().map(String::valueOf).toListing())
+            .distinct();
+    return status(
+        () ->
+            new Status(
+                !software.stacks().seen().isEmpty(),
+                found.isEmpty() ? "no ROCm software found" : String.join("; ", found.seen())));
+  }
+
+  private interface Reading {
+    Status read() throws Undecided;
+  }
+
+  private static Fact<Status> status(Reading reading) {
+    return Fact.derive("", () -> Fact.known(reading.read(), ""));
+  }
+}

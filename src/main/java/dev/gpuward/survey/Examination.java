@@ -1,0 +1,17 @@
+package dev.gpuward.survey;
+
+import dev.gpuward.stack.Machine;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Every fact that the doctor sees. A test keeps this in step with the rules. */
+public final class Examination {
+  private Examination() {}
+
+  public static List<Section> of(Machine machine) {
+    var sections = new ArrayList<>(SystemFacts.of(machine));
+    sections.addAll(GpuFacts.of(machine));
+    sections.addAll(SoftwareFacts.of(machine));
+    return sections;
+  }
+}

@@ -1,0 +1,117 @@
+package dev.gpuward.survey;
+
+import dev.gpuward.base.Numbers;
+import dev.gpuward.gpu.Adapter;
+import dev.gpuward.gpu.AmdCard;
+import dev.gpuward.gpu.Driver;
+import dev.gpuward.gpu.Gpu;
+import dev.gpuward.gpu.Kfd;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
+import dev.gpuward.stack.DeviceNodes;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Accounts;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The sections about the GPUs, their driver and their device files. */
+final class GpuFacts {
+  private GpuFacts() {}
+
+  static List<Section> of(Machine machine) {
+    Listing<Gpu> gpus = machine.amd().present().plus(machine.gpus().nvidia());
+    var sections =
+        new ArrayList<>(
+            List.of(
+                new Section("inventory")
+                    .add("gpus", gpus.map(Gpu::label))
+                    .add("architectures", machine.gpus().kfd().architectures())));
+    gpus.seen().forEach(gpu -> sections.add(gpu(gpu)));
+    if (!machine.gpus().isUnderWindows()) {
+      sections.addAll(List.of(driver(machine), access(machine)));
+    }
+    return sections;
+  }
+
+  private static Section gpu(Gpu gpu) {
+    var section =
+        new Section("gpus", gpu.pci().map(String::valueOf).seen().orElse(gpu.label()))
+            .add("name", gpu.name())
+            .add("gfx", gpu.gfx())
+            .add("integrated", gpu.integrated())
+            .add("card", gpu.card())
+            .add("driver", gpu.driver());
+    if (gpu instanceof Adapter adapter) {
+      section.add("error_code", adapter.errorCode());
+    }
+    if (gpu instanceof AmdCard card) {
+      section
+          .add("device_id", card.deviceId().map(id -> Numbers.toHex(id, 4)))
+          .add("up", card.partitions().map(count -> count > 0))
+          .add("partitions", card.partitions())
+          .add("render_nodes", card.renderNodes())
+          .add("vram_total_bytes", card.vram().total())
+          .add("gtt_total_bytes", card.gtt().total())
+          .add("window_start", card.windowStart().map(start -> "0x" + Long.toHexString(start)))
+          .add("iommu_mode", card.iommuMode())
+          .add(
+              "mes_firmware",
+              card.schedulerFirmware().map(version -> "0x" + Long.toHexString(version)))
+          .add(
+              "uncorrectable_errors",
+              card.uncorrectableErrors()
+                  .collect(
+                      count ->
+                          count.map(errors -> HostPath.of(count.source()).name() + " " + errors)));
+    }
+    return section;
+  }
+
+  private static Section driver(Machine machine) {
+    Driver driver = machine.driver();
+    Kfd kfd = machine.gpus().kfd();
+    return new Section("driver")
+        .add("loaded", driver.loaded())
+        .add("installed", driver.installed())
+        .add("dkms_version", driver.dkmsVersion())
+        .add("dkms_sources", driver.dkmsSources())
+        .add("dkms_builds", driver.dkmsBuilds())
+        .add("dkms_errors", driver.dkmsErrors())
+        .add("out_of_tree_module", driver.outOfTreeModule())
+        .add("blacklist_lines", driver.blacklistLines())
+        .add("blacklist_option", driver.blacklistOption())
+        .add("pages_limit", driver.pagesLimit())
+        .add("kfd", kfd.present())
+        .add("withheld_nodes", kfd.withheld())
+        .add(
+            "wanted_firmware_on_disk",
+            driver
+                .log()
+                .collect(line -> Fact.of(Driver.missingFirmware(line), line))
+                .collect(driver::firmware))
+        .add("log", driver.log());
+  }
+
+  private static Section access(Machine machine) {
+    DeviceNodes devices = machine.devices();
+    Accounts accounts = machine.accounts();
+    return new Section("access")
+        .add(
+            "devices",
+            devices
+                .all()
+                .map(
+                    device ->
+                        device.path()
+                            + " "
+                            + accounts.userName(device.node().uid())
+                            + ":"
+                            + accounts.groupName(device.node().gid())
+                            + " "
+                            + device.node().octalMode()))
+        .add("render_nodes", devices.anyRenderNodes())
+        .add("closed_to_you", devices.closedToPerson().map(DeviceNodes.Device::path))
+        .add("kfd_refused_despite_mode", devices.kfd(), _ -> devices.isKfdVetoed());
+  }
+}

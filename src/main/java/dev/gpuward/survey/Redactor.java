@@ -1,0 +1,197 @@
+package dev.gpuward.survey;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.gpuward.base.Numbers;
+import dev.gpuward.base.Text;
+import dev.gpuward.host.Answer;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Os;
+import dev.gpuward.host.Question;
+import dev.gpuward.host.Transcript;
+import dev.gpuward.stack.Focus;
+import dev.gpuward.stack.Loader;
+import dev.gpuward.system.Accounts;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Takes out of a transcript what is not the public's business. It works field by field, since a
+ * search and replace would wreck the capture of a person called "ubuntu" or "dev".
+ */
+final class Redactor {
+  private static final Set<String> ONLY_PRESENCE_MATTERS =
+      Set.of("KUBERNETES_SERVICE_HOST", "SLURM_JOB_ID");
+  private static final Pattern SERIAL = Pattern.compile("(?m)^(unique_id|hive_id) (\\d+)");
+  private static final Pattern ACCOUNT_SETTING =
+      Pattern.compile("(\\d+:\\s*(User|Group|SupplementaryGroups)\\s*=)(.*)", Pattern.DOTALL);
+
+  private final Transcript transcript;
+  private final Accounts accounts;
+  private final Pseudonyms names;
+
+  Redactor(Transcript transcript) {
+    this.transcript = transcript;
+    this.accounts = new Accounts(transcript);
+    this.names = new Pseudonyms(transcript);
+  }
+
+  Focus apply(Focus focus) {
+    return new Focus(focus.folder().map(names::path), focus.python().map(names::path), focus.gpu());
+  }
+
+  List<Transcript.Exchange> exchanges() {
+    // Files come first: they hold the serial numbers that variables refer to.
+    return transcript.exchanges().stream()
+        .sorted(Comparator.comparing(exchange -> exchange.question().kind()))
+        .map(this::apply)
+        .toList();
+  }
+
+  private Transcript.Exchange apply(Transcript.Exchange exchange) {
+    Question question = exchange.question();
+    Answer answer = exchange.answer();
+    String subject =
+        question.subject().startsWith("/")
+            ? names.path(question.path()).toString()
+            : question.subject();
+    Optional<Gap> gap =
+        answer
+            .gap()
+            .map(
+                why ->
+                    new Gap(
+                        why.kind(),
+                        Text.split(why.reason(), '\n').getFirst().contains(question.subject())
+                                && !subject.equals(question.subject())
+                            ? why.reason().replace(question.subject(), subject)
+                            : names.paths(why.reason())));
+    return new Transcript.Exchange(
+        new Question(question.kind(), subject, question.arguments()),
+        new Answer(
+            answer.absent(),
+            answer.values().isEmpty() ? List.of() : values(question, answer.values()),
+            gap));
+  }
+
+  private List<String> values(Question question, List<String> values) {
+    String first = values.getFirst();
+    return switch (question.kind()) {
+      case READ -> List.of(file(question.path(), first));
+      case LINK -> List.of(names.paths(first));
+      case REAL_PATH -> List.of(names.path(HostPath.of(first)).toString());
+      case LIST, FIND -> values.stream().map(name -> within(question.path(), name)).toList();
+      case SEARCH -> values.stream().map(this::match).toList();
+      case VARIABLE -> List.of(variable(question.subject(), first));
+      case USER -> Stream.concat(Stream.of(names.account(first)), values.stream().skip(1)).toList();
+      case RUN ->
+          List.of(first, output(question.topic(), values.get(1)), output("", values.get(2)));
+      case KERNEL_LOG ->
+          values.stream()
+              .filter(line -> !line.matches("(?is).*(serial|unique.?id|uuid).*"))
+              .toList();
+      case STAT, RANGE, DIGEST, ACCESS, ACL, DESCRIPTORS, MENTIONS -> values;
+    };
+  }
+
+  private String within(HostPath folder, String relative) {
+    List<String> all = names.path(folder.resolve(relative)).names();
+    return String.join("/", all.subList(folder.names().size(), all.size()));
+  }
+
+  /** Passwords and full names go; the numbers stay. */
+  private String file(HostPath path, String text) {
+    if (path.equals(Accounts.PASSWD)) {
+      return accounts.all().seen().stream()
+          .map(
+              account ->
+                  String.join(
+                          ":",
+                          names.account(account.name()),
+                          "x",
+                          Long.toString(account.uid()),
+                          Long.toString(account.gid()),
+                          "",
+                          pathList(account.home(), ':'),
+                          pathList(account.shell(), ':'))
+                      + "\n")
+          .collect(joining());
+    }
+    if (path.equals(Accounts.GROUP)) {
+      return accounts.groups().seen().stream()
+          .map(
+              group ->
+                  names.group(group.name())
+                      + ":x:"
+                      + group.gid()
+                      + ":"
+                      + group.members().stream().map(names::account).collect(joining(","))
+                      + "\n")
+          .collect(joining());
+    }
+    return SERIAL
+        .matcher(text)
+        .replaceAll(
+            field ->
+                field.group(1) + " " + names.serial(Numbers.decimal(field.group(2)).orElse(0L)));
+  }
+
+  private String match(String match) {
+    Matcher setting = ACCOUNT_SETTING.matcher(match);
+    if (!setting.matches()) {
+      return names.uuids(names.paths(match));
+    }
+    UnaryOperator<String> rename = setting.group(2).equals("User") ? names::account : names::group;
+    return setting.group(1)
+        + Text.words(setting.group(3)).stream()
+            .map(Text::unquote)
+            .map(
+                name ->
+                    names.stranger(name, accounts).equals(name)
+                        ? rename.apply(name)
+                        : names.account(name))
+            .collect(joining(" "));
+  }
+
+  private String variable(String name, String value) {
+    if (ONLY_PRESENCE_MATTERS.contains(name)) {
+      return "set";
+    }
+    if (name.equals("SUDO_USER")) {
+      return names.account(value);
+    }
+    return name.endsWith("_VISIBLE_DEVICES")
+        ? names.uuids(value)
+        : pathList(value, transcript.os() == Os.WINDOWS ? ';' : ':');
+  }
+
+  private String pathList(String list, char separator) {
+    return Text.split(list, separator).stream()
+        .map(
+            entry ->
+                HostPath.parse(entry)
+                    .map(path -> names.path(path).toString())
+                    .orElseGet(() -> names.paths(entry)))
+        .collect(joining(String.valueOf(separator)));
+  }
+
+  private String output(String program, String printed) {
+    Stream<String> lines =
+        printed.lines().filter(line -> !line.contains("Uuid:") && !line.contains(" member of "));
+    String kept =
+        (program.equals("ldconfig") ? lines.filter(Loader::mentionsGpuLibrary) : lines)
+            .map(line -> line + "\n")
+            .collect(joining());
+    // What follows a device's ids is its instance, which may be a serial number.
+    return program.equals("powershell.exe")
+        ? kept.replaceAll("(\"PNPDeviceID\":\\s*\"\\w*\\\\\\\\.*?)(\\\\\\\\[^\"]*)?\"", "$1\"")
+        : names.uuids(names.paths(kept));
+  }
+}

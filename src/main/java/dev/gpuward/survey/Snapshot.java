@@ -1,0 +1,117 @@
+package dev.gpuward.survey;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.doctor.Diagnosis;
+import dev.gpuward.doctor.Doctor;
+import dev.gpuward.doctor.Inquiry;
+import dev.gpuward.doctor.Verdict;
+import dev.gpuward.gpu.Inventory;
+import dev.gpuward.gpu.view.GpusJson;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.Question;
+import dev.gpuward.host.Transcript;
+import dev.gpuward.host.capture.CaptureReader;
+import dev.gpuward.host.capture.CaptureWriter;
+import dev.gpuward.host.capture.Recording;
+import dev.gpuward.stack.Focus;
+import dev.gpuward.stack.Machine;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+
+/**
+ * A machine as a capture that is safe to publish.
+ *
+ * @param archive the .tar.gz
+ * @param verdict what the doctor says of it
+ */
+public record Snapshot(byte[] archive, int answers, List<String> programs, Verdict verdict) {
+  /**
+   * Asks all that the read-only commands ask, and checks that the redacted result replays the same.
+   */
+  public static Snapshot take(Host host, Focus focus) {
+    var transcript = new Transcript(host);
+    List<String> original = essence(transcript, focus);
+    var redactor = new Redactor(transcript);
+    try {
+      byte[] archive = CaptureWriter.pack(Recording.of(host.os(), redactor.exchanges()));
+      Host replay = CaptureReader.open(archive);
+      List<String> replayed = essence(replay, redactor.apply(focus));
+      Stream.concat(
+              original.stream().filter(line -> !replayed.contains(line)),
+              replayed.stream().filter(line -> !original.contains(line)))
+          .findFirst()
+          .ifPresent(
+              line -> {
+                throw new Failure(
+                    "the capture would not replay as this machine does, so it was not written. It differs in: "
+                        + line);
+              });
+      List<String> programs =
+          transcript.exchanges().stream()
+              .filter(
+                  exchange ->
+                      exchange.question().kind() == Question.Kind.RUN
+                          && exchange.answer().isKnown())
+              .map(exchange -> exchange.question().topic())
+              .distinct()
+              .toList();
+      return new Snapshot(
+          archive,
+          transcript.exchanges().size(),
+          programs,
+          Doctor.diagnose(new Machine(replay, redactor.apply(focus)), Inquiry.EVERYTHING)
+              .verdict());
+    } catch (IOException e) {
+      throw Failure.of("cannot pack the capture", e);
+    }
+  }
+
+  /** The host as others will see it in a capture, for reports that are meant to be pasted. */
+  public static <T> T readRedacted(Host host, Focus focus, BiFunction<Host, Focus, T> reader) {
+    var transcript = new Transcript(host);
+    T _ = reader.apply(transcript, focus);
+    var redactor = new Redactor(transcript);
+    return reader.apply(
+        Recording.of(host.os(), redactor.exchanges()).host(), redactor.apply(focus));
+  }
+
+  /** What the commands conclude, less the names that redaction changes. */
+  private static List<String> essence(Host host, Focus focus) {
+    var lines = new ArrayList<String>();
+    // A capture made for one project must still answer a plain `doctor --from`.
+    for (Focus each : List.of(focus, Focus.NONE)) {
+      var machine = new Machine(host, each);
+      Diagnosis diagnosis = Doctor.diagnose(machine, Inquiry.EVERYTHING);
+      lines.add("verdict " + diagnosis.verdict());
+      Stream.concat(diagnosis.findings().stream(), diagnosis.hints().stream())
+          .forEach(finding -> lines.add(finding.severity() + " " + finding.id()));
+      diagnosis.undecided().forEach(check -> lines.add("undecided " + check.entry().id()));
+      for (Section section : Examination.of(machine)) {
+        section
+            .items()
+            .forEach(
+                item ->
+                    lines.add(
+                        section.kind()
+                            + " "
+                            + item.name()
+                            + " "
+                            + item.state()
+                            + " "
+                            + item.value()
+                                .filter(
+                                    value -> value instanceof Number || value instanceof Boolean)
+                                .orElse("")));
+      }
+    }
+    GpusJson.of(host, new Inventory(host))
+        .toString()
+        .lines()
+        .filter(line -> !line.contains("\"user\":") && !line.contains("_incomplete"))
+        .forEach(lines::add);
+    return lines;
+  }
+}

@@ -1,0 +1,207 @@
+package dev.gpuward.survey;
+
+import dev.gpuward.gpu.Gpu;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.User;
+import dev.gpuward.stack.AmdGpus;
+import dev.gpuward.stack.DeviceNodes;
+import dev.gpuward.stack.Extras;
+import dev.gpuward.stack.Loader;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Ollama;
+import dev.gpuward.stack.Reach;
+import dev.gpuward.stack.Rocm;
+import dev.gpuward.stack.Software;
+import dev.gpuward.stack.Torch;
+import dev.gpuward.stack.Visibility;
+import dev.gpuward.stack.Wsl;
+import dev.gpuward.system.Environment;
+import dev.gpuward.system.Platform;
+import dev.gpuward.system.Service;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** The sections about installed software and the environments that it runs in. */
+final class SoftwareFacts {
+  private static final List<String> VARIABLES =
+      List.of(
+          AmdGpus.OVERRIDE,
+          Visibility.ROCR,
+          Visibility.HIP,
+          Visibility.CUDA,
+          Wsl.DETECTION,
+          "ROCM_PATH",
+          "HIP_PATH",
+          "LD_LIBRARY_PATH");
+
+  private SoftwareFacts() {}
+
+  static List<Section> of(Machine machine) {
+    Software software = machine.software();
+    var sections = new ArrayList<>(List.of(summary(machine)));
+    software
+        .environments()
+        .seen()
+        .forEach(environment -> sections.add(environment(machine, environment)));
+    software
+        .stacks()
+        .seen()
+        .forEach(
+            stack ->
+                sections.add(
+                    new Section("stacks", stack)
+                        .add("rocm_version", stack.version())
+                        .add("targets", stack.targets().names())
+                        .add("runs_in", Fact.known(stack.environment().owner(), stack.folder()))
+                        .add("reaches", Reach.of(machine, stack).map(Gpu::label))));
+    software.torch().seen().ifPresent(torch -> sections.add(torch(machine, torch)));
+    if (!machine.isOn(Platform.WINDOWS)) {
+      sections.addAll(List.of(libraries(machine), extras(machine)));
+    }
+    return sections;
+  }
+
+  private static Section summary(Machine machine) {
+    Software software = machine.software();
+    String probe = machine.isOn(Platform.WINDOWS) ? "hipInfo.exe" : "rocminfo";
+    return new Section("software")
+        .add("stacks", software.stacks())
+        .add("torch", software.torch())
+        .add(
+            "rocm_installations",
+            software.installations().map(rocm -> rocm.name() + " in " + rocm.root()))
+        .add(
+            "rocm_programs",
+            software
+                .rocm()
+                .expand(
+                    rocm ->
+                        software
+                            .files(rocm.bin(), probe)
+                            .plus(software.files(rocm.bin(), "hipcc"))))
+        .add("probe_on_path", software.onPath(probe))
+        .add("rocminfo", machine.rocminfo())
+        .add(
+            "rocm_path_exists",
+            machine.session().path("ROCM_PATH"),
+            path -> machine.extras().existing(path).exists())
+        .add(
+            "hip_path_exists",
+            machine.session().path("HIP_PATH"),
+            path -> machine.extras().existing(path).exists())
+        .add("ollama", software.ollama())
+        .add("ollama_rocm", software.ollama().flatMap(Ollama::rocm))
+        .add("ollama_vulkan", software.ollama().flatMap(Ollama::vulkan))
+        .add("ollama_backend", software.ollama().flatMap(Ollama::gpuBackend))
+        .add("services", software.services())
+        .add("zluda", machine.extras().signsOfZluda());
+  }
+
+  private static Section environment(Machine machine, Environment environment) {
+    var section = new Section("environments", environment.owner());
+    VARIABLES.forEach(name -> section.add(name, environment.variable(name)));
+    section.add("visible_gpus", machine.amd().inOrder(environment).map(Gpu::label));
+    if (environment instanceof Service service) {
+      Fact<User> user = service.user(machine.accounts());
+      return section
+          .add("user", user.map(User::name))
+          .add(
+              "closed_devices",
+              user.expand(machine.devices()::closedTo).map(DeviceNodes.Device::path));
+    }
+    return section.add(
+        "profile_lines",
+        Listing.of(VARIABLES, "shell profiles")
+            .flatMap(machine.profiles()::setting)
+            .map(line -> line.place() + " " + line.name() + "=" + line.value()));
+  }
+
+  private static Section torch(Machine machine, Torch torch) {
+    Fact<Torch> found = machine.software().torch();
+    return new Section("torch")
+        .add("version", found.map(Torch::version))
+        .add("hip", torch.hip())
+        .add("cuda", found.map(Torch::isCuda))
+        .add("found", found.map(_ -> torch.origin().name().toLowerCase(Locale.ROOT)))
+        .add("python", torch.python())
+        .add("managed_by_uv", found.map(Torch::isManagedByUv))
+        .add("self_contained", found, Torch::isSelfContained)
+        .add("torchvision", torch.visionVersion())
+        .add(
+            "neighbours",
+            Listing.of(
+                    List.of(
+                        "torch_directml*",
+                        "torch_c_dlpack_ext",
+                        "vllm",
+                        "torchvision.libs/libcudart*"),
+                    torch.site())
+                .collect(torch::neighbour))
+        .add("hip_in_environment", machine.software().hipFor(torch))
+        .add(
+            "wants_executable_stack",
+            torch
+                .hipLibraries()
+                .filter(file -> machine.libraries().wantsExecutableStack(file).is(wants -> wants)))
+        .add(
+            "runtime_needs_glibcxx",
+            torch.hsaRuntime().flatMap(machine.libraries()::highestGlibcxx));
+  }
+
+  private static Section libraries(Machine machine) {
+    Software software = machine.software();
+    Loader loader = machine.loader();
+    var section =
+        new Section("libraries")
+            .add("cached", loader.cached())
+            .add("any_hip", loader.finds("libamdhip64.so.*"));
+    for (String library : Rocm.CORE_LIBRARIES) {
+      section.add(
+          library,
+          software
+              .rocm()
+              .flatMap(rocm -> loader.takesInPlaceOf(rocm, library))
+              .map(
+                  file ->
+                      file
+                          + software
+                              .installationOf(file)
+                              .map(rocm -> " (" + rocm.name() + ")")
+                              .seen()
+                              .orElse("")));
+    }
+    return section
+        .add(
+            "runtime_needs_glibcxx",
+            software
+                .rocm()
+                .flatMap(rocm -> software.files(rocm.lib(), "libhsa-runtime64.so*").findAny())
+                .flatMap(machine.libraries()::highestGlibcxx))
+        .add(
+            "conda_glibcxx",
+            machine
+                .session()
+                .path("CONDA_PREFIX")
+                .flatMap(
+                    conda ->
+                        machine.libraries().highestGlibcxx(conda.resolve("lib/libstdc++.so.6"))));
+  }
+
+  private static Section extras(Machine machine) {
+    Extras extras = machine.extras();
+    return new Section("extras")
+        .add("packages", machine.packages().installed())
+        .add("driver_repositories", machine.packages().driverRepositories())
+        .add("opencl_drivers", extras.openClDrivers())
+        .add(
+            "opencl_loadable",
+            extras.openClDrivers().collect(driver -> extras.libraryOf(driver, machine.loader())))
+        .add("opencl_in_rocm", machine.software().openClLibraries())
+        .add("flatpaks", extras.flatpaks())
+        .add("rocm_in_flatpaks", extras.flatpaks().collect(extras::rocmInside))
+        .add("newest_gcc", extras.newestGcc())
+        .add("its_cxx_header", extras.cxxHeader());
+  }
+}
