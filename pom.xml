@@ -87,7 +87,11 @@
         <executions>
           <execution>
             <goals><goal>select-jdk-toolchain</goal></goals>
-            <configuration><version>[25,26)</version></configuration>
+            <configuration>
+              <version>[25,26)</version>
+              <!-- Else, where Maven itself runs on 25, exec would take the java on PATH. -->
+              <useJdk>Never</useJdk>
+            </configuration>
           </execution>
         </executions>
       </plugin>

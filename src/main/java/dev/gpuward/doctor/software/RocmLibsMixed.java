@@ -83,19 +83,6 @@ final class RocmLibsMixed extends Rule {
         .found();
   }
 
-  /**
-   * Programs ask for a library by the name with one number, so an old one of another name is
-   * harmless.
-   */
-  private static Fact<HostPath> taken(Machine machine, Rocm rocm, String library) {
-    return machine
-        .software()
-        .files(rocm.lib(), library + ".so.*")
-        .find(file -> file.name().matches(".*\\.so\\.\\d+"))
-        .flatMap(own -> machine.loader().takes(own.name()))
-        .orIfAbsent(() -> machine.loader().takes(library + ".so.*"));
-  }
-
   /** A distribution's release is known to two numbers only. */
   private static boolean differ(Rocm one, Rocm other) throws Undecided {
     Version first = one.version().need();
