@@ -79,10 +79,6 @@ public final class Text {
     return count + " " + noun + (count == 1 ? "" : noun.endsWith("s") ? "es" : "s");
   }
 
-  public static String capitalize(String text) {
-    return text.isEmpty() ? text : Character.toUpperCase(text.charAt(0)) + text.substring(1);
-  }
-
   /** Breaks at spaces only, so that a path stays whole. */
   public static List<String> wrap(String prose, int width) {
     var lines = new ArrayList<String>();

@@ -38,10 +38,7 @@ public final class Doctor {
     }
     try {
       List<Fault> faults = applies(entry) ? rule.judge(machine) : Rule.CLEAR;
-      faults.forEach(
-          fault ->
-              holding.add(
-                  fault.asFinding(entry, weigh(entry, fault), !machine.session().isInSlurmJob())));
+      faults.forEach(fault -> holding.add(fault.asFinding(entry, weigh(entry, fault), machine)));
       checks.add(new Diagnosis.Outcome(entry, !faults.isEmpty(), Optional.empty()));
     } catch (Undecided undecided) {
       checks.add(new Diagnosis.Outcome(entry, false, Optional.of(undecided.gap())));

@@ -3,6 +3,8 @@ package dev.gpuward.doctor;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Platform;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -20,7 +22,7 @@ public final class Fault {
   private final List<Evidence> evidence = new ArrayList<>();
   private final List<Step> steps = new ArrayList<>();
   private final List<Change> changes = new ArrayList<>();
-  private String afterwards = "Then run gpuward again.";
+  private String afterwards = "Then run gpuward once more.";
   private Optional<String> application = Optional.empty();
 
   public Fault(Severity severity, String title) {
@@ -84,7 +86,7 @@ public final class Fault {
 
   /** What is left to do after the steps, such as "reboot". */
   public Fault then(String action) {
-    afterwards = "Then " + action + ", and run gpuward again.";
+    afterwards = "Then " + action + ", and run gpuward once more.";
     return this;
   }
 
@@ -114,14 +116,24 @@ public final class Fault {
     return named ? Severity.WARNING : severity;
   }
 
-  Finding asFinding(Entry entry, Severity weighed, boolean mayChange) {
+  Finding asFinding(Entry entry, Severity weighed, Machine machine) {
+    // A job must not change a node that others share.
+    boolean mayChange = weighed != Severity.HINT && !machine.session().isInSlurmJob();
+    List<Evidence> shown =
+        evidence.stream()
+            .map(
+                item ->
+                    machine.isOn(Platform.WINDOWS) && item.source().startsWith("/")
+                        ? new Evidence(item.text(), HostPath.of(item.source()).forWindows())
+                        : item)
+            .toList();
     return new Finding(
         entry,
         weighed,
         title,
-        List.copyOf(evidence),
+        shown,
         List.copyOf(steps),
         afterwards,
-        mayChange && weighed != Severity.HINT ? List.copyOf(changes) : List.of());
+        mayChange ? List.copyOf(changes) : List.of());
   }
 }

@@ -43,7 +43,7 @@ public record Adapter(
             "powershell.exe",
             "/mnt/c/Windows/System32/WindowsPowerShell/v1.0",
             "/C/Windows/System32/WindowsPowerShell/v1.0")
-        .expected()
+        .expected("Windows cannot be asked, as powershell.exe was not found")
         .flatMap(shell -> host.run(shell, QUERY.toArray(String[]::new)))
         .expand(Adapter::parse)
         .from(SOURCE);

@@ -22,7 +22,8 @@ public final class Driver {
   private static final Search BLACKLIST =
       new Search("amdgpu-blacklist", "^[ \t]*blacklist[ \t]+amdgpu[ \t\r]*(#|$)");
   private static final Search MODULE_FILE = new Search("amdgpu-module", "/amdgpu\\.ko[.a-z]*:");
-  private static final Search BUILD_ERROR = new Search("build-errors", "(error|ERROR): .{1,200}");
+  private static final Search BUILD_ERROR =
+      new Search("build-errors", "(error|ERROR|Error)[:!] .{1,200}|\\*\\*\\* .{1,200}");
   // A match starts at the driver's own words, which leaves out a journal's host name.
   private static final Search LOG =
       new Search(

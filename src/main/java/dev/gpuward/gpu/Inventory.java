@@ -61,7 +61,15 @@ public final class Inventory {
   }
 
   public Listing<Gpu> amd() {
-    return underWindows ? adaptersOf(Vendor.AMD) : cards().map(card -> card);
+    if (underWindows) {
+      return adaptersOf(Vendor.AMD);
+    }
+    // WSL's bus shows no GPU, so an empty one proves nothing until WSL is ruled out.
+    boolean mayBeWsl = cards().seen().isEmpty() && Platform.possible(host).contains(Platform.WSL);
+    return new Listing<>(
+        List.copyOf(cards().seen()),
+        cards().gap().or(() -> Platform.of(host).whyUnknown().filter(_ -> mayBeWsl)),
+        cards().source());
   }
 
   /** The AMD GPUs that Linux drives itself. WSL and Windows have none. */

@@ -105,7 +105,7 @@ final class NvidiaSmi {
               .collect(joining(",", "--id=", "")));
     }
     Fact<HostPath> program = Programs.find(host, SOURCE, "/usr/lib/wsl/lib");
-    return (devices.isEmpty() ? program : program.expected())
+    return (devices.isEmpty() ? program : program.expected("nvidia-smi was not found"))
         .flatMap(path -> host.run(path, arguments.toArray(String[]::new)))
         .expand(
             output -> {

@@ -134,7 +134,11 @@ public sealed interface Fact<T> {
 
   /** For something that every machine has, so that not finding it proves nothing. */
   default Fact<T> expected() {
-    return derive(source(), () -> known(need(), source()));
+    return expected(source() + " is missing");
+  }
+
+  default Fact<T> expected(String whyNot) {
+    return isAbsent() ? unknown(Gap.unavailable(whyNot), source()) : this;
   }
 
   /** The items within the value: none if it is absent, and a gap if it is unknown. */

@@ -37,7 +37,7 @@ public final class Libraries {
         .collect(folder -> host.existing(folder.resolve("libc.so.6")))
         .findAny()
         .flatMap(libc -> highest(libc, GLIBC_RELEASE))
-        .expected();
+        .expected("no glibc with a version was found");
   }
 
   public Fact<Version> highestGlibc(HostPath library) {

@@ -117,7 +117,7 @@ public final class Loader {
   private Listing<HostPath> askLdconfig() {
     Matcher library = Pattern.compile(GPU_LIBRARIES.regex()).matcher("");
     return Programs.find(host, "ldconfig", "/sbin", "/usr/sbin")
-        .expected()
+        .expected("the loader's cache cannot be read, and ldconfig was not found")
         .flatMap(ldconfig -> host.run(ldconfig, "-p"))
         .parse(output -> Optional.of(output.stdout()).filter(_ -> output.exit() == 0))
         .expand(

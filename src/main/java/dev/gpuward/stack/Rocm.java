@@ -43,7 +43,8 @@ public record Rocm(HostPath root, HostPath lib, Fact<Version> version) {
                   new Rocm(
                       root,
                       root.resolve("bin"),
-                      Fact.of(Version.parse(root.name()), root).expected()));
+                      Fact.of(Version.parse(root.name()), root)
+                          .expected(root.forWindows() + " gives no version")));
     }
     HostPath opt = HostPath.of("/opt");
     return Listing.of(List.<HostPath>of(), "/opt/rocm")
@@ -80,7 +81,7 @@ public record Rocm(HostPath root, HostPath lib, Fact<Version> version) {
         .flatMap(file -> Fact.known(file.name().substring(HIP.length()), file))
         .parse(Version::parse)
         .map(version -> Version.of(version.major(), version.minor()))
-        .expected();
+        .expected("the ROCm in " + folder.shownOn(host.os()) + " gives no version");
   }
 
   private static Listing<HostPath> newestFirst(Listing<HostPath> folders) {

@@ -50,6 +50,11 @@ public final class Software {
     return torch.get();
   }
 
+  /** For the rules about torch, to which finding none is no proof that all is well. */
+  public Torch needTorch() throws Undecided {
+    return torch().expected("no torch was found (name one with --python)").need();
+  }
+
   public Fact<Torch> rocmTorch() {
     return torch().filter(found -> found.hip().exists());
   }

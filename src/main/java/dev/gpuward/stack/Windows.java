@@ -40,7 +40,8 @@ public final class Windows {
   public Fact<Version> fileVersion(HostPath library) {
     return host.search(library, FILE_VERSION)
         .findAny()
-        .parse(match -> Version.parse(match.text().replaceAll("[^0-9.]", "")));
+        .parse(match -> Version.parse(match.text().replaceAll("[^0-9.]", "")))
+        .expected(library.name() + " gives no version");
   }
 
   /** HIP's runtime: the driver's, one on PATH, or one that a stack brings. */

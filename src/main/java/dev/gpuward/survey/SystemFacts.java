@@ -116,7 +116,7 @@ final class SystemFacts {
     for (String library : Windows.MSVC_LIBRARIES) {
       section.add(
           library.replace(".dll", "_version"),
-          windows.systemLibrary(library).flatMap(file -> windows.fileVersion(file).expected()));
+          windows.systemLibrary(library).flatMap(windows::fileVersion));
     }
     return section;
   }

@@ -19,7 +19,7 @@ public final class Kernel {
   private static final Search GPU_OPTIONS =
       new Search(
           "gpu-options",
-          "(^| )(nomodeset|(amdgpu|radeon|ttm|amdttm|vfio.pci|pci.stub)\\.[^ ]*|(modprobe\\.blacklist|module_blacklist|rd\\.driver\\.blacklist|iommu|amd_iommu|pci)=[^ ]*)");
+          "(^| )(nomodeset[^ ]*|(amdgpu|radeon|ttm|amdttm|vfio.pci|pci.stub)\\.[^ ]*|(modprobe\\.blacklist|module_blacklist|rd\\.driver\\.blacklist|iommu|amd_iommu|pci)=[^ ]*)");
   private static final Search SHM_MOUNT =
       new Search("shm-size", " /dev/shm |[ ,]size=[0-9]+[kmg]?");
   private static final Search MEMORY_TOTAL = new Search("memory-total", "^MemTotal: *[0-9]+");

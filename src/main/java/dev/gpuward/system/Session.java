@@ -28,7 +28,7 @@ public final class Session implements Environment {
   }
 
   public boolean isUnderSudo() {
-    return caller().isKnown();
+    return host.os() == Os.LINUX && caller().isKnown();
   }
 
   private Fact<String> caller() {
@@ -96,6 +96,6 @@ public final class Session implements Environment {
   }
 
   public boolean isInSlurmJob() {
-    return host.variable("SLURM_JOB_ID").isKnown();
+    return host.os() == Os.LINUX && host.variable("SLURM_JOB_ID").isKnown();
   }
 }

@@ -2,7 +2,6 @@ package dev.gpuward.doctor.kernel;
 
 import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
 
-import dev.gpuward.base.Text;
 import dev.gpuward.base.Version;
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -55,8 +54,7 @@ final class ApuRuntimeKernel extends Rule {
     Kernel kernel = machine.kernel();
     Version rocm = stack.version().need();
     String pair =
-        Text.capitalize(
-            stack + " runs on ROCm " + rocm + ", and the kernel is " + kernel.release().need());
+        stack + " runs on ROCm " + rocm + ", and the kernel is " + kernel.release().need();
     if (KernelFloors.isFixed(kernel)
         && (rocm.isBelow(7, 2) || rocm.isIn(7, 9) || rocm.isIn(7, 10))) {
       Fault fault =

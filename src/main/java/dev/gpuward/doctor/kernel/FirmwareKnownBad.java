@@ -10,7 +10,6 @@ import dev.gpuward.gpu.AmdCard;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.stack.Machine;
-import dev.gpuward.system.Distribution;
 import dev.gpuward.system.Platform;
 import java.util.List;
 
@@ -47,9 +46,7 @@ final class FirmwareKnownBad extends Rule {
             card.need().schedulerFirmware())
         .remedy(
             "Move to a later release (or back to 20251111), in the boot image too:",
-            admin.family() == Distribution.Family.FEDORA
-                ? admin.run("dnf", "upgrade", "*-firmware")
-                : admin.installFirmware(),
+            admin.updateFirmware(),
             admin.rebuildInitramfs())
         .then("reboot")
         .found();

@@ -53,7 +53,7 @@ final class GpuHang extends Rule {
         .remedy(
             "If it happens again, update the kernel and the firmware:",
             admin.installNewerKernel(),
-            admin.installFirmware())
+            admin.updateFirmware())
         .then("reboot")
         .found();
   }

@@ -57,7 +57,7 @@ final class GpuInitFailed extends Rule {
     return fault
         .remedy(
             "Power the machine off fully, since a reboot does not reset the card. If it fails again, update its firmware:",
-            admin.installFirmware(),
+            admin.updateFirmware(),
             admin.rebuildInitramfs())
         .then("start it again")
         .found();

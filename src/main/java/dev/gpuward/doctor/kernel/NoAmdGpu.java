@@ -1,6 +1,5 @@
 package dev.gpuward.doctor.kernel;
 
-import dev.gpuward.base.Text;
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
@@ -34,7 +33,7 @@ final class NoAmdGpu extends Rule {
     Stack stack = stacks.seen().getFirst();
     Fault fault =
         Fault.error("There is ROCm software, but no AMD GPU")
-            .because(Text.capitalize(stack + " is built for AMD GPUs"), stack.folder())
+            .because(stack + " is built for AMD GPUs", stack.folder())
             .because("No AMD graphics or accelerator device is listed", machine.amd().present());
     Listing<Gpu> nvidia = machine.gpus().nvidia();
     if (!nvidia.seen().isEmpty() && stack.kind() == Stack.Kind.TORCH) {

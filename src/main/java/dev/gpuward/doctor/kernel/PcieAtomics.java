@@ -45,7 +45,7 @@ final class PcieAtomics extends Rule {
       var admin = new Admin(machine);
       fault.remedy(
           "Or update the firmware, as newer firmware for this card does without them:",
-          admin.installFirmware(),
+          admin.updateFirmware(),
           admin.rebuildInitramfs());
     }
     return fault.then("reboot").found();

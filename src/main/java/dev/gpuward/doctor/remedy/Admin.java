@@ -64,9 +64,18 @@ public final class Admin {
   public String installFirmware() {
     return install(
         isUbuntu() ? "linux-firmware" : "firmware-amd-graphics",
-        "linux-firmware",
+        machine.distribution().seen().filter(known -> known.id().equals("fedora")).isPresent()
+            ? "amd-gpu-firmware"
+            : "linux-firmware",
         "linux-firmware",
         "kernel-firmware-amdgpu");
+  }
+
+  /** dnf's "install" leaves an installed package as it is. */
+  public String updateFirmware() {
+    return family == Distribution.Family.FEDORA
+        ? run("dnf", "upgrade", "*-firmware")
+        : installFirmware();
   }
 
   public String installNewerKernel() {

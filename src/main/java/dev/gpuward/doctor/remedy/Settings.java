@@ -108,10 +108,10 @@ public final class Settings {
     List<String> places = machine.profiles().setting(variable).map(Assignment::place).seen();
     String where =
         !places.isEmpty()
-            ? "Delete it from " + Text.and(places)
+            ? "Delete " + variable + " from " + Text.and(places)
             : machine.containerMark().isKnown()
-                ? "Drop it from the container's command or compose file"
-                : "Delete it from the script that sets it";
+                ? "Drop " + variable + " from the container's command or compose file"
+                : "Delete " + variable + " from the script that sets it";
     return new Fault.Step(
         where + ". For this shell:", List.of(machine.profiles().unsetLine(variable)));
   }

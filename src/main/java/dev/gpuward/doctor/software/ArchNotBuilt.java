@@ -1,6 +1,5 @@
 package dev.gpuward.doctor.software;
 
-import dev.gpuward.base.Text;
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
@@ -46,7 +45,7 @@ final class ArchNotBuilt extends Rule {
                   .seen()
                   .orElse(missing.gpus().seen().getFirst());
           Gfx gfx = gpu.gfx().need();
-          Fault fault = missing.fault(Text.capitalize(stack + " has no code for " + gfx));
+          Fault fault = missing.fault(stack + " has no code for " + gfx);
           boolean hasWheel = stack.kind() == Stack.Kind.TORCH && Wheels.existFor(gfx);
           if (hasWheel) {
             fault.remedy(new Wheels(machine).install("Install a torch that has"));
@@ -64,7 +63,7 @@ final class ArchNotBuilt extends Rule {
                         (hasWheel ? "Or run" : "Run")
                             + " the code for "
                             + standIn.get()
-                            + ", which usually works",
+                            + " (that usually works)",
                         stack.environment(),
                         AmdGpus.OVERRIDE,
                         standIn.get().asOverride()));

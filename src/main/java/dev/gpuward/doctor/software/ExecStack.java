@@ -27,7 +27,7 @@ final class ExecStack extends Rule {
 
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
-    Torch torch = machine.software().torch().need();
+    Torch torch = machine.software().needTorch();
     Libraries libraries = machine.libraries();
     Listing<HostPath> refused =
         torch

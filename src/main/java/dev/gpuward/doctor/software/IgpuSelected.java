@@ -45,6 +45,11 @@ final class IgpuSelected extends Rule {
     if (!discrete.exists() || !machine.amd().present().any(gpu -> gpu.integrated().need())) {
       return CLEAR;
     }
+    // A job that was granted only the integrated GPU has no better choice.
+    if (!machine.gpus().kfd().withheld().seen().isEmpty()
+        && !machine.amd().cards().any(card -> !card.integrated().need() && card.isUp())) {
+      return CLEAR;
+    }
     Software software = machine.software();
     // With no stack yet, the shell is where one will run.
     Listing<Environment> environments =

@@ -2,7 +2,6 @@ package dev.gpuward.doctor.software;
 
 import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
 
-import dev.gpuward.base.Text;
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
@@ -55,7 +54,7 @@ final class RuntimeSeesNoGpu extends Rule {
         .software()
         .stacks()
         .seen()
-        .forEach(stack -> fault.because(Text.capitalize(stack.toString()), stack.version()));
+        .forEach(stack -> fault.because(stack.toString(), stack.version()));
     return fault
         .remedy(
             "Try a newer kernel on the host first:",

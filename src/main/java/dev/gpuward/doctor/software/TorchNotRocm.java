@@ -32,7 +32,7 @@ final class TorchNotRocm extends Rule {
 
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
-    Torch torch = machine.software().torch().need();
+    Torch torch = machine.software().needTorch();
     if (torch.hip().exists()
         || (torch.isCuda() && !machine.gpus().nvidia().isEmpty())
         || torch.neighbour("torch_directml*").exists()

@@ -30,7 +30,7 @@ final class WheelRocmMismatch extends Rule {
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
     Software software = machine.software();
-    Torch torch = software.torch().need();
+    Torch torch = software.needTorch();
     if (!torch.hip().exists()
         || torch.isSelfContained()
         || machine.distribution().is(known -> known.isLike("nixos"))) {

@@ -1,5 +1,7 @@
 package dev.gpuward.doctor.view;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.gpuward.base.Screen;
 import dev.gpuward.base.Screen.Tone;
 import dev.gpuward.base.Table;
@@ -135,17 +137,16 @@ public final class DiagnosisText {
       return;
     }
     screen.blank();
-    diagnosis
-        .hints()
-        .forEach(hint -> screen.prose(0, "hint: " + hint.title() + "  [" + hint.id() + "]"));
+    if (!diagnosis.hints().isEmpty()) {
+      screen.prose(
+          0,
+          "Hints: " + diagnosis.hints().stream().map(Finding::title).collect(joining(". ")) + ".");
+    }
     String shown =
         String.join("; ", reasons.subList(0, Math.min(reasons.size(), MOST_REASONS)))
             + (reasons.size() > MOST_REASONS ? "; and more" : "");
     screen.prose(
-        0,
-        (reasons.isEmpty() ? "" : "Not checked: " + shown + ". ")
-            + "Add -v for every check"
-            + (diagnosis.hints().isEmpty() ? "." : " and hint in full."));
+        0, (reasons.isEmpty() ? "" : "Not checked: " + shown + ". ") + "Add -v for details.");
   }
 
   private void printChecks(Diagnosis diagnosis) {

@@ -2,7 +2,6 @@ package dev.gpuward.doctor.windows;
 
 import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
 
-import dev.gpuward.base.Text;
 import dev.gpuward.base.Version;
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -52,8 +51,7 @@ final class WindowsKnownPair extends Rule {
                       + blind.need().version().need()
                       + " on Windows does not list "
                       + rdna2.need().label())
-              .because(
-                  Text.capitalize(blind.need() + " runs on that release"), blind.need().version());
+              .because(blind.need() + " runs on that release", blind.need().version());
       return (blind.need().kind() == Stack.Kind.TORCH
               ? fault.remedy(new Wheels(machine).install("Install a torch on ROCm 7.14 or later"))
               : fault.remedy(

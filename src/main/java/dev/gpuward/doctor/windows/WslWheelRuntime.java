@@ -38,7 +38,7 @@ final class WslWheelRuntime extends Rule {
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
     Software software = machine.software();
-    Torch torch = software.torch().need();
+    Torch torch = software.needTorch();
     Fact<HostPath> own = torch.neighbour("torch/lib/libhsa-runtime64.so");
     if (!own.exists()
         || !torch.hip().exists()

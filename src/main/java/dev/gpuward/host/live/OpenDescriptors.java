@@ -44,8 +44,7 @@ final class OpenDescriptors {
         }
       }
     } catch (AccessDeniedException _) {
-      gap =
-          Optional.of(new Gap(Gap.Kind.REFUSED, "only root can see the processes of other users"));
+      gap = Optional.of(new Gap(Gap.Kind.REFUSED, "this user may not look into all of them"));
     } catch (IOException | DirectoryIteratorException e) {
       // A process that ended meanwhile holds nothing.
       if (Files.exists(process.resolve("fd"))) {

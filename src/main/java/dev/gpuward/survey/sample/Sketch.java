@@ -1,5 +1,6 @@
 package dev.gpuward.survey.sample;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.gpuward.base.Bytes;
@@ -17,6 +18,8 @@ import dev.gpuward.host.capture.Capture;
 import dev.gpuward.host.capture.Tree;
 import dev.gpuward.os.Child;
 import dev.gpuward.stack.Windows;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -221,7 +224,7 @@ public final class Sketch {
   /** A torch that brings its own ROCm 7.2, with code for those targets. */
   public Sketch rocmTorch(String... targets) {
     return torch("2.9.1+rocm7.2", "7.2.26015")
-        .file(SITE + "/torch/lib/libamdhip64.so", "")
+        .library(SITE + "/torch/lib/libamdhip64.so", false)
         .kernels(SITE + "/torch/lib", targets);
   }
 
@@ -266,6 +269,21 @@ public final class Sketch {
             gfx ->
                 file(libraryFolder + "/rocblas/library/TensileLibrary_lazy_" + gfx + ".dat", ""));
     return this;
+  }
+
+  /** The headers of a 64-bit ELF file, with one segment: PT_GNU_STACK. */
+  public Sketch library(String path, boolean wantsExecutableStack) {
+    ByteBuffer elf =
+        ByteBuffer.allocate(64 + 56)
+            .order(ByteOrder.LITTLE_ENDIAN)
+            .put("\177ELF\2".getBytes(UTF_8));
+    return bytes(
+        path,
+        elf.putLong(32, 64)
+            .putShort(56, (short) 1)
+            .putInt(64, 0x6474e551)
+            .putInt(68, wantsExecutableStack ? 7 : 6)
+            .array());
   }
 
   /** Adds libraries to the loader's cache. */

@@ -1,0 +1,86 @@
+package dev.gpuward;
+
+import static dev.gpuward.survey.sample.Model.RX_7900_XTX;
+
+import dev.gpuward.host.capture.CaptureWriter;
+import dev.gpuward.os.Child;
+import dev.gpuward.survey.sample.Model;
+import dev.gpuward.survey.sample.Sketch;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.zip.GZIPInputStream;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
+
+/** Machines for tests, and ways to put them on disk. */
+public final class Machines {
+  private Machines() {}
+
+  public static Sketch ubuntu() {
+    return Sketch.ubuntu();
+  }
+
+  /** A Radeon and a torch that can use it. */
+  public static Sketch healthy() {
+    return ubuntu().with(RX_7900_XTX).rocmTorch("gfx1100");
+  }
+
+  /** WSL with ROCm 7.2 and ROCDXG, all in order, and no rocminfo. */
+  public static Sketch wsl() {
+    return Sketch.wsl(RX_7900_XTX)
+        .rocm("7.2.1", "gfx1100")
+        .file("/opt/rocm/lib/librocdxg.so.1", "GLIBC_2.34")
+        .loaderCache("/opt/rocm/lib/librocdxg.so.1")
+        .variable("HSA_ENABLE_DXG_DETECTION", "1");
+  }
+
+  /** Windows with an Ollama that has code for gfx1030 and gfx1100. */
+  public static Sketch windows(Model... gpus) {
+    return Sketch.windows(gpus)
+        .kernels(
+            "/C/Users/sam/AppData/Local/Programs/Ollama/lib/ollama/rocm_v6_4",
+            "gfx1030",
+            "gfx1100");
+  }
+
+  public static Path pack(Sketch sketch, Path file) throws IOException {
+    return Files.write(file, CaptureWriter.pack(sketch.capture()));
+  }
+
+  /** Unpacks it in the folder, and returns its root. Device nodes are left out. */
+  public static Path unpack(Sketch sketch, Path folder) throws IOException {
+    try (var tar =
+        new TarArchiveInputStream(
+            new GZIPInputStream(new ByteArrayInputStream(CaptureWriter.pack(sketch.capture()))))) {
+      for (TarArchiveEntry entry; (entry = tar.getNextEntry()) != null; ) {
+        Path path = folder.resolve(entry.getName());
+        Files.createDirectories(entry.isDirectory() ? path : path.getParent());
+        if (entry.isSymbolicLink()) {
+          Files.createSymbolicLink(path, Path.of(entry.getLinkName()));
+        } else if (!entry.isDirectory()) {
+          Files.write(path, tar.readAllBytes());
+        }
+      }
+    }
+    return folder.resolve("root");
+  }
+
+  public static Path script(Path file, String body) throws IOException {
+    Files.createDirectories(file.getParent());
+    return Files.setPosixFilePermissions(
+        Files.writeString(file, "#!/bin/sh\n" + body + "\n"),
+        PosixFilePermissions.fromString("rwxr-xr-x"));
+  }
+
+  public static Child.Output exec(Object... command) throws Exception {
+    return Child.run(
+        new ProcessBuilder(Arrays.stream(command).map(String::valueOf).toList()),
+        new byte[0],
+        Duration.ofMinutes(2));
+  }
+}

@@ -1,0 +1,148 @@
+package dev.gpuward.cli;
+
+import static dev.gpuward.Machines.healthy;
+import static dev.gpuward.cli.Run.gpuward;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuward.Machines;
+import dev.gpuward.base.JsonValue;
+import dev.gpuward.base.Sizes;
+import dev.gpuward.base.Text;
+import dev.gpuward.survey.sample.Samples;
+import dev.gpuward.survey.sample.Sketch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class MainTest {
+  @TempDir Path folder;
+
+  @Test
+  void oneFaultFitsAScreenAndOpensWithTheAnswer() {
+    Run run = gpuward("--demo");
+
+    assertThat(run.out())
+        .startsWith("The GPU will not work: 1 error.\n")
+        .contains("      sudo usermod -aG render sam\n", "sample machine");
+    assertThat(run.out().lines()).hasSizeLessThanOrEqualTo(24);
+    assertThat(run.exit()).isEqualTo(1);
+  }
+
+  @Test
+  void aHealthyMachineFitsInTenLines() throws IOException {
+    Run run = gpuward("diagnose", "--from", Machines.pack(healthy(), folder.resolve("c.tgz")));
+
+    assertThat(run.out()).startsWith("Ready: ").matches("\\p{ASCII}*");
+    assertThat(run.out().lines()).hasSizeLessThanOrEqualTo(10);
+    assertThat(run.exit()).isZero();
+  }
+
+  @Test
+  void warningsFailOnlyWhenStrict() {
+    assertThat(gpuward("--demo", "server", "--ignore", "ras-errors").exit()).isZero();
+    assertThat(gpuward("--demo", "server", "--ignore", "ras-errors", "--strict").exit())
+        .isEqualTo(1);
+  }
+
+  @Test
+  void aFewChosenChecksNeverSayReady() {
+    JsonValue json = gpuward("--demo", "healthy", "--json", "--only", "fix-4,gpu-hang").json();
+
+    assertThat(json.get("verdict").text()).isEqualTo("unknown");
+    assertThat(json.get("checked").whole()).isEqualTo(2);
+  }
+
+  @Test
+  void everySampleAnswersEveryCommandAndSaysThatItIsOne() {
+    for (String sample : Samples.NAMES) {
+      for (String command : List.of("doctor", "gpus", "examine")) {
+        assertThat(gpuward(command, "--demo", sample).out()).contains("sample machine");
+        JsonValue json = gpuward(command, "--demo", sample, "--json").json();
+        assertThat(json.get("schema").whole()).isEqualTo(1);
+        assertThat(json.get("source").get("kind").text()).isEqualTo("sample");
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      doktor                       | Did you mean doctor?
+      gpus --jsno                  | Did you mean --json?
+      gpus extra                   | extra was not expected
+      --json gpus                  | after the command's name
+      --from                       | missing required parameter
+      --demo helthy                | Did you mean healthy?
+      --demo --only render-grup    | Did you mean render-group?
+      --demo --gpu card7           | 0000:03:00.0 (Radeon RX 7900 XTX)
+      --demo --python /no/python   | does not exist
+      --demo --root /              | cannot be used together
+      --root /no/such/folder       | no such file
+      capture                      | -o gpu.tar.gz
+      """)
+  void wrongUsageGetsOneLineThatHelps(String words, String help) {
+    gpuward(Text.words(words).toArray()).isRefused(help);
+  }
+
+  @Test
+  void textFromAHostCannotDriveTheTerminal() throws IOException {
+    Path capture =
+        Machines.pack(
+            healthy()
+                .file(Sketch.gpu(0) + "/product_name", "a\033[2Jb")
+                .process(9, "x\033]0;y\007\nz", 0, Sizes.GIB),
+            folder.resolve("c.tgz"));
+
+    for (String command : List.of("doctor", "gpus", "examine")) {
+      assertThat(gpuward(command, "--from", capture).out())
+          .contains("a\\x1b[2Jb")
+          .doesNotContain("\033", "\007");
+    }
+  }
+
+  @Test
+  void examineGivesEachFactItsSourceAndEachUnknownItsReason() throws IOException {
+    JsonValue machine =
+        gpuward(
+                "examine",
+                "--json",
+                "--from",
+                Machines.pack(healthy().unreadable("/proc/cmdline"), folder.resolve("c.tgz")))
+            .json()
+            .get("machine");
+
+    assertThat(machine.get("kernel").get("source").text()).isEqualTo("/proc/sys/kernel/osrelease");
+    assertThat(machine.get("kernel_options").get("kind").text()).isEqualTo("refused");
+  }
+
+  @Test
+  void aKnownMessageWithNoFindingIsExplained() {
+    assertThat(
+            Run.with(
+                    Map.of(),
+                    "RuntimeError: No HIP GPUs are available",
+                    "--demo",
+                    "healthy",
+                    "--symptom",
+                    "-")
+                .out())
+        .contains("means that the runtime started", "Ruled out:", "gpu-hidden");
+  }
+
+  @Test
+  void everyCommandHasHelpWithExamples() {
+    for (Commands.Listed listed : Commands.ALL) {
+      assertThat(gpuward("--help").out()).contains(listed.summary());
+      assertThat(gpuward(listed.name(), "--help").out())
+          .startsWith(listed.summary() + "\n\n  ")
+          .contains("--debug");
+    }
+  }
+}

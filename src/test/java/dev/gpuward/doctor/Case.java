@@ -1,0 +1,28 @@
+package dev.gpuward.doctor;
+
+import dev.gpuward.survey.sample.Sketch;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * A machine on which a rule holds and nothing else does, and the smallest change that makes it
+ * abstain.
+ */
+public record Case(String id, Supplier<Sketch> faulty, UnaryOperator<Sketch> nearMiss) {
+  public static List<Case> all() {
+    return Stream.of(KernelCases.all(), AccessCases.all(), SoftwareCases.all(), WindowsCases.all())
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  public Sketch innocent() {
+    return nearMiss.apply(faulty.get());
+  }
+
+  @Override
+  public String toString() {
+    return id;
+  }
+}

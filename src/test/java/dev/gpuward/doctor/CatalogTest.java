@@ -1,0 +1,73 @@
+package dev.gpuward.doctor;
+
+import static dev.gpuward.doctor.DoctorAssert.assertDoctor;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuward.host.Transcript;
+import dev.gpuward.stack.Focus;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.survey.Examination;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class CatalogTest {
+  static List<Case> cases() {
+    return Case.all();
+  }
+
+  @Test
+  void everyEntryHasACase() {
+    assertThat(cases())
+        .extracting(Case::id)
+        .containsExactlyElementsOf(Catalog.entries().stream().map(Entry::id).toList());
+  }
+
+  @ParameterizedTest
+  @MethodSource("cases")
+  void firesAloneWithEvidenceAndARemedy(Case example) {
+    Diagnosis diagnosis = assertDoctor(example.faulty().get(), Focus.NONE, "Blender").diagnosis();
+    List<Finding> found =
+        example.id().equals("rocm-missing")
+            ? diagnosis.hints().stream().filter(hint -> hint.id().equals(example.id())).toList()
+            : diagnosis.findings();
+
+    assertThat(found).extracting(Finding::id).containsExactly(example.id());
+    assertThat(found.getFirst().evidence())
+        .isNotEmpty()
+        .allSatisfy(evidence -> assertThat(evidence.source()).isNotBlank());
+    assertThat(found.getFirst().steps()).isNotEmpty();
+    assertThat(found.getFirst().steps().toString())
+        .doesNotContainPattern("<[A-Za-z]+>|Optional|Known\\[|null");
+  }
+
+  @ParameterizedTest
+  @MethodSource("cases")
+  void abstainsOnANearMiss(Case example) {
+    assertThat(assertDoctor(example.innocent()).diagnosis().checks())
+        .noneMatch(check -> check.holds() && check.entry().id().equals(example.id()));
+  }
+
+  @ParameterizedTest
+  @MethodSource("cases")
+  void examineShowsEverythingThatTheDoctorRead(Case example) {
+    var doctors = new Transcript(example.faulty().get().host());
+    var examines = new Transcript(example.faulty().get().host());
+    Doctor.diagnose(new Machine(doctors), Inquiry.EVERYTHING);
+    Examination.of(new Machine(examines));
+
+    assertThat(doctors.exchanges())
+        .filteredOn(exchange -> !examines.exchanges().contains(exchange))
+        .isEmpty();
+  }
+
+  @Test
+  void noCauseNamesAnEntryThatIsGone() {
+    assertThat(
+            Catalog.entries().stream()
+                .flatMap(entry -> entry.causes().stream())
+                .filter(cause -> !cause.startsWith("any ")))
+        .isSubsetOf(cases().stream().map(Case::id).toList());
+  }
+}

@@ -1,0 +1,60 @@
+package dev.gpuward.doctor;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuward.stack.Focus;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.survey.sample.Sketch;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Says what the doctor must conclude about a machine. */
+public record DoctorAssert(Diagnosis diagnosis) {
+  public static DoctorAssert assertDoctor(Sketch sketch) {
+    return assertDoctor(sketch, Focus.NONE, "");
+  }
+
+  public static DoctorAssert assertDoctor(Sketch sketch, Focus focus, String symptom) {
+    return new DoctorAssert(
+        Doctor.diagnose(
+            new Machine(sketch.host(), focus), new Inquiry(symptom, Set.of(), Set.of())));
+  }
+
+  /** The whole list of findings, in order. */
+  public DoctorAssert finds(String... ids) {
+    assertThat(diagnosis.findings()).extracting(Finding::id).containsExactly(ids);
+    return this;
+  }
+
+  public DoctorAssert findsNothing() {
+    return finds();
+  }
+
+  public DoctorAssert hints(String id) {
+    assertThat(diagnosis.hints()).extracting(Finding::id).contains(id);
+    return this;
+  }
+
+  public DoctorAssert leavesUndecided(String id) {
+    assertThat(diagnosis.undecided()).extracting(check -> check.entry().id()).contains(id);
+    return this;
+  }
+
+  public DoctorAssert concludes(Verdict verdict) {
+    assertThat(diagnosis.verdict()).as(diagnosis.summary()).isEqualTo(verdict);
+    return this;
+  }
+
+  /** Part of a command in the first finding's or hint's remedy. */
+  public DoctorAssert advises(String command) {
+    Finding first =
+        Stream.concat(diagnosis.findings().stream(), diagnosis.hints().stream())
+            .findFirst()
+            .orElseThrow();
+    assertThat(
+            first.steps().stream().flatMap(step -> step.commands().stream()).collect(joining("\n")))
+        .contains(command);
+    return this;
+  }
+}

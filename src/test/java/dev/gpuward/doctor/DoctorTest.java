@@ -1,0 +1,183 @@
+package dev.gpuward.doctor;
+
+import static dev.gpuward.Machines.healthy;
+import static dev.gpuward.Machines.ubuntu;
+import static dev.gpuward.doctor.DoctorAssert.assertDoctor;
+import static dev.gpuward.survey.sample.Model.RAPHAEL;
+import static dev.gpuward.survey.sample.Model.RX_7900_XTX;
+import static dev.gpuward.survey.sample.Model.RX_9070_XT;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuward.host.HostPath;
+import dev.gpuward.stack.Focus;
+import dev.gpuward.survey.sample.Sketch;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+/** The engine's rules: severity, causes, bystanders, rank and verdict. */
+class DoctorTest {
+  private static Focus gpu(String selector) {
+    return new Focus(Optional.empty(), Optional.empty(), Optional.of(selector));
+  }
+
+  @Test
+  void readyNamesTheStackThatReachesTheGpu() {
+    assertThat(
+            assertDoctor(healthy()).findsNothing().concludes(Verdict.READY).diagnosis().summary())
+        .contains("torch 2.9.1", "Radeon RX 7900 XTX");
+  }
+
+  @Test
+  void noFaultIsNotReady() {
+    assertDoctor(ubuntu().with(RX_7900_XTX)).findsNothing().concludes(Verdict.UNKNOWN);
+    assertDoctor(healthy().without("/dev/kfd")).findsNothing().concludes(Verdict.UNKNOWN);
+    assertDoctor(healthy().file("/usr/bin/rocminfo", "")).findsNothing().concludes(Verdict.UNKNOWN);
+  }
+
+  @Test
+  void noGpuIsSaidOnlyOfABusThatWasRead() {
+    assertDoctor(ubuntu()).concludes(Verdict.NO_GPU);
+    assertDoctor(ubuntu().unreadable("/sys/bus/pci/devices")).concludes(Verdict.UNKNOWN);
+  }
+
+  @Test
+  void unreadableSecureBootStateIsNotAFinding() {
+    assertDoctor(KernelCases.refusedBySecureBoot().unreadable(KernelCases.SECURE_BOOT))
+        .leavesUndecided("secure-boot-unsigned")
+        .finds("amdgpu-not-loaded");
+  }
+
+  @Test
+  void anUnknownPlatformRunsOnlyWhatHoldsOnAll() {
+    assertDoctor(KernelCases.noDriver().unreadable("/proc/sys/kernel/osrelease"))
+        .findsNothing()
+        .leavesUndecided("amdgpu-not-loaded")
+        .concludes(Verdict.UNKNOWN);
+  }
+
+  @Test
+  void aLaptopsGraphicsAreLeftInPeaceUntilTheyAreNamed() {
+    Sketch laptop = ubuntu().with(RAPHAEL).torch("2.9.1+cpu", "");
+
+    assertDoctor(laptop).findsNothing().hints("torch-not-rocm").concludes(Verdict.UNKNOWN);
+    assertDoctor(laptop, gpu("gfx1036"), "").finds("torch-not-rocm");
+  }
+
+  @Test
+  void aGamingPcIsNotToldToJoinAGroup() {
+    assertDoctor(ubuntu().with(RX_7900_XTX).outsideRenderGroup())
+        .findsNothing()
+        .hints("render-group");
+  }
+
+  @Test
+  void aSoundTorchSaysNothingAboutOllama() {
+    assertDoctor(healthy().ollama("gfx1030")).finds("arch-not-built");
+  }
+
+  @Test
+  void errorsRankBeforeWarningsWhateverTheSymptom() {
+    Sketch machine =
+        healthy()
+            .outsideRenderGroup()
+            .variable("HIP_VISIBLE_DEVICES", "-1")
+            .log("amdgpu 0000:03:00.0: GPU reset begin!")
+            .variable("HSA_OVERRIDE_GFX_VERSION", "x");
+
+    assertDoctor(machine, Focus.NONE, "GPU Hang")
+        .finds("render-group", "override-invalid", "gpu-hidden", "gpu-hang");
+  }
+
+  @Test
+  void aSymptomReordersEquals() {
+    Sketch machine = ubuntu().with(RX_9070_XT).rocmTorch("gfx1100").outsideRenderGroup();
+
+    assertDoctor(machine).finds("render-group", "arch-not-built");
+    assertDoctor(machine, Focus.NONE, "HIP error: invalid\r\n device function")
+        .finds("arch-not-built", "render-group");
+  }
+
+  @Test
+  void aResetThatSucceededLaterIsNoLoss() {
+    String failed = "amdgpu 0000:03:00.0: GPU reset(1) failed";
+
+    assertDoctor(healthy().log(failed)).concludes(Verdict.BROKEN);
+    assertDoctor(healthy().log(failed, "amdgpu 0000:03:00.0: GPU reset(2) succeeded!"))
+        .concludes(Verdict.DEGRADED);
+  }
+
+  @Test
+  void theSecondFilterCountsWithinTheFirst() {
+    Sketch two = healthy().with(RX_7900_XTX).variable("ROCR_VISIBLE_DEVICES", "1");
+
+    assertDoctor(two.variable("HIP_VISIBLE_DEVICES", "1"))
+        .finds("gpu-hidden")
+        .advises("unset HIP_VISIBLE_DEVICES");
+    assertDoctor(two.variable("HIP_VISIBLE_DEVICES", "0")).concludes(Verdict.READY);
+  }
+
+  @Test
+  void aUuidThatCannotBeMatchedHidesNothing() {
+    assertDoctor(healthy().variable("ROCR_VISIBLE_DEVICES", "GPU-dead"))
+        .findsNothing()
+        .leavesUndecided("gpu-hidden");
+  }
+
+  @Test
+  void underSudoTheCallerIsJudgedAndTheirVariablesAreUnknown() {
+    Sketch sudo =
+        ubuntu()
+            .with(RX_7900_XTX)
+            .rocm("7.2.1", "gfx1100")
+            .file("/opt/rocm/bin/rocminfo", "")
+            .outsideRenderGroup()
+            .user("root", 0, 0L)
+            .variable("SUDO_USER", "sam");
+
+    assertDoctor(sudo)
+        .finds("render-group")
+        .advises("sudo usermod -aG render sam")
+        .leavesUndecided("rocm-not-on-path")
+        .leavesUndecided("gpu-hidden");
+  }
+
+  @Test
+  void remediesFitTheMachine() {
+    Sketch nomodeset = KernelCases.noDriver().file("/proc/cmdline", "nomodeset");
+
+    assertDoctor(nomodeset).advises("sudo update-grub");
+    assertDoctor(nomodeset.file("/etc/os-release", "ID=rocky\nID_LIKE=\"rhel fedora\""))
+        .advises("sudo grubby --update-kernel=ALL --remove-args=nomodeset");
+    assertDoctor(healthy().inContainer().without("/dev").file("/run/.containerenv", ""))
+        .advises("keep-groups");
+    assertDoctor(ubuntu().with(RAPHAEL, RX_7900_XTX).variable("SHELL", "/usr/bin/fish"))
+        .advises("set -gx HIP_VISIBLE_DEVICES 1");
+    assertDoctor(ubuntu().with(RX_9070_XT).torch("2.9.1+cpu", ""))
+        .advises("/home/sam/venv/bin/python -m pip install")
+        .advises("torch[device-gfx1201]");
+  }
+
+  @Test
+  void aNamedProjectOutranksTheActiveEnvironment() {
+    Sketch machine =
+        healthy()
+            .file(
+                "/srv/app/.venv/lib/python3.11/site-packages/torch/version.py",
+                "__version__ = '2.9.1+cpu'\nhip: Optional[str] = None");
+
+    assertDoctor(machine).findsNothing();
+    assertDoctor(
+            machine,
+            new Focus(Optional.of(HostPath.of("/srv/app")), Optional.empty(), Optional.empty()),
+            "")
+        .finds("torch-not-rocm");
+  }
+
+  @Test
+  void aNamedGpuIsTheOneThatMustBeReached() {
+    Sketch machine = healthy().with(RX_9070_XT);
+
+    assertDoctor(machine).concludes(Verdict.READY);
+    assertDoctor(machine, gpu("04:00.0"), "").finds("arch-not-built");
+  }
+}

@@ -1,0 +1,163 @@
+package dev.gpuward.doctor;
+
+import static dev.gpuward.Machines.healthy;
+import static dev.gpuward.Machines.ubuntu;
+import static dev.gpuward.Machines.windows;
+import static dev.gpuward.Machines.wsl;
+import static dev.gpuward.doctor.DoctorAssert.assertDoctor;
+import static dev.gpuward.survey.sample.Model.MI300X;
+import static dev.gpuward.survey.sample.Model.RAPHAEL;
+import static dev.gpuward.survey.sample.Model.RX_6700_XT;
+import static dev.gpuward.survey.sample.Model.RX_7900_XTX;
+import static dev.gpuward.survey.sample.Model.STRIX_HALO;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuward.host.Answer;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.Os;
+import dev.gpuward.host.Question;
+import dev.gpuward.host.Transcript;
+import dev.gpuward.stack.Focus;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.survey.sample.Samples;
+import dev.gpuward.survey.sample.Sketch;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Seeded properties: less evidence may miss a fault, and never invents one. */
+class LessEvidenceTest {
+  static Stream<Sketch> soundMachines() {
+    return Stream.of(
+        healthy().rocminfo("gfx1100"),
+        Samples.named("healthy"),
+        wsl().rocminfo("gfx1100"),
+        windows(RX_7900_XTX),
+        healthy().inContainer(),
+        ubuntu()
+            .with(MI300X, MI300X)
+            .rocm("7.2.1", "gfx942")
+            .torch("2.9.1+rocm7.2", "7.2.1")
+            .ollama("gfx942"),
+        ubuntu().kernel("6.18.6").with(STRIX_HALO).rocmTorch("gfx1151"),
+        ubuntu()
+            .with(RX_6700_XT)
+            .rocmTorch("gfx1030")
+            .variable("HSA_OVERRIDE_GFX_VERSION", "10.3.0"),
+        ubuntu()
+            .with(RAPHAEL, RX_7900_XTX)
+            .rocmTorch("gfx1100")
+            .variable("HIP_VISIBLE_DEVICES", "1"),
+        ubuntu().with(RX_7900_XTX).ollama("gfx1100").user("sam", 1000, 1000L));
+  }
+
+  /** The machine with the answers to some questions withheld, for any reason. */
+  private static Diagnosis diagnose(Host machine, Predicate<Question> hidden, Gap.Kind reason) {
+    return Doctor.diagnose(
+        new Machine(
+            new Transcript(
+                new Host() {
+                  @Override
+                  public Os os() {
+                    return machine.os();
+                  }
+
+                  @Override
+                  public Answer ask(Question question) {
+                    // A refused KFD node is no gap but evidence: the GPU is withheld, and takes no
+                    // index.
+                    boolean isEvidence =
+                        reason == Gap.Kind.REFUSED && question.subject().endsWith("/properties");
+                    return hidden.test(question) && !isEvidence
+                        ? Answer.unknown(new Gap(reason, "hidden"))
+                        : machine.ask(question);
+                  }
+                })),
+        Inquiry.EVERYTHING);
+  }
+
+  @ParameterizedTest
+  @MethodSource("soundMachines")
+  void noSingleUnknownAddsAFinding(Sketch sketch) {
+    var machine = new Transcript(sketch.host());
+    assertThat(Doctor.diagnose(new Machine(machine), Inquiry.EVERYTHING).verdict())
+        .isEqualTo(Verdict.READY);
+
+    for (Transcript.Exchange exchange : machine.exchanges()) {
+      assertThat(diagnose(machine, exchange.question()::equals, Gap.Kind.TIMED_OUT).findings())
+          .as("without %s", exchange.question())
+          .extracting(Finding::id)
+          .isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("soundMachines")
+  void noMixOfUnknownsAddsAFinding(Sketch sketch) {
+    Host machine = new Transcript(sketch.host());
+    for (int seed = 0; seed < 150; seed++) {
+      var random = new Random(seed);
+      double share = random.nextDouble() * random.nextDouble();
+      Gap.Kind reason = Gap.Kind.values()[seed % Gap.Kind.values().length];
+      assertThat(diagnose(machine, _ -> random.nextDouble() < share, reason).findings())
+          .as("seed %d", seed)
+          .extracting(Finding::id)
+          .isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("soundMachines")
+  void nextToNoEvidenceIsNeverReady(Sketch sketch) {
+    Host machine = new Transcript(sketch.host());
+    for (int seed = 0; seed < 50; seed++) {
+      var random = new Random(seed);
+      assertThat(diagnose(machine, _ -> random.nextDouble() < 0.9, Gap.Kind.NOT_CAPTURED).verdict())
+          .as("seed %d", seed)
+          .isEqualTo(Verdict.UNKNOWN);
+    }
+  }
+
+  @Test
+  void noRuleBreaksOnAPartlyKnownFault() {
+    for (Case example : Case.all()) {
+      Host machine = new Transcript(example.faulty().get().host());
+      for (int seed = 0; seed < 15; seed++) {
+        var random = new Random(seed);
+        assertThat(diagnose(machine, _ -> random.nextDouble() < 0.1, Gap.Kind.REFUSED).summary())
+            .as("%s, seed %d", example, seed)
+            .endsWith(".");
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("soundMachines")
+  void symptomsAloneAddNothing(Sketch sketch) {
+    var words =
+        new ArrayList<>(
+            List.of(
+                "hipErrorNoBinaryForGpu",
+                "No HIP GPUs are available",
+                "Unable to open /dev/kfd",
+                "GPU Hang",
+                "Bus error",
+                "Blender",
+                "WSL"));
+    Catalog.entries().forEach(entry -> words.addAll(List.of(entry.id(), entry.summary())));
+    for (int seed = 0; seed < 10; seed++) {
+      Collections.shuffle(words, new Random(seed));
+      assertDoctor(
+              sketch, Focus.NONE, String.join(" ", words.subList(0, words.size() / (seed + 1))))
+          .findsNothing()
+          .concludes(Verdict.READY);
+    }
+  }
+}
