@@ -23,7 +23,8 @@
     <maven.compiler.release>24</maven.compiler.release>
     <!-- Tests tagged "programs" need outside programs. The profile of that name runs them. -->
     <excludedGroups>programs</excludedGroups>
-    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
+    <!-- A switch on types is linked anew at every start, which an if-chain is not. -->
+    <errorprone>-Xplugin:ErrorProne -Xep:IfChainToSwitch:OFF</errorprone>
   </properties>
 
   <dependencyManagement>
@@ -187,7 +188,11 @@
     <profile>
       <!-- The formatter's check, Error Prone on all code, NullAway on the source. -->
       <id>lint</id>
-      <properties><format.mode>--dry-run</format.mode></properties>
+      <properties>
+        <format.mode>--dry-run</format.mode>
+        <!-- -Dlint.strictness=-g lists every warning, where -Werror stops at the first. -->
+        <lint.strictness>-Werror</lint.strictness>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -248,7 +253,7 @@
                 </path>
               </annotationProcessorPaths>
               <compilerArgs>
-                <arg>-Werror</arg>
+                <arg>${lint.strictness}</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>

@@ -54,7 +54,7 @@ record Console(
 
   @SuppressWarnings(
       "SystemConsoleNull") // Java 25 has no console unless there is a terminal; 24 has one that
-                           // says so.
+  // says so.
   private static boolean isTerminal() {
     return System.console() != null && System.console().isTerminal();
   }

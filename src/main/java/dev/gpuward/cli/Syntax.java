@@ -109,7 +109,8 @@ final class Syntax {
   private String complaint(ParameterException e) {
     if (!(e instanceof UnmatchedArgumentException unmatched)
         || unmatched.getUnmatched().isEmpty()) {
-      return Character.toLowerCase(e.getMessage().charAt(0)) + e.getMessage().substring(1) + ".";
+      String message = String.valueOf(e.getMessage());
+      return Character.toLowerCase(message.charAt(0)) + message.substring(1) + ".";
     }
     String word = unmatched.getUnmatched().getFirst();
     return word.startsWith("-")

@@ -59,6 +59,6 @@ public final class Acl {
         granted.add((tag == USER ? "user:" : "group:") + id);
       }
     }
-    return granted;
+    return List.copyOf(granted);
   }
 }

@@ -27,6 +27,7 @@ import java.util.stream.Stream;
  * @param archive the .tar.gz
  * @param verdict what the doctor says of it
  */
+@SuppressWarnings("ArrayRecordComponent") // It is written out once, and never compared.
 public record Snapshot(byte[] archive, int answers, List<String> programs, Verdict verdict) {
   /**
    * Asks all that the read-only commands ask, and checks that the redacted result replays the same.

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.gpuward.base.Bytes;
+import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.gpu.Adapter;
@@ -22,7 +23,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -37,8 +37,6 @@ public final class Sketch {
   public static final String HOME = "/home/sam";
   public static final String SITE = HOME + "/venv/lib/python3.12/site-packages";
   public static final long RENDER = 992;
-  private static final String ADAPTER_ROW =
-      "{\"Name\":\"%s\",\"PNPDeviceID\":\"PCI\\\\VEN_1002\\u0026DEV_%04X\\\\6\\u00261A2B\",\"DriverVersion\":\"32.0.21025.1\",\"ConfigManagerErrorCode\":0}";
 
   private final Capture capture;
   private final Map<String, String> environment = new TreeMap<>();
@@ -103,8 +101,14 @@ public final class Sketch {
         Arrays.stream(models)
             .map(
                 model ->
-                    String.format(
-                        Locale.ROOT, ADAPTER_ROW, "AMD " + model.name(), model.deviceId()))
+                    new JsonObject()
+                        .put("Name", "AMD " + model.name())
+                        .put(
+                            "PNPDeviceID",
+                            "PCI\\VEN_1002&DEV_" + Numbers.toHex(model.deviceId(), 4) + "\\6&1A2B")
+                        .put("DriverVersion", "32.0.21025.1")
+                        .put("ConfigManagerErrorCode", 0)
+                        .toString())
             .collect(joining(","));
     return program(
         drive + "/Windows/System32/WindowsPowerShell/v1.0/powershell.exe",
