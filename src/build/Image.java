@@ -32,11 +32,13 @@ void main(String[] arguments) throws Exception {
           "--no-header-files",
           "--no-man-pages",
           "--output=" + draft.resolve("runtime")));
-  var training = new ProcessBuilder(launcher.toString());
-  training.environment().put("GPUWARD_TRAIN", "1");
-  run(training.redirectOutput(ProcessBuilder.Redirect.DISCARD));
-  if (!Files.exists(draft.resolve("lib/" + build + ".aot"))) {
-    throw new IOException("the training run left no start-up cache");
+  for (String kind : List.of("all", "doctor", "gpus")) {
+    var training = new ProcessBuilder(launcher.toString(), kind);
+    training.environment().put("GPUWARD_TRAIN", "1");
+    run(training.redirectOutput(ProcessBuilder.Redirect.DISCARD));
+    if (!Files.exists(draft.resolve("lib/" + build + "." + kind + ".aot"))) {
+      throw new IOException("the training run left no start-up cache for " + kind);
+    }
   }
 
   delete(image);

@@ -6,11 +6,18 @@ case $self in */*) ;; *) self=./$self ;; esac
 image=${self%/*}/..
 build=$image/lib/@BUILD@
 
+# The commands that must start quickest have small start-up caches of their own.
+case "${1:--} $*" in
+  *\ --from* | *\ --ssh* | *\ --container* | *\ --distro*) kind=all ;;
+  gpus\ *) kind=gpus ;;
+  doctor\ * | diagnose\ * | -*) kind=doctor ;;
+  *) kind=all ;;
+esac
 main=dev.gpuward.cli.Main
-if [ -f "$build.aot" ]; then
-  cache=-XX:AOTCache=$build.aot
+if [ -f "$build.$kind.aot" ]; then
+  cache=-XX:AOTCache=$build.$kind.aot
 elif [ -n "${GPUWARD_TRAIN-}" ]; then
-  cache=-XX:AOTCacheOutput=$build.aot main=dev.gpuward.cli.Training
+  cache=-XX:AOTCacheOutput=$build.$kind.aot main=dev.gpuward.cli.Training
 else
   cache=-Xshare:auto
 fi
@@ -18,10 +25,17 @@ fi
 # Options meant for other Java programs would void the cache, or stop the JVM.
 unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
 
+# Rows and columns, if stdout is a terminal. Java would need a slow native call to learn them.
+terminal=
+if [ -t 1 ]; then
+  { terminal=$(stty size <&3 2>/dev/null); } 3<&1
+fi
+
 # Java can name a file only in its locale's encoding, so it runs in UTF-8 and is told the real one.
 locale=${LC_ALL:-${LC_CTYPE:-${LANG-}}}
 LC_ALL=C.UTF-8 exec "$image/runtime/bin/java" "$cache" \
   -Xlog:disable -XX:+DisplayVMOutputToStderr --enable-native-access=ALL-UNNAMED \
   -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms8m -Xmn4m -Xmx384m \
+  -XX:+UnlockDiagnosticVMOptions -XX:-AOTRecordTraining -XX:-AOTReplayTraining \
   -XX:CompressedClassSpaceSize=32m -XX:ReservedCodeCacheSize=16m \
-  -Dgpuward.locale="$locale" -cp "$build.jar" "$main" "$@"
+  -Dgpuward.locale="$locale" -Dgpuward.terminal="$terminal" -cp "$build.jar" "$main" "$@"

@@ -6,7 +6,6 @@ import dev.gpuward.host.capture.CaptureWriter;
 import dev.gpuward.os.Child;
 import dev.gpuward.survey.sample.Model;
 import dev.gpuward.survey.sample.Sketch;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,19 +53,14 @@ public final class Machines {
 
   /** Unpacks it in the folder, and returns its root. Device nodes are left out. */
   public static Path unpack(Sketch sketch, Path folder) throws IOException {
-    try (var tar =
-        new TarArchiveInputStream(
-            new GZIPInputStream(new ByteArrayInputStream(CaptureWriter.pack(sketch.capture()))))) {
-      for (TarArchiveEntry entry; (entry = tar.getNextEntry()) != null; ) {
-        Path path = folder.resolve(entry.getName());
-        Files.createDirectories(entry.isDirectory() ? path : path.getParent());
-        if (entry.isSymbolicLink()) {
-          Files.createSymbolicLink(path, Path.of(entry.getLinkName()));
-        } else if (!entry.isDirectory()) {
-          Files.write(path, tar.readAllBytes());
-        }
+    Path archive = pack(sketch, Files.createDirectories(folder).resolve("packed"));
+    try (var tar = new TarArchiveInputStream(new GZIPInputStream(Files.newInputStream(archive)))) {
+      for (TarArchiveEntry entry; !(entry = tar.getNextEntry()).isDirectory(); ) {
+        Files.write(folder.resolve(entry.getName()), tar.readAllBytes());
       }
     }
+    Files.delete(archive);
+    sketch.capture().root.writeTo(folder.resolve("root"));
     return folder.resolve("root");
   }
 

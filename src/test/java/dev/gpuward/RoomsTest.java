@@ -3,11 +3,13 @@ package dev.gpuward;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.gpuward.base.Text;
 import java.nio.file.Files;
+import java.util.Comparator;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -81,6 +83,20 @@ class RoomsTest {
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(Files.class, ProcessBuilder.class)
+        .check(SOURCE);
+  }
+
+  @Test
+  void noComparatorIsLinkedAnewAtEachStart() {
+    noClasses()
+        .should()
+        .callMethodWhere(
+            DescribedPredicate.describe(
+                "makes a serializable lambda",
+                call ->
+                    call.getTargetOwner().isEquivalentTo(Comparator.class)
+                        && call.getName().matches("(thenC|c)omparing.*")))
+        .because("base.Order starts faster")
         .check(SOURCE);
   }
 }

@@ -1,7 +1,6 @@
 package dev.gpuward.base;
 
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.Locale;
 import java.util.stream.IntStream;
 
@@ -17,7 +16,7 @@ public final class Spelling {
             name ->
                 distance(lower, name) <= 1 + lower.length() / 4
                     || (lower.length() > 2 && name.contains(lower)))
-        .min(Comparator.comparingInt(name -> distance(lower, name)))
+        .min(Order.by(name -> distance(lower, name)))
         .map(name -> " Did you mean " + name + "?")
         .orElse("");
   }

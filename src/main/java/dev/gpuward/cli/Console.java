@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Screen;
 import dev.gpuward.base.Text;
-import dev.gpuward.os.Terminal;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.InputStream;
 import java.io.PrintStream;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
@@ -29,7 +29,8 @@ record Console(
 
   static Console system() {
     Map<String, String> environment = System.getenv();
-    boolean terminal = isTerminal();
+    List<String> size = Text.words(System.getProperty("gpuward.terminal", ""));
+    boolean terminal = !size.isEmpty() || isInteractive();
     // The image's launcher runs Java in UTF-8, and passes on the locale that it replaced.
     boolean unicode =
         System.getProperty("gpuward.locale", System.getProperty("stdout.encoding", ""))
@@ -41,21 +42,21 @@ record Console(
             && !environment.getOrDefault("TERM", "dumb").equals("dumb");
     int width =
         Numbers.natural(environment.getOrDefault("COLUMNS", ""))
+            .or(() -> size.stream().skip(1).findFirst().flatMap(Numbers::natural))
             .filter(columns -> columns > 0)
-            .orElseGet(() -> terminal ? Terminal.columns().orElse(WIDEST_PROSE) : WIDEST_PROSE);
+            .orElse(WIDEST_PROSE);
     return new Console(
         System.in,
         new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8),
         new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8),
         environment,
         new Screen.Abilities(Math.min(width, WIDEST_PROSE), unicode, colour),
-        terminal);
+        isInteractive());
   }
 
-  @SuppressWarnings(
-      "SystemConsoleNull") // Java 25 has no console unless there is a terminal; 24 has one that
-  // says so.
-  private static boolean isTerminal() {
+  // Java 25 has no console unless there is a terminal; 24 has one that says so.
+  @SuppressWarnings("SystemConsoleNull")
+  private static boolean isInteractive() {
     return System.console() != null && System.console().isTerminal();
   }
 

@@ -1,46 +1,77 @@
 package dev.gpuward.cli;
 
-import dev.gpuward.base.Text;
-import dev.gpuward.os.Terminal;
+import dev.gpuward.base.Sizes;
+import dev.gpuward.survey.sample.Model;
 import dev.gpuward.survey.sample.Samples;
+import dev.gpuward.survey.sample.Sketch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.OptionalInt;
+import java.util.stream.Stream;
 
 /**
- * Runs the common commands once while the image is built, so that its start-up cache holds their
- * code.
+ * Runs commands once while the image is built, so that a start-up cache holds their code. A cache
+ * is loaded whole, so the commands that must be quickest have small ones of their own.
  */
 public final class Training {
   private Training() {}
 
-  public static void main(String[] words) throws IOException {
-    Console console = Console.system();
+  /** The argument names the cache: a command, or "all". */
+  public static void main(String[] cache) throws IOException {
+    boolean isGeneral = cache[0].equals("all");
     Path folder = Files.createTempDirectory("gpuward-training");
-    Path capture = folder.resolve("capture.tar.gz");
-    var lines =
-        new ArrayList<>(
-            List.of(
-                "--version",
-                "--help",
-                "doctor --help",
-                "gpus --root " + folder,
-                "doctor --root " + folder));
-    for (String command : List.of("doctor", "gpus", "examine")) {
+    Path root = plant(folder.resolve("root"));
+    var runs = new ArrayList<List<String>>();
+    for (String command : isGeneral ? List.of("doctor", "gpus", "examine") : List.of(cache[0])) {
       Samples.NAMES.forEach(
           sample ->
-              lines.addAll(
-                  List.of(command + " --demo " + sample, command + " --json --demo " + sample)));
-      lines.add(command);
+              runs.addAll(
+                  List.of(
+                      List.of(command, "--demo", sample),
+                      List.of(command, "--json", "--demo", sample))));
+      runs.addAll(
+          List.of(
+              List.of(command),
+              List.of(command, "--root", root.toString()),
+              List.of(command, "--json", "--root", root.toString())));
     }
-    lines.addAll(
-        List.of("capture --demo healthy -o " + capture, "doctor --json --from " + capture));
-    lines.forEach(line -> Main.run(Text.words(line), console));
-    OptionalInt _ = Terminal.columns();
-    Files.deleteIfExists(capture);
-    Files.delete(folder);
+    if (isGeneral) {
+      String capture = folder.resolve("capture.tar.gz").toString();
+      runs.addAll(
+          List.of(
+              List.of("doctor", "--help"),
+              List.of("capture", "--demo", "-o", capture),
+              List.of("doctor", "--from", capture)));
+    }
+    runs.forEach(words -> Main.run(words, Console.system()));
+    try (Stream<Path> paths = Files.walk(folder)) {
+      for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(path);
+      }
+    }
+    // Exiting loads classes too.
+    System.exit(0);
+  }
+
+  /** Two GPUs on disk, as the machine that builds seldom has any. */
+  private static Path plant(Path root) throws IOException {
+    Sketch sketch =
+        Sketch.ubuntu()
+            .with(Model.MI300X, Model.MI300X)
+            .inContainer()
+            .process(9, "python", 0, Sizes.GIB)
+            .without(Sketch.gpu(0) + "/product_name")
+            .without(Sketch.gpu(1) + "/product_name")
+            .file(Sketch.gpu(0) + "/revision", "0x00")
+            .file("/usr/share/libdrm/amdgpu.ids", "74A1,\t00,\tAMD Instinct MI300X")
+            .file("/sys/class/drm/card0/device/uevent", "PCI_SLOT_NAME=" + Sketch.address(0))
+            .file(
+                "/var/lib/dpkg/status",
+                "Package: vim\n\nPackage: rocminfo\nStatus: install ok installed\nVersion: 1");
+    sketch.capture().root.writeTo(root);
+    return root;
   }
 }

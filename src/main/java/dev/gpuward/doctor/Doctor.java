@@ -1,11 +1,11 @@
 package dev.gpuward.doctor;
 
+import dev.gpuward.base.Order;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.stack.Machine;
 import dev.gpuward.stack.Stack;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
@@ -88,11 +88,11 @@ public final class Doctor {
         holding.stream()
             .filter(finding -> holding.stream().noneMatch(other -> explains(other, finding)))
             .sorted(
-                Comparator.comparing(Finding::severity)
-                    .thenComparing(
-                        finding ->
-                            messages.stream()
-                                .noneMatch(message -> message.causes().contains(finding.id()))))
+                Order.by(
+                    finding ->
+                        messages.stream()
+                            .noneMatch(message -> message.causes().contains(finding.id()))))
+            .sorted(Order.by(Finding::severity))
             .toList();
     List<Finding> findings =
         standing.stream().filter(finding -> finding.severity() != Severity.HINT).toList();

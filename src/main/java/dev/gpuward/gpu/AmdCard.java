@@ -20,6 +20,7 @@ public final class AmdCard implements Gpu {
   private final Fact<Integer> card;
   private final Listing<KfdNode> nodes;
   private final Kfd kfd;
+  private final Memo<Fact<String>> name = new Memo<>(this::findName);
   private final Memo<Fact<Gfx>> gfx = new Memo<>(this::findGfx);
 
   AmdCard(Host host, PciDevice device, Fact<Integer> card, Listing<KfdNode> nodes, Kfd kfd) {
@@ -70,12 +71,16 @@ public final class AmdCard implements Gpu {
 
   @Override
   public Fact<String> name() {
+    return name.get();
+  }
+
+  private Fact<String> findName() {
     return device
         .text("product_name")
-        .filter(name -> !name.isBlank())
+        .filter(text -> !text.isBlank())
         .or(this::marketingName)
         .or(() -> Chips.of(deviceId()).map(Chips.Chip::name))
-        .map(name -> name.replaceFirst("^AMD ", ""));
+        .map(text -> text.startsWith("AMD ") ? text.substring("AMD ".length()) : text);
   }
 
   private Fact<String> marketingName() {

@@ -1,6 +1,7 @@
 package dev.gpuward.gpu;
 
 import dev.gpuward.base.Numbers;
+import dev.gpuward.base.Order;
 import dev.gpuward.base.Text;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Gap;
@@ -8,7 +9,6 @@ import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.system.Platform;
-import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -31,7 +31,7 @@ final class AmdProcesses {
     Listing<HostPath> descriptors =
         host.descriptors("/dev/dri/*")
             .filter(file -> pidOf(file) > 0)
-            .sorted(Comparator.comparingInt(AmdProcesses::pidOf));
+            .sorted(Order.by(AmdProcesses::pidOf));
     Listing<ProcessMemory> held =
         descriptors.collect(
             file ->

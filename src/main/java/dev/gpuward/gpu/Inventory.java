@@ -2,6 +2,7 @@ package dev.gpuward.gpu;
 
 import dev.gpuward.base.Memo;
 import dev.gpuward.base.Numbers;
+import dev.gpuward.base.Order;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
@@ -9,7 +10,6 @@ import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.system.Platform;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
@@ -57,7 +57,7 @@ public final class Inventory {
   public Listing<Gpu> all() {
     return amd()
         .plus(nvidia())
-        .sorted(Comparator.comparing(gpu -> gpu.pci().seen().orElse(new PciAddress(0, 0))));
+        .sorted(Order.by(gpu -> gpu.pci().seen().orElse(new PciAddress(0, 0))));
   }
 
   public Listing<Gpu> amd() {
@@ -103,7 +103,8 @@ public final class Inventory {
     Listing<ProcessMemory> none = Listing.of(List.of(), "/proc");
     return (cards().seen().isEmpty() ? none : AmdProcesses.read(host, cards().seen()))
         .plus(nvidia().seen().isEmpty() ? none : smi.get().processes())
-        .sorted(Comparator.comparingInt(ProcessMemory::pid).thenComparing(ProcessMemory::pci));
+        .sorted(Order.by(ProcessMemory::pci))
+        .sorted(Order.by(ProcessMemory::pid));
   }
 
   private NvidiaSmi connectToSmi() {
@@ -208,6 +209,6 @@ public final class Inventory {
     var addresses = new HashSet<PciAddress>();
     return devices
         .filter(device -> addresses.add(device.address()))
-        .sorted(Comparator.comparing(PciDevice::address));
+        .sorted(Order.by(PciDevice::address));
   }
 }

@@ -2,13 +2,13 @@ package dev.gpuward.gpu;
 
 import dev.gpuward.base.Memo;
 import dev.gpuward.base.Numbers;
+import dev.gpuward.base.Order;
 import dev.gpuward.base.Text;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import java.util.Comparator;
 import java.util.Map;
 import java.util.Set;
 
@@ -19,6 +19,8 @@ public final class Kfd {
 
   private final Host host;
   private final Memo<Listing<KfdNode>> gpuNodes = new Memo<>(this::readGpuNodes);
+
+  private final Memo<Listing<HostPath>> withheld = new Memo<>(this::readWithheld);
 
   Kfd(Host host) {
     this.host = host;
@@ -36,12 +38,12 @@ public final class Kfd {
 
   /** Nodes that a device cgroup hides, as in a job or a pod that was granted only some GPUs. */
   public Listing<HostPath> withheld() {
-    return folders().filter(node -> host.text(node.resolve("properties")).isRefused());
+    return withheld.get();
   }
 
   /** The distinct targets of the nodes, sorted by name. */
   public Listing<Gfx> architectures() {
-    return gpuNodes().collect(KfdNode::gfx).distinct().sorted(Comparator.comparing(Gfx::toString));
+    return gpuNodes().collect(KfdNode::gfx).distinct().sorted(Order.by(Gfx::toString));
   }
 
   /** The sum of a node's VRAM banks. */
@@ -70,8 +72,12 @@ public final class Kfd {
     return host.list(NODES, "*").filter(node -> Numbers.natural(node.name()).isPresent());
   }
 
+  private Listing<HostPath> readWithheld() {
+    return folders().filter(node -> host.text(node.resolve("properties")).isRefused());
+  }
+
   private Listing<KfdNode> readGpuNodes() {
-    return folders().collect(this::gpuNode).sorted(Comparator.comparingInt(KfdNode::index));
+    return folders().collect(this::gpuNode).sorted(Order.by(KfdNode::index));
   }
 
   private Fact<KfdNode> gpuNode(HostPath folder) {

@@ -160,7 +160,8 @@ public interface Host {
   }
 
   private Fact<String> single(Question question) {
-    return fact(question).parse(values -> values.stream().findFirst());
+    return fact(question)
+        .parse(values -> values.isEmpty() ? Optional.empty() : Optional.of(values.getFirst()));
   }
 
   private Listing<String> listing(Question question) {

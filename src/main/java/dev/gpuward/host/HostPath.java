@@ -33,6 +33,10 @@ public final class HostPath implements Comparable<HostPath> {
   }
 
   public HostPath resolve(String other) {
+    if (isTidy(other)) {
+      return new HostPath(
+          other.startsWith("/") ? other : isRoot() ? text + other : text + "/" + other);
+    }
     var path = new StringBuilder(other.startsWith("/") || isRoot() ? "" : text);
     for (String name : Text.split(other, '/')) {
       if (!name.isEmpty() && !name.equals(".")) {
@@ -40,6 +44,15 @@ public final class HostPath implements Comparable<HostPath> {
       }
     }
     return path.isEmpty() ? ROOT : new HostPath(path.toString());
+  }
+
+  /** Most paths have nothing to drop, and thousands are made at each start. */
+  private static boolean isTidy(String path) {
+    return !path.isEmpty()
+        && !path.endsWith("/")
+        && !path.endsWith(".")
+        && !path.contains("//")
+        && !path.contains("./");
   }
 
   public HostPath parent() {

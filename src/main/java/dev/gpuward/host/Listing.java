@@ -6,9 +6,11 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
-/** What was seen and, perhaps, why there may be more. */
+/**
+ * What was seen and, perhaps, why there may be more. It uses loops, as streams are slow in a cold
+ * JVM.
+ */
 public record Listing<T>(List<T> seen, Optional<Gap> gap, String source) {
   public Listing {
     seen = List.copyOf(seen);
@@ -69,7 +71,11 @@ public record Listing<T>(List<T> seen, Optional<Gap> gap, String source) {
   }
 
   public <U> Listing<U> map(Function<T, U> change) {
-    return new Listing<>(seen.stream().map(change).toList(), gap, source);
+    var changed = new ArrayList<U>(seen.size());
+    for (T item : seen) {
+      changed.add(change.apply(item));
+    }
+    return new Listing<>(changed, gap, source);
   }
 
   /** The known facts. An absent one is left out, and an unknown one leaves a gap. */
@@ -83,18 +89,21 @@ public record Listing<T>(List<T> seen, Optional<Gap> gap, String source) {
     for (T item : seen) {
       Listing<U> part = expand.apply(item);
       all.addAll(part.seen);
-      doubt = doubt.or(part::gap);
+      doubt = doubt.isPresent() ? doubt : part.gap;
     }
     return new Listing<>(all, doubt, source);
   }
 
   public Listing<T> plus(Listing<? extends T> more) {
-    return new Listing<>(
-        Stream.concat(seen.stream(), more.seen.stream()).toList(), gap.or(more::gap), source);
+    var all = new ArrayList<T>(seen);
+    all.addAll(more.seen);
+    return new Listing<>(all, gap.or(more::gap), source);
   }
 
   public Listing<T> sorted(Comparator<? super T> order) {
-    return new Listing<>(seen.stream().sorted(order).toList(), gap, source);
+    var sorted = new ArrayList<T>(seen);
+    sorted.sort(order);
+    return new Listing<>(sorted, gap, source);
   }
 
   public Listing<T> distinct() {

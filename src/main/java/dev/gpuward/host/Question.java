@@ -76,7 +76,7 @@ public record Question(Kind kind, String subject, List<String> arguments) {
   /** The arguments that identify it. A search goes by its name, so that its regex can be mended. */
   public List<String> identity() {
     return kind == Kind.SEARCH || kind == Kind.KERNEL_LOG
-        ? arguments.stream().limit(1).toList()
+        ? arguments.subList(0, Math.min(1, arguments.size()))
         : arguments;
   }
 

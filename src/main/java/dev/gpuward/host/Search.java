@@ -19,7 +19,8 @@ import java.util.regex.Pattern;
  * @param name what captures file the answer under; a search that comes to match more needs a new
  *     one
  * @param regex must mean the same to Java and to {@code grep -oE}, and match within one line
- * @param paragraphs if not empty, only paragraphs whose first line starts with a match are searched
+ * @param paragraphs if not empty, only paragraphs whose first line starts with a match are
+ *     searched, and only their lines are counted
  */
 public record Search(String name, String regex, String paragraphs) {
   public Search(String name, String regex) {
@@ -58,12 +59,14 @@ public record Search(String name, String regex, String paragraphs) {
       int start = line == 1 && text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length() : 0;
       matcher.reset(text);
       heading.reset(text);
-      for (int end; (end = text.indexOf('\n', start)) >= 0; start = end + 1, line++) {
+      for (int end; (end = text.indexOf('\n', start)) >= 0; start = end + 1) {
         wanted = startsParagraph ? heading.region(start, end).lookingAt() : wanted;
-        startsParagraph = start == end;
         if (wanted) {
-          collect(matcher.region(start, end), end, line, matches);
+          collect(matcher.region(start, end), end, line++, matches);
+        } else if (start < end) {
+          end = Math.max(end, text.indexOf("\n\n", end));
         }
+        startsParagraph = start == end;
       }
       if (!more || text.length() - start > PIECE) {
         int settled = more ? text.length() - OVERLAP : text.length();

@@ -1,5 +1,6 @@
 package dev.gpuward.stack;
 
+import dev.gpuward.base.Order;
 import dev.gpuward.base.Version;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
@@ -7,7 +8,6 @@ import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Search;
 import dev.gpuward.system.Session;
-import java.util.Comparator;
 import java.util.List;
 
 /** Software around the stacks: OpenCL's drivers, Flatpak applications, GCC and ZLUDA. */
@@ -107,9 +107,7 @@ public final class Extras {
         () ->
             found.need().stream()
                 .map(HostPath::parent)
-                .max(
-                    Comparator.comparing(
-                        folder -> Version.parse(folder.name()).orElse(Version.of(0))))
+                .max(Order.by(folder -> Version.parse(folder.name()).orElse(Version.of(0))))
                 .map(folder -> Fact.known(folder.name(), folder))
                 .orElseGet(() -> Fact.absent(found.source())));
   }

@@ -1,5 +1,6 @@
 package dev.gpuward.stack;
 
+import dev.gpuward.base.Order;
 import dev.gpuward.base.Version;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
@@ -7,7 +8,6 @@ import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Os;
 import dev.gpuward.system.Environment;
-import java.util.Comparator;
 import java.util.List;
 
 /** A ROCm installation: AMD's, in a folder of its own, or the distribution's, in /usr. */
@@ -86,7 +86,7 @@ public record Rocm(HostPath root, HostPath lib, Fact<Version> version) {
 
   private static Listing<HostPath> newestFirst(Listing<HostPath> folders) {
     return folders.sorted(
-        Comparator.comparing(
+        Order.by(
                 (HostPath folder) ->
                     Version.parse(folder.name().replaceFirst("^\\D*", "")).orElse(Version.of(0)))
             .reversed());

@@ -1,5 +1,6 @@
 package dev.gpuward.stack;
 
+import dev.gpuward.base.Order;
 import dev.gpuward.base.Version;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
@@ -9,7 +10,6 @@ import dev.gpuward.host.Node;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Programs;
 import dev.gpuward.system.Session;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 
@@ -113,7 +113,7 @@ final class TorchFinder {
     return host.list(prefix.resolve("lib"), "python3*")
         .plus(host.list(prefix.resolve("lib64"), "python3*"))
         .sorted(
-            Comparator.comparing(
+            Order.by(
                     (HostPath folder) ->
                         Version.parse(folder.name().substring("python".length()))
                             .orElse(Version.of(0)))

@@ -3,6 +3,7 @@ package dev.gpuward.survey;
 import static java.util.stream.Collectors.joining;
 
 import dev.gpuward.base.Numbers;
+import dev.gpuward.base.Order;
 import dev.gpuward.base.Text;
 import dev.gpuward.host.Answer;
 import dev.gpuward.host.Gap;
@@ -13,7 +14,6 @@ import dev.gpuward.host.Transcript;
 import dev.gpuward.stack.Focus;
 import dev.gpuward.stack.Loader;
 import dev.gpuward.system.Accounts;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -50,7 +50,7 @@ final class Redactor {
   List<Transcript.Exchange> exchanges() {
     // Files come first: they hold the serial numbers that variables refer to.
     return transcript.exchanges().stream()
-        .sorted(Comparator.comparing(exchange -> exchange.question().kind()))
+        .sorted(Order.by(exchange -> exchange.question().kind()))
         .map(this::apply)
         .toList();
   }

@@ -2,6 +2,7 @@ package dev.gpuward.system;
 
 import dev.gpuward.base.Memo;
 import dev.gpuward.base.Numbers;
+import dev.gpuward.base.Order;
 import dev.gpuward.base.Text;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
@@ -10,7 +11,6 @@ import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.host.User;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -147,7 +147,7 @@ public final class Service implements Environment {
         Listing.of(UNIT_FOLDERS, unit)
             .flatMap(folder -> host.list(folder.resolve(unit + ".d"), "*.conf"))
             .filter(file -> names.add(file.name()) && !isMasked(file))
-            .sorted(Comparator.comparing(HostPath::name));
+            .sorted(Order.by(HostPath::name));
     return unitFile().toListing().plus(dropIns).flatMap(file -> Assignment.in(host, file));
   }
 

@@ -46,10 +46,9 @@ public final class Benchmark {
                         List.of(smi, "--showmeminfo", "vram", "--showuse", "--json"), List.of(smi)))
                 .<Work>map(command -> () -> runQuietly(command))
                 .toList());
-    boolean within =
-        report("gpus --json / rocm-smi's JSON", times[0], times[3], 1)
-            & report("doctor / rocm-smi's table", times[1], times[4], 1)
-            & report("doctor with a large Python / the table", times[2], times[4], 1);
+    boolean within = report("gpus --json / rocm-smi's JSON", times[0], times[3], 1);
+    within &= report("doctor / rocm-smi's table", times[1], times[4], 1);
+    within &= report("doctor with a large Python / the table", times[2], times[4], 1);
     for (List<String> command : ours) {
       String kibibytes =
           Machines.exec(

@@ -105,7 +105,7 @@ class LessEvidenceTest {
     for (int seed = 0; seed < 150; seed++) {
       var random = new Random(seed);
       double share = random.nextDouble() * random.nextDouble();
-      Gap.Kind reason = Gap.Kind.values()[seed % Gap.Kind.values().length];
+      Gap.Kind reason = List.of(Gap.Kind.values()).get(seed % Gap.Kind.values().length);
       assertThat(diagnose(machine, _ -> random.nextDouble() < share, reason).findings())
           .as("seed %d", seed)
           .extracting(Finding::id)

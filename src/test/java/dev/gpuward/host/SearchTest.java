@@ -31,6 +31,6 @@ class SearchTest {
             .getBytes(UTF_8);
 
     assertThat(new Search("", "^Version.*", "Package: rocm").scan(status))
-        .containsExactly("5:Version: 7");
+        .containsExactly("2:Version: 7");
   }
 }

@@ -1,5 +1,6 @@
 package dev.gpuward.gpu.view;
 
+import dev.gpuward.base.Order;
 import dev.gpuward.base.Screen;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.base.Table;
@@ -13,7 +14,6 @@ import dev.gpuward.host.Host;
 import dev.gpuward.host.Listing;
 import dev.gpuward.system.Accounts;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -124,9 +124,7 @@ public final class GpusText {
       List<ProcessMemory> users =
           gpu.pci().seen().map(pci -> byGpu.getOrDefault(pci, List.of())).orElse(List.of());
       for (ProcessMemory user :
-          users.stream()
-              .sorted(Comparator.comparingLong(process -> -process.vram().seen().orElse(0L)))
-              .toList()) {
+          users.stream().sorted(Order.by(process -> -process.vram().seen().orElse(0L))).toList()) {
         rows.add(
             List.of(
                 Integer.toString(user.pid()),

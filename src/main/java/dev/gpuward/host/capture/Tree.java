@@ -3,13 +3,17 @@ package dev.gpuward.host.capture;
 import dev.gpuward.base.Failure;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Links;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Collections;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Files, folders and links in memory. Nothing of a capture is ever unpacked to disk. */
+/** Files, folders and links in memory. A capture that is read is never unpacked to disk. */
 public final class Tree {
   /** One entry. With no content, target or children it exists, and nothing more is known of it. */
   static final class Entry {
@@ -55,6 +59,24 @@ public final class Tree {
   /** The path with this tree's links followed; empty if they loop. */
   public Optional<HostPath> follow(HostPath path) {
     return Links.follow(path, step -> get(step).map(entry -> entry.target));
+  }
+
+  /** Makes it on disk. Only for a tree of our own: a link in it may point anywhere. */
+  public void writeTo(Path folder) throws IOException {
+    write(root, folder);
+  }
+
+  private static void write(Entry entry, Path path) throws IOException {
+    if (entry.content != null) {
+      Files.write(path, entry.content);
+    } else if (entry.target != null) {
+      Files.createSymbolicLink(path, Path.of(entry.target));
+    } else {
+      Files.createDirectories(path);
+      for (Map.Entry<String, Entry> child : entry.entries().entrySet()) {
+        write(child.getValue(), path.resolve(child.getKey()));
+      }
+    }
   }
 
   /** The entry at a path with no links in it. */

@@ -35,6 +35,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Answers the questions about files. Under another root, links stay within that root. */
 final class LiveFiles {
@@ -48,7 +49,7 @@ final class LiveFiles {
 
   Answer ask(Question question) {
     try {
-      return answer(question, question.path());
+      return isPlainlyAbsent(question) ? Answer.ABSENT : answer(question, question.path());
     } catch (IOException e) {
       return failed(question.topic(), e);
     } catch (DirectoryIteratorException e) {
@@ -56,6 +57,16 @@ final class LiveFiles {
     } catch (InvalidPathException _) {
       return Answer.ABSENT; // No file can have that name.
     }
+  }
+
+  /** Most answers are "absent", and this finds that out without the cost of an exception. */
+  private boolean isPlainlyAbsent(Question question) throws IOException {
+    if (question.kind() == Question.Kind.LINK) {
+      return false;
+    }
+    Path path = locate(question.path());
+    return path.getFileSystem().provider().readAttributesIfExists(path, BasicFileAttributes.class)
+        == null;
   }
 
   private Answer answer(Question question, HostPath path) throws IOException {
@@ -67,10 +78,8 @@ final class LiveFiles {
       case REAL_PATH -> realPath(path);
       case LIST ->
           Answer.ofAll(
-              names(locate(path)).stream()
-                  .filter(name -> Glob.matches(question.argument(), name))
-                  .toList());
-      case FIND -> find(follow(path), question.argument(), MAX_DEPTH);
+              names(locate(path)).stream().filter(Glob.matcher(question.argument())).toList());
+      case FIND -> find(follow(path), Glob.matcher(question.argument()), MAX_DEPTH);
       case SEARCH -> search(path, question.search());
       case RANGE ->
           range(
@@ -175,11 +184,11 @@ final class LiveFiles {
     return Answer.of(root.isRoot() ? LocalPaths.toHost(real) : follow(path));
   }
 
-  private Answer find(HostPath folder, String glob, int depth) throws IOException {
+  private Answer find(HostPath folder, Predicate<String> glob, int depth) throws IOException {
     var found = new ArrayList<String>();
     Optional<Gap> gap = Optional.empty();
     for (String name : names(under(folder))) {
-      if (Glob.matches(glob, name)) {
+      if (glob.test(name)) {
         found.add(name);
       }
       HostPath entry = folder.resolve(name);
@@ -192,7 +201,7 @@ final class LiveFiles {
     return Answer.partial(found, gap);
   }
 
-  private Answer findBelow(HostPath folder, String glob, int depth) {
+  private Answer findBelow(HostPath folder, Predicate<String> glob, int depth) {
     try {
       return depth == 0
           ? Answer.unknown(Gap.unavailable(folder + " lies too deep"))
@@ -205,7 +214,7 @@ final class LiveFiles {
   private static List<String> names(Path folder) throws IOException {
     var names = new ArrayList<String>();
     try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
-      entries.forEach(entry -> names.add(LocalPaths.toHost(entry).name()));
+      entries.forEach(entry -> names.add(LocalPaths.nameOf(entry)));
     }
     Collections.sort(names);
     return names;

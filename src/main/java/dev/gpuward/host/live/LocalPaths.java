@@ -1,6 +1,7 @@
 package dev.gpuward.host.live;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.gpuward.base.Bytes;
@@ -42,12 +43,12 @@ public final class LocalPaths {
     return HostPath.of(Bytes.toText(URLDecoder.decode(escaped, ISO_8859_1).getBytes(ISO_8859_1)));
   }
 
+  public static String nameOf(Path path) {
+    String name = String.valueOf(path.getFileName());
+    return isAscii(name) ? name : toHost(path).name();
+  }
+
   private static boolean isAscii(String text) {
-    for (int i = 0; i < text.length(); i++) {
-      if (text.charAt(i) > 127) {
-        return false;
-      }
-    }
-    return true;
+    return text.equals(new String(text.getBytes(UTF_8), ISO_8859_1));
   }
 }

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Finds the processes that hold a file open, by walking /proc. */
 final class OpenDescriptors {
@@ -29,17 +30,17 @@ final class OpenDescriptors {
     try (DirectoryStream<Path> processes = Files.newDirectoryStream(proc)) {
       for (Path process : processes) {
         if (Character.isDigit(process.getFileName().toString().charAt(0))) {
-          scan(process, targetGlob);
+          scan(process, Glob.matcher(targetGlob));
         }
       }
     }
     return Answer.partial(found, gap);
   }
 
-  private void scan(Path process, String targetGlob) {
+  private void scan(Path process, Predicate<String> target) {
     try (DirectoryStream<Path> descriptors = Files.newDirectoryStream(process.resolve("fd"))) {
       for (Path descriptor : descriptors) {
-        if (leadsTo(descriptor, targetGlob)) {
+        if (leadsTo(descriptor, target)) {
           found.add(process.getFileName() + "/" + descriptor.getFileName());
         }
       }
@@ -53,9 +54,9 @@ final class OpenDescriptors {
     }
   }
 
-  private static boolean leadsTo(Path descriptor, String targetGlob) throws IOException {
+  private static boolean leadsTo(Path descriptor, Predicate<String> target) throws IOException {
     try {
-      return Glob.matches(targetGlob, Files.readSymbolicLink(descriptor).toString());
+      return target.test(Files.readSymbolicLink(descriptor).toString());
     } catch (NoSuchFileException | NotLinkException _) {
       return false; // Closed meanwhile.
     }
