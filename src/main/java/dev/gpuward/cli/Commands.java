@@ -18,6 +18,16 @@ final class Commands {
               "doctor",
               "Say whether the GPU works, why not, and how to mend it.",
               DoctorCommand::new),
+          new Listed(
+              "Diagnose",
+              "fix",
+              "Apply a remedy where that is safe, after showing it; print the others.",
+              FixCommand::new),
+          new Listed(
+              "Diagnose",
+              "explain",
+              "List the faults that the doctor knows, or describe one.",
+              ExplainCommand::new),
           new Listed("Look", "gpus", "List the GPUs, and who uses their memory.", GpusCommand::new),
           new Listed(
               "Look",

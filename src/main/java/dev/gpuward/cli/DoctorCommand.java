@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.Screen;
+import dev.gpuward.base.Shell;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.doctor.Catalog;
 import dev.gpuward.doctor.Diagnosis;
@@ -12,8 +13,12 @@ import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Inquiry;
 import dev.gpuward.doctor.Verdict;
 import dev.gpuward.doctor.view.DiagnosisJson;
+import dev.gpuward.doctor.view.DiagnosisMarkdown;
 import dev.gpuward.doctor.view.DiagnosisText;
+import dev.gpuward.host.Host;
+import dev.gpuward.stack.Focus;
 import dev.gpuward.stack.Machine;
+import dev.gpuward.survey.Snapshot;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -40,12 +45,14 @@ final class DoctorCommand implements Command {
             "An error message, or - to read a log from stdin. It orders findings, and adds none.")
         .list("--only", "ID", "Run only these checks.")
         .list("--ignore", "ID", "Skip these checks.")
-        .flag("--strict", "Exit 1 on warnings too.");
+        .flag("--strict", "Exit 1 on warnings too.")
+        .flag("--markdown", "Print a redacted report to paste into an issue.");
     Target.describe(syntax);
   }
 
   @Override
   public int run(Arguments arguments, Console console) {
+    arguments.allowOneOf(List.of("--json", "--markdown"));
     var inquiry =
         new Inquiry(
             symptom(arguments, console),
@@ -55,7 +62,8 @@ final class DoctorCommand implements Command {
     return target.print(
         console,
         host -> {
-          var machine = new Machine(host, FocusOptions.of(arguments, host));
+          Focus focus = FocusOptions.of(arguments, host);
+          var machine = new Machine(host, focus);
           Diagnosis diagnosis = Doctor.diagnose(machine, inquiry);
           int exit =
               diagnosis.verdict() == Verdict.BROKEN
@@ -65,11 +73,38 @@ final class DoctorCommand implements Command {
           if (arguments.has("--json")) {
             return target.json(DiagnosisJson.of(machine, diagnosis), exit);
           }
+          if (arguments.has("--markdown")) {
+            return new Target.Report(markdown(host, focus, inquiry, target), exit);
+          }
           Screen screen = console.screen();
-          new DiagnosisText(screen, arguments.has("--verbose"), Optional.empty())
+          new DiagnosisText(
+                  screen,
+                  arguments.has("--verbose"),
+                  Optional.of(fixCommand(focus)).filter(_ -> target.kind() == Target.Kind.LIVE))
               .print(machine, diagnosis);
           return target.text(screen, exit);
         });
+  }
+
+  private static String markdown(Host host, Focus focus, Inquiry inquiry, Target target) {
+    // The note of another root would name its folder.
+    Optional<String> note = target.note().filter(_ -> target.kind() != Target.Kind.ROOT);
+    return Snapshot.readRedacted(
+        host,
+        focus,
+        (redacted, redactedFocus) -> {
+          var machine = new Machine(redacted, redactedFocus);
+          return DiagnosisMarkdown.of(
+              machine, Doctor.diagnose(machine, inquiry), Main.version(), note);
+        });
+  }
+
+  /** fix must mean the same project, Python and GPU. */
+  private static String fixCommand(Focus focus) {
+    return "gpuward fix"
+        + focus.folder().map(folder -> " --dir " + Shell.quote(folder)).orElse("")
+        + focus.python().map(python -> " --python " + Shell.quote(python)).orElse("")
+        + focus.gpu().map(gpu -> " --gpu " + Shell.quote(gpu)).orElse("");
   }
 
   private static Set<String> ids(List<String> typed) {

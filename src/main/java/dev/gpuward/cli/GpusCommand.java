@@ -18,7 +18,7 @@ final class GpusCommand implements Command {
 
   @Override
   public int run(Arguments arguments, Console console) {
-    Target target = Target.of(arguments, console);
+    Target target = Target.of(arguments, console, _ -> {});
     return target.print(
         console,
         host -> {

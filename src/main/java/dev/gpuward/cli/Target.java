@@ -4,51 +4,95 @@ import dev.gpuward.base.Failure;
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.Screen;
 import dev.gpuward.base.Text;
+import dev.gpuward.host.Answer;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Question;
 import dev.gpuward.host.Source;
 import dev.gpuward.host.capture.CaptureReader;
 import dev.gpuward.host.live.LiveHost;
 import dev.gpuward.host.live.LiveSource;
 import dev.gpuward.host.live.LocalPaths;
+import dev.gpuward.host.shell.Rounds;
+import dev.gpuward.host.shell.Route;
+import dev.gpuward.host.shell.ShellMachine;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.survey.Examination;
 import dev.gpuward.survey.sample.Samples;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * The machine that a read-only command looks at.
+ * The machine that a command looks at.
  *
+ * @param root where its files are, if it is this machine
  * @param note what a reader must know of this way of looking
  */
-record Target(String kind, String name, Source source, Optional<String> note) {
-  private static final List<String> OPTIONS = List.of("--from", "--root", "--demo");
+record Target(
+    Kind kind, String name, Source source, Optional<HostPath> root, Optional<String> note) {
+  enum Kind {
+    LIVE,
+    ROOT,
+    CAPTURE,
+    SAMPLE,
+    SSH,
+    CONTAINER,
+    DISTRO
+  }
+
+  private static final List<String> OPTIONS =
+      List.of("--from", "--root", "--demo", "--ssh", "--container", "--distro");
+  private static final String NO_PROFILE =
+      "That shell reads no profile, so the variables, PATH and active Python of a login were not seen. Run gpuward there to check them.";
 
   /** A command's text or JSON, and its exit code. */
   record Report(String text, int exit) {}
 
   static void describe(Syntax syntax) {
+    describeMachine(syntax.flag("--json", "Print JSON."));
+  }
+
+  static void describeMachine(Syntax syntax) {
     syntax
-        .flag("--json", "Print JSON.")
         .option("--from", "CAPTURE", "Read a capture: a .tar.gz or a folder.")
         .option("--root", "DIR", "Read the files under another root.")
         .optionalValue(
-            "--demo", "NAME", "Read a sample machine: " + String.join(", ", Samples.NAMES) + ".");
+            "--demo", "NAME", "Read a sample machine: " + String.join(", ", Samples.NAMES) + ".")
+        .option("--ssh", "HOST", "Read another machine, through ssh with a key.")
+        .option("--container", "NAME", "Read a running container, through docker or podman.")
+        .optionalValue(
+            "--distro", "NAME", "Read a WSL distribution, or the default one, through wsl.exe.");
   }
 
+  /** For a command that needs what the doctor needs. */
   static Target of(Arguments arguments, Console console) {
+    return of(arguments, console, host -> Examination.of(new Machine(host)));
+  }
+
+  /** {@code scout} asks ahead on a remote machine: see {@link Rounds}. */
+  static Target of(Arguments arguments, Console console, Consumer<Host> scout) {
     arguments.allowOneOf(OPTIONS);
+    Map<String, String> environment = console.environment();
+    Function<Route, Source> remote = route -> new Rounds(announced(route, console), scout);
     return arguments
         .path("--from")
         .map(
             file ->
                 new Target(
-                    "capture",
+                    Kind.CAPTURE,
                     file.toString(),
                     Source.of(CaptureReader.open(file)),
+                    Optional.empty(),
                     Optional.empty()))
         .or(
             () ->
@@ -56,48 +100,112 @@ record Target(String kind, String name, Source source, Optional<String> note) {
                     .value("--demo")
                     .map(name -> sample(name.isEmpty() ? Samples.NAMES.getFirst() : name)))
         .or(() -> arguments.path("--root").map(root -> under(root, console)))
-        .orElseGet(() -> new Target("live", "", live(HostPath.ROOT, console), Optional.empty()));
+        .or(
+            () ->
+                arguments
+                    .value("--ssh")
+                    .map(
+                        name ->
+                            elsewhere(
+                                Kind.SSH,
+                                name,
+                                remote.apply(Route.ssh(name, environment)),
+                                "Read through ssh. " + NO_PROFILE)))
+        .or(
+            () ->
+                arguments
+                    .value("--distro")
+                    .map(
+                        name ->
+                            elsewhere(
+                                Kind.DISTRO,
+                                name,
+                                remote.apply(Route.wsl(name, environment)),
+                                "Read through wsl.exe. " + NO_PROFILE)))
+        .or(
+            () ->
+                arguments
+                    .value("--container")
+                    .map(
+                        name ->
+                            elsewhere(
+                                Kind.CONTAINER,
+                                name,
+                                remote.apply(Route.container(name, environment)),
+                                "Read as the container's own user, with the variables that it was started with. Those that its entry point or a profile sets were not seen.")))
+        .orElseGet(
+            () ->
+                new Target(
+                    Kind.LIVE,
+                    "",
+                    live(HostPath.ROOT, console),
+                    Optional.of(HostPath.ROOT),
+                    Optional.empty()));
+  }
+
+  /** Says on stderr what takes the time, once that is more than a second. */
+  private static Function<List<Question>, List<Answer>> announced(Route route, Console console) {
+    var machine = new ShellMachine(route);
+    var told = new AtomicBoolean();
+    long due = System.nanoTime() + TimeUnit.SECONDS.toNanos(1);
+    return questions -> {
+      var alarm =
+          new CompletableFuture<Boolean>()
+              .completeOnTimeout(true, due - System.nanoTime(), TimeUnit.NANOSECONDS);
+      var _ =
+          alarm.thenAccept(
+              late -> {
+                if (late && !told.getAndSet(true)) {
+                  console.tell("waiting for " + route);
+                }
+              });
+      try {
+        return machine.answer(questions);
+      } finally {
+        alarm.complete(false);
+      }
+    };
+  }
+
+  private static Target elsewhere(Kind kind, String name, Source source, String note) {
+    return new Target(kind, name, source, Optional.empty(), Optional.of(note));
   }
 
   private static Target sample(String name) {
-    return new Target(
-        "sample",
+    return elsewhere(
+        Kind.SAMPLE,
         name,
         Source.of(Samples.named(name).host()),
-        Optional.of(
-            "This is the sample machine \""
-                + name
-                + "\", not yours. --demo also takes "
-                + Text.and(Samples.NAMES.stream().filter(other -> !other.equals(name)).toList())
-                + "."));
+        "This is the sample machine \""
+            + name
+            + "\", not yours. --demo also takes "
+            + Text.and(Samples.NAMES.stream().filter(other -> !other.equals(name)).toList())
+            + ".");
   }
 
-  private static Target under(Path root, Console console) {
+  private static Target under(Path folder, Console console) {
     try {
-      Path real = root.toRealPath();
-      if (!Files.isDirectory(real)) {
-        throw new Failure("--root " + root + " is not a folder. For a capture, use --from.");
+      HostPath root = LocalPaths.toHost(folder.toRealPath());
+      if (!Files.isDirectory(folder)) {
+        throw new Failure("--root " + folder + " is not a folder. For a capture, use --from.");
       }
       return new Target(
-          "root",
-          root.toString(),
-          live(LocalPaths.toHost(real), console),
+          Kind.ROOT,
+          folder.toString(),
+          live(root, console),
+          Optional.of(root),
           Optional.of(
                   "Files were read under "
-                      + root
-                      + ". The user and the variables are this process's, and no program was run.")
-              .filter(_ -> real.getParent() != null));
+                      + folder
+                      + ". The user and the variables are this process's, and no program there was run.")
+              .filter(_ -> !root.isRoot()));
     } catch (IOException e) {
-      throw Failure.of("cannot use --root " + root, e);
+      throw Failure.of("cannot use --root " + folder, e);
     }
   }
 
   private static Source live(HostPath root, Console console) {
     return new LiveSource(new LiveHost(root, console.environment()), console::tell);
-  }
-
-  boolean isLive() {
-    return kind.equals("live");
   }
 
   /** Nothing is printed until all is read, so that a failure leaves stdout empty. */
@@ -112,7 +220,7 @@ record Target(String kind, String name, Source source, Optional<String> note) {
         json.put(
                 "source",
                 new JsonObject()
-                    .put("kind", kind)
+                    .put("kind", kind.name().toLowerCase(Locale.ROOT))
                     .put("name", Optional.of(name).filter(text -> !text.isEmpty()))
                     .put("note", note))
             .toString(),

@@ -30,6 +30,19 @@ public record Node(Type type, int mode, long uid, long gid) {
   /** Whom a user namespace shows as the owner of what it does not map. */
   private static final long NOBODY = 65534;
 
+  /** From a mode as stat(2) gives it, with the type in its high bits. */
+  public static Node ofUnix(int mode, long uid, long gid) {
+    Type type =
+        switch (mode & 0170000) {
+          case 0100000 -> Type.FILE;
+          case 0040000 -> Type.DIR;
+          case 0020000 -> Type.CHAR;
+          case 0060000 -> Type.BLOCK;
+          default -> Type.OTHER;
+        };
+    return new Node(type, mode & 07777, uid, gid);
+  }
+
   /**
    * Whether owner and mode let that user read and write. As in the kernel, the first class that
    * fits decides.

@@ -9,6 +9,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -22,6 +23,19 @@ public final class Child {
 
   /** What a program printed, as {@link Bytes} text. */
   public record Output(int exit, String stdout, String stderr) {}
+
+  /**
+   * With exactly those variables. One that it inherits keeps its bytes, even if they are not text.
+   */
+  public static ProcessBuilder program(List<String> command, Map<String, String> environment) {
+    var builder = new ProcessBuilder(command);
+    builder
+        .environment()
+        .entrySet()
+        .removeIf(variable -> !variable.getValue().equals(environment.get(variable.getKey())));
+    environment.forEach(builder.environment()::putIfAbsent);
+    return builder;
+  }
 
   /** Past the deadline the program and its children are killed. Output past 32 MiB is an error. */
   public static Output run(ProcessBuilder program, byte[] input, Duration deadline)

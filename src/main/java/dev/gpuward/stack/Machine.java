@@ -46,7 +46,7 @@ public final class Machine {
     loader = new Loader(host, session);
     Software found = new Software(host, session, focus);
     software = found;
-    rocminfo = new Memo<>(() -> Rocminfo.ask(host, found));
+    rocminfo = new Memo<>(() -> Rocminfo.ask(host, found, session));
     amd = new AmdGpus(host, gpus, rocminfo, focus.gpu());
   }
 

@@ -2,11 +2,13 @@ package dev.gpuward.stack;
 
 import dev.gpuward.base.Text;
 import dev.gpuward.host.Fact;
+import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Programs;
 import dev.gpuward.os.Child;
+import dev.gpuward.system.Environment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +22,7 @@ import java.util.stream.Stream;
 public record Rocminfo(List<Agent> gpus, Optional<String> complaint) {
   public record Agent(String target, Optional<String> name) {}
 
-  static Fact<Rocminfo> ask(Host host, Software software) {
+  static Fact<Rocminfo> ask(Host host, Software software, Environment shell) {
     if (host.os() == Os.WINDOWS) {
       return Fact.absent("rocminfo");
     }
@@ -30,7 +32,18 @@ public record Rocminfo(List<Agent> gpus, Optional<String> complaint) {
                 software.torch().map(torch -> torch.prefix().resolve("bin")).seen().stream())
             .map(HostPath::toString)
             .toArray(String[]::new);
-    return Programs.find(host, "rocminfo", folders).flatMap(host::run).map(Rocminfo::parse);
+    Fact<Rocminfo> report =
+        Programs.find(host, "rocminfo", folders).flatMap(host::run).map(Rocminfo::parse);
+    // Run without the person's variables, as through sudo or wsl.exe, it may fail for want of them.
+    boolean ranBare = shell.variable(Wsl.DETECTION).whyUnknown().isPresent();
+    return report.flatMap(
+        found ->
+            found.listsGpu() || !ranBare
+                ? report
+                : Fact.unknown(
+                    Gap.unavailable(
+                        "rocminfo " + found + ", but ran without your shell's variables"),
+                    report.source()));
   }
 
   static Rocminfo parse(Child.Output output) {

@@ -55,8 +55,7 @@ public final class DiagnosisText {
     diagnosis.findings().forEach(this::print);
     diagnosis.symptoms().forEach(message -> screen.blank().prose(0, explain(message, diagnosis)));
     if (verbose) {
-      diagnosis.hints().forEach(this::print);
-      printChecks(diagnosis);
+      printDetails(diagnosis);
     } else {
       printFooter(diagnosis);
     }
@@ -79,7 +78,12 @@ public final class DiagnosisText {
         .rest(4 + LABEL_WIDTH, line.text());
   }
 
-  public void print(Finding finding) {
+  private void print(Finding finding) {
+    printEvidence(finding);
+    printRemedy(finding);
+  }
+
+  void printEvidence(Finding finding) {
     Tone tone =
         finding.severity() == Severity.ERROR
             ? Tone.BAD
@@ -91,6 +95,9 @@ public final class DiagnosisText {
         .line("  [" + finding.id() + "]");
     finding.evidence().forEach(evidence -> screen.prose(2, sentence(evidence)));
     screen.blank();
+  }
+
+  void printRemedy(Finding finding) {
     fixCommand
         .filter(_ -> !finding.changes().isEmpty())
         .ifPresent(
@@ -149,7 +156,8 @@ public final class DiagnosisText {
         0, (reasons.isEmpty() ? "" : "Not checked: " + shown + ". ") + "Add -v for details.");
   }
 
-  private void printChecks(Diagnosis diagnosis) {
+  void printDetails(Diagnosis diagnosis) {
+    diagnosis.hints().forEach(this::print);
     var table = new Table("CHECK", "RESULT");
     for (Diagnosis.Outcome check : diagnosis.checks()) {
       table.add(List.of(check.entry().id(), result(check, diagnosis)));

@@ -158,18 +158,8 @@ final class LiveFiles {
       return new Node(folder ? Node.Type.DIR : Node.Type.FILE, 0755, 0, 0);
     }
     Map<String, Object> unix = Files.readAttributes(path, "unix:mode,uid,gid");
-    int mode = (int) requireNonNull(unix.get("mode"));
-    Node.Type type =
-        switch (mode & 0170000) {
-          case 0100000 -> Node.Type.FILE;
-          case 0040000 -> Node.Type.DIR;
-          case 0020000 -> Node.Type.CHAR;
-          case 0060000 -> Node.Type.BLOCK;
-          default -> Node.Type.OTHER;
-        };
-    return new Node(
-        type,
-        mode & 07777,
+    return Node.ofUnix(
+        (int) requireNonNull(unix.get("mode")),
         Integer.toUnsignedLong((int) requireNonNull(unix.get("uid"))),
         Integer.toUnsignedLong((int) requireNonNull(unix.get("gid"))));
   }

@@ -98,11 +98,10 @@ public final class LiveHost implements Host {
   private Answer execute(HostPath program, List<String> arguments) {
     var command = new ArrayList<>(List.of(LocalPaths.toLocal(program).toString()));
     command.addAll(arguments);
-    var builder = new ProcessBuilder(command);
-    builder.environment().keySet().retainAll(environment.keySet());
-    builder.environment().putAll(environment);
+
     try {
-      Child.Output output = Child.run(builder, new byte[0], programDeadline);
+      Child.Output output =
+          Child.run(Child.program(command, environment), new byte[0], programDeadline);
       return Answer.ofAll(
           List.of(Integer.toString(output.exit()), output.stdout(), output.stderr()));
     } catch (TimeoutException _) {

@@ -1,0 +1,88 @@
+# Answers gpuward's questions on another machine, and changes nothing there.
+# It must run in dash and in busybox. Reply.java reads what it prints.
+
+# Failures are told apart by their messages.
+export LC_ALL=C
+own_path=$PATH
+PATH=$PATH:/usr/bin:/bin:/usr/sbin:/sbin
+
+if timeout 1 true 2>/dev/null; then
+  within() { timeout "$@"; }
+else
+  within() { shift; "$@"; }
+fi
+
+begin() { printf '\n%s %s' "$mark" "$(uname -s)"; }
+finish() { printf '\n%s done\n' "$mark"; }
+
+ask() {
+  printf '\n%s out\n' "$mark"
+  { complaint=$("$@" 2>&1 >&3 3>&-); status=$?; } 3>&1
+  printf '\n%s %s %s' "$mark" "$status" "$complaint"
+}
+
+# Fails with the system's own reason.
+exists() { within 3 ls -Ld "$1" >/dev/null; }
+
+# Opening a pipe would wait for ever, and opening a device could wake it.
+is_file() {
+  exists "$1" || return
+  [ -f "$1" ] || [ "$1" -ef /dev/null ] || { echo "not a regular file" >&2; return 1; }
+}
+
+is_readable() { is_file "$1" && within 3 head -c 3 "$1" >/dev/null; }
+
+# For grep, finding nothing is a failure.
+matches() { within 9 grep -anoE -e "$@" || { found=$?; [ $found = 1 ] || return $found; }; }
+
+ask_read() { is_file "$1" && within 3 head -c 4194305 "$1"; }
+ask_stat() { within 3 stat -L -c '%f %u %g' "$1"; }
+ask_link() { within 3 ls -d "$1" >/dev/null && if [ -L "$1" ]; then readlink "$1"; fi; }
+ask_real_path() { exists "$1" && readlink -f "$1"; }
+ask_list() { exists "$1/." && cd -P "$1" && within 3 find . -maxdepth 1 -print0; }
+ask_find() { exists "$1/." && cd -P "$1" && within 9 find . -name "$2" -print0; }
+ask_range() { is_readable "$1" && within 3 dd if="$1" bs=1 skip="$2" count="$3" 2>/dev/null; }
+ask_digest() { is_readable "$1" && within 9 sha256sum <"$1"; }
+
+ask_search() {
+  is_readable "$1" || return
+  if [ -n "$4" ]; then
+    sed -n -E "/^($4)/,/^\$/p" "$1" | matches "$3"
+  elif [ "$(head -c 3 "$1" | tr -d '\000')" = "$(printf '\357\273\277')" ]; then
+    tail -c +4 "$1" | matches "$3"
+  else
+    matches "$3" "$1"
+  fi
+}
+
+# busybox's test knows no ACLs, so its "no" is put to the kernel, which wakes nothing that it refuses.
+ask_access() {
+  exists "$1" || return
+  if { [ -r "$1" ] && [ -w "$1" ]; } || (: <>"$1") 2>/dev/null; then echo true; else echo false; fi
+}
+
+ask_acl() {
+  exists "$1" || return
+  if command -v getfacl >/dev/null; then
+    getfacl -cnp "$1" | sed -n -E 's/^((user|group):[0-9]+):rw.([[:space:]]*#effective:rw.)?$/\1/p'
+  elif ! ls --version 2>/dev/null | grep -q GNU || ls -Lld "$1" | grep -q '^[^ ]*+'; then
+    echo "getfacl is not installed" >&2
+  fi
+}
+
+ask_descriptors() { within 20 ls -l /proc/[0-9]*/fd; }
+
+ask_variable() {
+  PATH=$own_path
+  eval "[ -z \"\${$1+set}\" ] || printf '%s\\n' \"\$$1\""
+}
+
+ask_mentions() { env | grep -i -F -e "$2" | sed -n 's/=.*//p'; }
+ask_user() { id -un 2>/dev/null | grep . || id -u; id -u && id -G; }
+ask_run() { within 10 "$@"; }
+
+ask_kernel_log() {
+  log=$(within 10 dmesg 2>/dev/null) || log=$(within 10 journalctl --dmesg --quiet --no-pager --output=cat 2>/dev/null)
+  [ -n "$log" ] || { echo "Permission denied" >&2; return 1; }
+  printf '%s\n' "$log" | matches "$3"
+}
