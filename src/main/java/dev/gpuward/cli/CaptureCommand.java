@@ -29,6 +29,7 @@ final class CaptureCommand implements Command {
     Path file =
         arguments
             .path("--output")
+            .filter(path -> !path.toString().equals("-"))
             .orElseThrow(
                 () -> new Failure("name the file to write: gpuward capture -o gpu.tar.gz"));
     boolean replace = arguments.has("--force");

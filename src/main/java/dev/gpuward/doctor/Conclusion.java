@@ -5,9 +5,11 @@ import dev.gpuward.gpu.AmdCard;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.DeviceNodes;
 import dev.gpuward.stack.Machine;
 import dev.gpuward.stack.Reach;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The verdict and its sentence. Finding no fault is not enough for "ready": that needs evidence
@@ -93,6 +95,15 @@ record Conclusion(Verdict verdict, String summary) {
     // rocminfo runs as the person, who may be shut out of a GPU that a service can use.
     boolean personMatters =
         !machine.software().stacks().seen().stream().allMatch(stack -> stack.service().isPresent());
+    Optional<DeviceNodes.Device> vetoed =
+        machine.gpus().isUnderWindows()
+            ? Optional.empty()
+            : machine.devices().vetoed().findAny().seen();
+    if (personMatters && vetoed.isPresent()) {
+      return unknown(
+          vetoed.get().path()
+              + " refuses you although its mode allows, as a device cgroup, a sandbox or a security module would");
+    }
     if (personMatters && machine.rocminfo().is(report -> !report.listsGpu())) {
       return unknown("rocminfo " + machine.rocminfo().need());
     }

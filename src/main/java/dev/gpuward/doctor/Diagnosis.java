@@ -10,6 +10,7 @@ import java.util.Optional;
  * @param summary the verdict as one sentence
  * @param findings errors and warnings, the likeliest root cause first
  * @param checks every entry that ran
+ * @param ignored the ids that the user had skipped
  * @param symptoms the well-known messages in the symptom that no finding explains
  */
 public record Diagnosis(
@@ -18,6 +19,7 @@ public record Diagnosis(
     List<Finding> findings,
     List<Finding> hints,
     List<Outcome> checks,
+    List<String> ignored,
     List<Symptoms.Message> symptoms) {
   /** An entry's own result, before causes are weighed. */
   public record Outcome(Entry entry, boolean holds, Optional<Gap> undecided) {}

@@ -103,6 +103,7 @@ public final class Doctor {
         findings,
         standing.stream().filter(finding -> finding.severity() == Severity.HINT).toList(),
         List.copyOf(checks),
+        inquiry.ignored().stream().sorted().toList(),
         messages.stream()
             .filter(
                 message ->

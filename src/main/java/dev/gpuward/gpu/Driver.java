@@ -20,7 +20,9 @@ public final class Driver {
   private static final Pattern FAILED_LOAD =
       Pattern.compile("Direct firmware load for (amdgpu/\\S+) failed");
   private static final Search BLACKLIST =
-      new Search("amdgpu-blacklist", "^[ \t]*blacklist[ \t]+amdgpu[ \t\r]*(#|$)");
+      new Search(
+          "amdgpu-blacklist",
+          "^[ \t]*(blacklist[ \t]+amdgpu|install[ \t]+amdgpu[ \t]+(/usr)?/bin/(false|true))[ \t\r]*(#|$)");
   private static final Search MODULE_FILE = new Search("amdgpu-module", "/amdgpu\\.ko[.a-z]*:");
   private static final Search BUILD_ERROR =
       new Search("build-errors", "(error|ERROR|Error)[:!] .{1,200}|\\*\\*\\* .{1,200}");

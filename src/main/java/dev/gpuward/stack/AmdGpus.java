@@ -96,6 +96,16 @@ public final class AmdGpus {
     return cards().filter(card -> !card.isUp());
   }
 
+  /** A discrete card that another driver holds, as for a virtual machine. */
+  public Fact<AmdCard> heldElsewhere() {
+    return cards()
+        .find(
+            card ->
+                !card.integrated().need()
+                    && card.driver().is(name -> !name.equals("amdgpu"))
+                    && !card.isUp());
+  }
+
   /** What the runtime has to choose from, before any filter. */
   public Listing<Visibility.Device> offered() {
     return offered.get();

@@ -2,6 +2,7 @@ package dev.gpuward.stack;
 
 import dev.gpuward.gpu.AmdCard;
 import dev.gpuward.gpu.Inventory;
+import dev.gpuward.gpu.KfdNode;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
@@ -63,9 +64,24 @@ public final class DeviceNodes {
             });
   }
 
-  /** Whether the system refuses /dev/kfd although its mode allows, as SELinux or a cgroup does. */
+  /**
+   * Those that the system refuses although their mode allows, as SELinux or a device cgroup does.
+   */
+  public Listing<Device> vetoed() {
+    // A job is refused the GPUs that are withheld from it, and the runtime passes over those.
+    Listing<Device> offered =
+        inventory.kfd().gpuNodes().collect(KfdNode::renderNode).collect(this::device);
+    return kfd()
+        .toListing()
+        .plus(offered)
+        .filter(
+            device ->
+                device.node().letsIn(session.person().need())
+                    && !host.access(device.path()).need());
+  }
+
   public boolean isKfdVetoed() throws Undecided {
-    return kfd().is(kfd -> kfd.node().letsIn(session.person().need()) && !host.access(KFD).need());
+    return kfd().exists() && vetoed().any(device -> device.path().equals(KFD));
   }
 
   public boolean exist() throws Undecided {
@@ -73,7 +89,7 @@ public final class DeviceNodes {
   }
 
   public boolean areOpenToPerson() throws Undecided {
-    return exist() && closedToPerson().isEmpty() && !isKfdVetoed();
+    return exist() && closedToPerson().isEmpty() && vetoed().isEmpty();
   }
 
   private Fact<Device> device(HostPath path) {

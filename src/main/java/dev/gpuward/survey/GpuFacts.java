@@ -112,6 +112,6 @@ final class GpuFacts {
                             + device.node().octalMode()))
         .add("render_nodes", devices.anyRenderNodes())
         .add("closed_to_you", devices.closedToPerson().map(DeviceNodes.Device::path))
-        .add("kfd_refused_despite_mode", devices.kfd(), _ -> devices.isKfdVetoed());
+        .add("refused_despite_mode", devices.vetoed().map(DeviceNodes.Device::path));
   }
 }

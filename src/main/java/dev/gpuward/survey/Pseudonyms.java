@@ -1,6 +1,10 @@
 package dev.gpuward.survey;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.gpuward.base.Numbers;
+import dev.gpuward.base.Order;
+import dev.gpuward.base.Text;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Os;
@@ -14,7 +18,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.regex.Matcher;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -25,15 +29,22 @@ final class Pseudonyms {
   private static final Set<String> HOMES = Set.of("home", "Users");
   private static final Set<String> GPU_GROUPS = Set.of("render", "video");
 
-  /** Readers look for these by name, so a person called "dev" or "ollama" must not rename them. */
-  private static final Set<String> SYSTEM_FOLDERS =
-      Set.of("sys", "proc", "dev", "etc", "usr", "lib", "lib64", "bin", "sbin", "Windows");
+  /**
+   * A person called "dev" or "rocm" must not rename what readers look for. Only their home is
+   * renamed.
+   */
+  private static final Set<String> COMMON_WORDS =
+      Set.copyOf(
+          Text.words(
+              """
+    amd amdgpu app bin cache conda conf config core data default dev dkms docker dri etc extra gcc gnu group home include info kfd lib
+    linux local mnt modules nvidia ollama opt packages proc profile python release render rocm run runtime sbin service share site snap
+    sources status sys system tools torch ubuntu updates user usr var vendor venv version video vllm vulkan windows wsl
+    """));
 
-  private static final Set<String> SOFTWARE_NAMES =
-      Set.of(
-          "lib", "lib64", "bin", "share", "venv", "torch", "vllm", "ollama", "rocm", "amdgpu",
-          "dkms", "app", "runtime", "tools", "python", "AMD");
-  private static final Pattern PATH = Pattern.compile("/[^\\s:;,\"']+");
+  // The name of a home may hold spaces, as on Windows.
+  private static final Pattern HOME =
+      Pattern.compile("(/(?:home|Users)/)([^/:;,\"'\n]+(?=/)|[^/\\s:;,\"']+)");
   private static final Pattern UUID = Pattern.compile("(?i)(GPU|MIG)-([0-9a-f][0-9a-f-]*)");
 
   private final Map<String, String> people = new HashMap<>();
@@ -60,6 +71,7 @@ final class Pseudonyms {
         .filter(
             account ->
                 (account.uid() >= FIRST_PERSON && account.uid() != NOBODY)
+                    || (account.uid() != 0 && account.shell().endsWith("sh"))
                     || account.home().contains("/home/"))
         .map(Accounts.Account::name)
         .forEach(this::addPerson);
@@ -104,32 +116,49 @@ final class Pseudonyms {
   }
 
   HostPath path(HostPath path) {
-    List<String> names = path.names();
     HostPath redacted = HostPath.ROOT;
-    boolean inSystem = false;
-    for (int i = 0; i < names.size(); i++) {
-      String name = names.get(i);
-      boolean isHome = i > 0 && HOMES.contains(names.get(i - 1));
-      inSystem =
-          !isHome
-              && (inSystem
-                  || (SYSTEM_FOLDERS.contains(name) && (i == 0 || name.equals("Windows"))));
-      redacted =
-          redacted.resolve(
-              isHome
-                  ? addPerson(name)
-                  : i == 0 || inSystem || SOFTWARE_NAMES.contains(name) ? name : account(name));
+    String above = "";
+    for (String name : path.names()) {
+      redacted = redacted.resolve(HOMES.contains(above) ? addPerson(name) : words(name));
+      above = name;
     }
-    return redacted;
+    // The kernel names all that lies there.
+    return path.isWithin(HostPath.of("/sys")) || path.isWithin(HostPath.of("/proc"))
+        ? path
+        : redacted;
   }
 
-  /** Text in which paths stand among other words. */
-  String paths(String text) {
-    return PATH.matcher(text)
-        .replaceAll(
-            match ->
-                Matcher.quoteReplacement(
-                    path(HostPath.of(match.group())) + (match.group().endsWith("/") ? "/" : "")));
+  /** Text in which paths and names stand among other words. */
+  String text(String text) {
+    var redacted = new StringBuilder();
+    int end = 0;
+    for (MatchResult home : HOME.matcher(text).results().toList()) {
+      String name = addPerson(home.group(2));
+      redacted.append(words(text.substring(end, home.start(2)))).append(name);
+      end = home.end();
+    }
+    return redacted + words(text.substring(end));
+  }
+
+  /** Replaces each name that stands as a word, as in "sam_libs". */
+  private String words(String text) {
+    List<String> found =
+        people.keySet().stream()
+            .filter(
+                name ->
+                    name.length() > 2
+                        && text.contains(name)
+                        && !COMMON_WORDS.contains(name.toLowerCase(Locale.ROOT)))
+            .sorted(Order.by(name -> -name.length()))
+            .toList();
+    return found.isEmpty()
+        ? text
+        : Pattern.compile(
+                found.stream()
+                    .map(Pattern::quote)
+                    .collect(joining("|", "(?<![\\p{L}\\d])(", ")(?![\\p{L}\\d])")))
+            .matcher(text)
+            .replaceAll(name -> account(name.group()));
   }
 
   /** 0 means that a GPU has none. */

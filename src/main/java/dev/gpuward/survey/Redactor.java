@@ -62,17 +62,7 @@ final class Redactor {
         question.subject().startsWith("/")
             ? names.path(question.path()).toString()
             : question.subject();
-    Optional<Gap> gap =
-        answer
-            .gap()
-            .map(
-                why ->
-                    new Gap(
-                        why.kind(),
-                        Text.split(why.reason(), '\n').getFirst().contains(question.subject())
-                                && !subject.equals(question.subject())
-                            ? why.reason().replace(question.subject(), subject)
-                            : names.paths(why.reason())));
+    Optional<Gap> gap = answer.gap().map(why -> new Gap(why.kind(), names.text(why.reason())));
     return new Transcript.Exchange(
         new Question(question.kind(), subject, question.arguments()),
         new Answer(
@@ -85,7 +75,7 @@ final class Redactor {
     String first = values.getFirst();
     return switch (question.kind()) {
       case READ -> List.of(file(question.path(), first));
-      case LINK -> List.of(names.paths(first));
+      case LINK -> List.of(names.text(first));
       case REAL_PATH -> List.of(names.path(HostPath.of(first)).toString());
       case LIST, FIND -> values.stream().map(name -> within(question.path(), name)).toList();
       case SEARCH -> values.stream().map(this::match).toList();
@@ -96,6 +86,7 @@ final class Redactor {
       case KERNEL_LOG ->
           values.stream()
               .filter(line -> !line.matches("(?is).*(serial|unique.?id|uuid).*"))
+              .map(names::text)
               .toList();
       case STAT, RANGE, DIGEST, ACCESS, ACL, DESCRIPTORS, MENTIONS -> values;
     };
@@ -136,6 +127,9 @@ final class Redactor {
                       + "\n")
           .collect(joining());
     }
+    if (path.name().equals("comm")) {
+      return names.text(text);
+    }
     return SERIAL
         .matcher(text)
         .replaceAll(
@@ -146,7 +140,7 @@ final class Redactor {
   private String match(String match) {
     Matcher setting = ACCOUNT_SETTING.matcher(match);
     if (!setting.matches()) {
-      return names.uuids(names.paths(match));
+      return names.uuids(names.text(match));
     }
     UnaryOperator<String> rename = setting.group(2).equals("User") ? names::account : names::group;
     return setting.group(1)
@@ -178,7 +172,7 @@ final class Redactor {
             entry ->
                 HostPath.parse(entry)
                     .map(path -> names.path(path).toString())
-                    .orElseGet(() -> names.paths(entry)))
+                    .orElseGet(() -> names.text(entry)))
         .collect(joining(String.valueOf(separator)));
   }
 
@@ -192,6 +186,6 @@ final class Redactor {
     // What follows a device's ids is its instance, which may be a serial number.
     return program.equals("powershell.exe")
         ? kept.replaceAll("(\"PNPDeviceID\":\\s*\"\\w*\\\\\\\\.*?)(\\\\\\\\[^\"]*)?\"", "$1\"")
-        : names.uuids(names.paths(kept));
+        : names.uuids(names.text(kept));
   }
 }

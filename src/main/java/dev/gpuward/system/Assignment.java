@@ -5,38 +5,70 @@ import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Search;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.TreeSet;
 
 /** A line of a unit, an environment file or a shell profile that sets something. */
 public record Assignment(String name, String value, HostPath file, int line) {
   // Such files also hold tokens, so only these names are ever read from them.
   private static final String VARIABLE =
       "(HSA_OVERRIDE_GFX_VERSION|HSA_ENABLE_DXG_DETECTION|(ROCR|HIP|CUDA)_VISIBLE_DEVICES|OLLAMA_IGPU_ENABLE|ROCM_PATH|HIP_PATH|LD_LIBRARY_PATH)";
-  private static final Search SETTINGS =
+  private static final String COMMENT = "^[ \t]*[#;]";
+  private static final String VARIABLES =
+      String.join(
+          "|",
+          " ?\"" + VARIABLE + "=[^\"]*\"",
+          " ?'" + VARIABLE + "=[^']*'",
+          "(^|[ \t=;])" + VARIABLE + "=(\"[^\"]*\"|'[^']*'|[^ \t\r\"';\\\\]*)");
+  private static final Search IN_PROFILE =
       new Search(
-          "gpu-settings",
+          "profile-settings",
+          String.join("|", COMMENT, VARIABLES, "set +(-[a-zA-Z]+ +)+" + VARIABLE + " +[^ \t\r;]*"));
+  private static final Search IN_UNIT =
+      new Search(
+          "unit-settings",
           String.join(
               "|",
-              "^[ \t]*[#;]",
-              "^[ \t]*(User|Group|SupplementaryGroups|DynamicUser|EnvironmentFile)[ \t]*=.*",
+              COMMENT,
+              "^[ \t]*(User|Group|SupplementaryGroups|EnvironmentFile)[ \t]*=.*",
               "^[ \t]*Environment[ \t]*=[ \t\r]*$",
-              " ?\"" + VARIABLE + "=[^\"]*\"",
-              " ?'" + VARIABLE + "=[^']*'",
-              "(^|[ \t=;])" + VARIABLE + "=(\"[^\"]*\"|'[^']*'|[^ \t\r\"';]*)",
-              "set +(-[a-zA-Z]+ +)+" + VARIABLE + " +[^ \t\r;]*"));
+              "^[ \t]*Environment",
+              "\\\\[ \t\r]*$",
+              VARIABLES));
 
-  /** The settings in a file that bear on GPUs, in order, leaving out comments. */
-  public static Listing<Assignment> in(Host host, HostPath file) {
-    Listing<Search.Match> matches = host.search(file, SETTINGS);
-    Set<Integer> comments =
-        matches.seen().stream()
-            .filter(match -> match.text().equals("#") || match.text().equals(";"))
-            .map(Search.Match::line)
-            .collect(Collectors.toSet());
+  /** The GPU variables that a profile or an environment file sets, in order. */
+  public static Listing<Assignment> inProfile(Host host, HostPath file) {
+    Listing<Search.Match> matches = host.search(file, IN_PROFILE);
+    Set<Integer> comments = linesWith(matches, "#", ";");
     return matches
         .filter(match -> !comments.contains(match.line()))
         .map(match -> parse(match, file));
+  }
+
+  /** A unit's account, its environment files, and the GPU variables of its Environment= lines. */
+  static Listing<Assignment> inUnit(Host host, HostPath file) {
+    Listing<Search.Match> matches = host.search(file, IN_UNIT);
+    Set<Integer> environment = linesWith(matches, "Environment");
+    new TreeSet<>(linesWith(matches, "\\"))
+        .stream()
+            .filter(environment::contains)
+            .forEach(continued -> environment.add(continued + 1));
+    environment.removeAll(linesWith(matches, "#", ";"));
+    return matches
+        .filter(match -> match.text().contains("="))
+        .map(match -> parse(match, file))
+        .filter(
+            setting -> environment.contains(setting.line()) || !setting.name().matches(VARIABLE));
+  }
+
+  private static Set<Integer> linesWith(Listing<Search.Match> matches, String... marks) {
+    return new HashSet<>(
+        matches
+            .filter(match -> List.of(marks).contains(match.text()))
+            .map(Search.Match::line)
+            .seen());
   }
 
   private static Assignment parse(Search.Match match, HostPath file) {

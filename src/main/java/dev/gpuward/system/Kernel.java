@@ -9,6 +9,7 @@ import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Search;
 import dev.gpuward.host.Undecided;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,9 +21,9 @@ public final class Kernel {
       new Search(
           "gpu-options",
           "(^| )(nomodeset[^ ]*|(amdgpu|radeon|ttm|amdttm|vfio.pci|pci.stub)\\.[^ ]*|(modprobe\\.blacklist|module_blacklist|rd\\.driver\\.blacklist|iommu|amd_iommu|pci)=[^ ]*)");
-  private static final Search SHM_MOUNT =
-      new Search("shm-size", " /dev/shm |[ ,]size=[0-9]+[kmg]?");
+  private static final Search SHM_MOUNT = new Search("shm-size", " /dev/shm .*");
   private static final Search MEMORY_TOTAL = new Search("memory-total", "^MemTotal: *[0-9]+");
+  private static final Pattern SIZE_OPTION = Pattern.compile("[ ,]size=(\\d+)([kmg]?)");
   private static final Pattern UBUNTU_BUILD = Pattern.compile("[\\d.]+-(\\d{1,9})-.*");
 
   private final Host host;
@@ -99,23 +100,15 @@ public final class Kernel {
   public Fact<Long> sharedMemoryBytes() {
     Listing<Search.Match> matches = host.search(HostPath.of("/proc/self/mountinfo"), SHM_MOUNT);
     return Fact.derive(
-        matches.source(),
-        () -> {
-          int line =
-              matches.need().stream()
-                  .filter(match -> match.text().equals("/dev/shm"))
-                  .mapToInt(Search.Match::line)
-                  .max()
-                  .orElse(0);
-          return matches
-              .find(match -> match.line() == line && match.text().contains("size="))
-              .parse(match -> mountSize(match.text()));
-        });
-  }
-
-  private static Optional<Long> mountSize(String option) {
-    int unit = "kmg".indexOf(option.charAt(option.length() - 1)) + 1;
-    return Numbers.decimal(option.replaceAll("\\D", "")).map(size -> size << (10 * unit));
+            matches.source(),
+            () -> Fact.of(matches.need().reversed().stream().findFirst(), matches.source()))
+        .select(mount -> SIZE_OPTION.matcher(mount.text()).results().findFirst())
+        .parse(
+            size ->
+                Numbers.decimal(size.group(1))
+                    .map(
+                        count ->
+                            count << (10 * List.of("", "k", "m", "g").indexOf(size.group(2)))));
   }
 
   /** The SELinux context of this process, or another security module's label. */

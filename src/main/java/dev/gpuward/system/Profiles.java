@@ -41,7 +41,7 @@ public final class Profiles {
         .home()
         .expand(home -> Listing.of(PERSONAL, "shell profiles").map(home::resolve))
         .plus(Listing.of(SHARED, "").flatMap(pattern -> host.glob(HostPath.ROOT, pattern)))
-        .flatMap(file -> Assignment.in(host, file))
+        .flatMap(file -> Assignment.inProfile(host, file))
         .filter(line -> line.name().equals(variable));
   }
 

@@ -60,9 +60,12 @@ public final class Service implements Environment {
           var all = new ArrayList<>(since("Environment", name));
           for (Assignment file : since("EnvironmentFile", "EnvironmentFile")) {
             HostPath path = HostPath.of(file.value().replaceFirst("^-", ""));
+            if (path.isRoot()) {
+              continue;
+            }
             all.addAll(
                 host.glob(HostPath.ROOT, path.toString().substring(1))
-                    .flatMap(found -> Assignment.in(host, found))
+                    .flatMap(found -> Assignment.inProfile(host, found))
                     .filter(line -> line.name().equals(name))
                     .need());
           }
@@ -148,7 +151,7 @@ public final class Service implements Environment {
             .flatMap(folder -> host.list(folder.resolve(unit + ".d"), "*.conf"))
             .filter(file -> names.add(file.name()) && !isMasked(file))
             .sorted(Order.by(HostPath::name));
-    return unitFile().toListing().plus(dropIns).flatMap(file -> Assignment.in(host, file));
+    return unitFile().toListing().plus(dropIns).flatMap(file -> Assignment.inUnit(host, file));
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.gpuward.Machines;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.base.Text;
+import dev.gpuward.doctor.Catalog;
 import dev.gpuward.survey.sample.Samples;
 import dev.gpuward.survey.sample.Sketch;
 import java.io.IOException;
@@ -47,6 +48,12 @@ class MainTest {
     assertThat(gpuward("--demo", "server", "--ignore", "ras-errors").exit()).isZero();
     assertThat(gpuward("--demo", "server", "--ignore", "ras-errors", "--strict").exit())
         .isEqualTo(1);
+  }
+
+  @Test
+  void anIgnoredCheckIsOwnedUpTo() {
+    assertThat(gpuward("--demo", "--ignore", "render-group").out())
+        .contains("Skipped by --ignore: render-group.");
   }
 
   @Test
@@ -144,5 +151,25 @@ class MainTest {
           .startsWith(listed.summary() + "\n\n  ")
           .contains("--debug");
     }
+  }
+
+  @Test
+  void markdownIsRedactedAndCannotBeBrokenOutOf() throws IOException {
+    Path capture =
+        Machines.pack(
+            healthy().outsideRenderGroup().file(Sketch.gpu(0) + "/product_name", "``` <img src=x>"),
+            folder.resolve("c.tgz"));
+
+    assertThat(gpuward("--markdown", "--from", capture).out())
+        .contains(": broken\n\n````text\n", "usermod -aG render user", "/home/user/venv")
+        .doesNotContainPattern("\\bsam\\b");
+  }
+
+  @Test
+  void explainTakesThePeersIds() {
+    assertThat(gpuward("explain", "fix-3-rocm-kernel").out())
+        .contains("[dkms-not-built]", "[apu-runtime-kernel]");
+    assertThat(gpuward("explain", "--json").json().items("entries"))
+        .hasSameSizeAs(Catalog.entries());
   }
 }

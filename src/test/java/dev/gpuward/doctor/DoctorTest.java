@@ -180,4 +180,56 @@ class DoctorTest {
     assertDoctor(machine).concludes(Verdict.READY);
     assertDoctor(machine, gpu("04:00.0"), "").finds("arch-not-built");
   }
+
+  @Test
+  void aRefusedRenderNodeIsNotReady() {
+    assertThat(
+            assertDoctor(healthy().unreadable("/dev/dri/renderD128"))
+                .concludes(Verdict.UNKNOWN)
+                .diagnosis()
+                .summary())
+        .contains("renderD128 refuses you");
+  }
+
+  @Test
+  void anotherCardsHangIsNotBlamedOnTheNamedOne() {
+    Sketch machine = healthy().with(RX_7900_XTX).log("amdgpu 0000:04:00.0: device lost from bus!");
+
+    assertDoctor(machine).finds("gpu-hang");
+    assertDoctor(machine, gpu("card0"), "").findsNothing();
+  }
+
+  @Test
+  void aCardHeldForAVirtualMachineIsNamedAndNotHarmed() {
+    Sketch machine =
+        ubuntu()
+            .withDead(RX_9070_XT)
+            .link(Sketch.gpu(0) + "/driver", "../vfio-pci")
+            .with(RAPHAEL)
+            .rocmTorch("gfx1030", "gfx1201");
+
+    Finding first =
+        assertDoctor(machine)
+            .advises("gpuward --gpu 0000:03:00.0")
+            .advises("device-gfx1036")
+            .diagnosis()
+            .findings()
+            .getFirst();
+    assertThat(first.evidence() + " " + first.steps())
+        .contains("vfio-pci")
+        .doesNotContain("HSA_OVERRIDE");
+  }
+
+  @Test
+  void modprobeIsNotAdvisedWhereItCannotWork() {
+    assertDoctor(KernelCases.noDriver().file("/proc/cmdline", "nomodeset=1")).finds("nomodeset");
+    assertDoctor(KernelCases.noDriver().file("/etc/modprobe.d/a.conf", "install amdgpu /bin/false"))
+        .finds("amdgpu-blacklisted");
+  }
+
+  @Test
+  void aUdevRuleComesWithTheGroupThatItNeeds() {
+    assertDoctor(healthy().outsideRenderGroup().device("/dev/kfd", 0, 0600))
+        .advises("usermod -aG render sam");
+  }
 }

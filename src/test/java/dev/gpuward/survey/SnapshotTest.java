@@ -125,6 +125,25 @@ class SnapshotTest {
   }
 
   @Test
+  void aNameIsReplacedWhereverItStands() throws IOException {
+    Sketch machine =
+        healthy()
+            .process(7, "sam_train", 0, 4096)
+            .variable("PATH", "/etc/profiles/per-user/sam/bin:/sam/bin:/scratch/sam_libs")
+            .file(
+                "/etc/passwd",
+                "sam:x:1000:1000::/home/sam:/bin/bash\ncarol:x:501:20::/srv/carol:/bin/zsh")
+            .file(
+                "/home/sam/.bashrc",
+                "export LD_LIBRARY_PATH=\"/mnt/c/Users/Alice Wong/lib\"\nEnvironmentFile=x KEY=Wong")
+            .log("amdgpu 0000:03:00.0: in process sam_train /home/dave/x");
+
+    assertThat(unpacked(machine))
+        .contains("user_libs")
+        .doesNotContainPattern("(?<![a-zA-Z])(sam|carol|dave|Alice|Wong)(?![a-z])");
+  }
+
+  @Test
   void whatWasNeverAskedIsUnknownInARecording() throws IOException {
     Host replay =
         CaptureReader.open(

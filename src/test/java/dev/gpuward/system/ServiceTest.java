@@ -38,6 +38,8 @@ class ServiceTest {
         "# Environment=HIP_VISIBLE_DEVICES=1",
         " ;Environment=HIP_VISIBLE_DEVICES=1",
         "Environment=MY_HIP_VISIBLE_DEVICES=1",
+        "ExecStartPre=/usr/bin/env \\\n HIP_VISIBLE_DEVICES=1 true",
+        "EnvironmentFile=-",
         "Environment=HIP_VISIBLE_DEVICES=1\nEnvironment="
       })
   void whatDoesNotSetItIsNotTakenForIt(String lines) {

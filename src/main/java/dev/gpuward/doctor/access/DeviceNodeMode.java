@@ -7,11 +7,13 @@ import dev.gpuward.doctor.remedy.Admin;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.User;
 import dev.gpuward.stack.DeviceNodes;
 import dev.gpuward.stack.Machine;
 import dev.gpuward.system.ContainerRuntime;
 import dev.gpuward.system.Platform;
 import java.util.List;
+import java.util.Optional;
 
 /** Without a udev rule the device files are root's alone, and no group helps. */
 final class DeviceNodeMode extends Rule {
@@ -50,12 +52,29 @@ final class DeviceNodeMode extends Rule {
     var admin = new Admin(machine);
     String rule =
         "SUBSYSTEM==\"kfd|drm\", KERNEL==\"kfd|renderD*\", GROUP=\"render\", MODE=\"0660\"";
-    return fault
-        .remedy(
-            (onHost ? "Give" : "On the host, give") + " the GPU to the group render:",
-            admin.run("groupadd", "--system", "--force", "render"),
-            admin.write("/etc/udev/rules.d/70-amdgpu.rules", rule),
-            admin.run("udevadm", "control", "--reload") + " && " + admin.run("udevadm", "trigger"))
-        .found();
+    fault.remedy(
+        (onHost ? "Give" : "On the host, give") + " the GPU to the group render:",
+        admin.run("groupadd", "--system", "--force", "render"),
+        admin.write("/etc/udev/rules.d/70-amdgpu.rules", rule),
+        admin.run("udevadm", "control", "--reload") + " && " + admin.run("udevadm", "trigger"));
+    Optional<User> outsider =
+        machine
+            .session()
+            .person()
+            .filter(
+                person ->
+                    onHost
+                        && !person.isRoot()
+                        && !machine
+                            .accounts()
+                            .group("render")
+                            .is(group -> person.gids().contains(group.gid())))
+            .seen();
+    outsider.ifPresent(
+        person ->
+            fault
+                .remedy("Join that group:", admin.run("usermod", "-aG", "render", person.name()))
+                .then("log out and in again"));
+    return fault.found();
   }
 }

@@ -46,7 +46,7 @@ final class AmdgpuBlacklisted extends Rule {
     driver
         .blacklistLines()
         .seen()
-        .forEach(line -> fault.because("A line says \"blacklist amdgpu\"", line.toString()));
+        .forEach(line -> fault.because("A line tells modprobe not to load it", line.toString()));
     if (!driver.blacklistLines().seen().isEmpty()) {
       fault.remedy(deleteLines(machine));
     }
@@ -79,7 +79,9 @@ final class AmdgpuBlacklisted extends Rule {
             .map(Driver.Line::file)
             .distinct()
             .map(
-                file -> admin.run("sed", "-i", "-E", "/^\\s*blacklist\\s+amdgpu\\s*(#|$)/d", file));
+                file ->
+                    admin.run(
+                        "sed", "-i", "-E", "/^\\s*(blacklist|install)\\s+amdgpu(\\s|$)/d", file));
     return new Fault.Step(
         "Delete the blacklist line, from the boot image too:",
         Stream.concat(edits.seen().stream(), Stream.of(admin.rebuildInitramfs())).toList());

@@ -40,7 +40,9 @@ final class ApuMemoryLimit extends Rule {
             .cards()
             .find(
                 card ->
-                    card.gfx().need().isIn(11, 5) && card.vram().total().need() < 16 * Sizes.GIB);
+                    card.gfx().need().isIn(11, 5)
+                        && card.isUp()
+                        && card.vram().total().need() < 16 * Sizes.GIB);
     Fact<Long> memory = machine.kernel().memoryBytes();
     if (!apu.exists() || memory.need() < 48 * Sizes.GIB) {
       return CLEAR;

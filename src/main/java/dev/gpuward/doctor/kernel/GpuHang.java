@@ -7,6 +7,7 @@ import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.gpu.AmdCard;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.stack.Machine;
@@ -37,15 +38,28 @@ final class GpuHang extends Rule {
 
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
-    Listing<String> signs = matching(machine.driver().log(), HANG + "|" + LOSS);
+    Listing<String> signs =
+        matching(machine.driver().log(), HANG + "|" + LOSS)
+            .filter(
+                line ->
+                    !isAbout(
+                        machine.gpus().cards().filter(card -> !machine.amd().isMeant(card)), line));
     if (signs.isEmpty()) {
       return CLEAR;
     }
     Listing<String> losses = matching(signs, LOSS).filter(loss -> !recoveredAfter(loss, machine));
+    Listing<AmdCard> lost =
+        machine
+            .amd()
+            .cards()
+            .filter(card -> losses.any(line -> line.contains(card.address().toString())));
     Fault fault =
         losses.seen().isEmpty()
             ? Fault.warning("The GPU has hung since the machine started").quoting(signs)
-            : Fault.error("The GPU was lost and did not come back").quoting(losses);
+            : Fault.error(
+                    (lost.seen().isEmpty() ? "A GPU" : named(lost))
+                        + " was lost and did not come back")
+                .quoting(losses);
     var admin = new Admin(machine);
     return fault
         .remedy(
@@ -56,6 +70,10 @@ final class GpuHang extends Rule {
             admin.updateFirmware())
         .then("reboot")
         .found();
+  }
+
+  private static boolean isAbout(Listing<AmdCard> cards, String line) {
+    return cards.seen().stream().anyMatch(card -> line.contains(card.address().toString()));
   }
 
   private static boolean recoveredAfter(String loss, Machine machine) {

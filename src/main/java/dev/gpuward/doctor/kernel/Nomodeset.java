@@ -30,10 +30,7 @@ final class Nomodeset extends Rule {
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
     Fact<String> option =
-        machine
-            .kernel()
-            .options()
-            .find(word -> word.equals("nomodeset") || word.equals("amdgpu.modeset=0"));
+        machine.kernel().options().find(word -> word.matches("nomodeset(=.*)?|amdgpu\\.modeset=0"));
     if (machine.gpus().cards().find(AmdCard::isUp).isKnown()
         || !option.exists()
         || machine.gpus().cards().any(AmdCard::isUp)) {

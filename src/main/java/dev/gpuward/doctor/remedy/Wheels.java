@@ -83,10 +83,15 @@ public final class Wheels {
     return pip("uninstall") + (usesUv() ? " " : " -y ") + packages;
   }
 
-  /** The discrete GPUs' targets where there are any: the code for each is a large download. */
+  /** The discrete GPUs' targets where one is in use: the code for each is a large download. */
   private List<Gfx> targets() {
     Listing<Gpu> discrete = machine.amd().all().filter(gpu -> !gpu.integrated().need());
-    return (discrete.seen().isEmpty() ? machine.amd().all() : discrete)
+    Listing<Gpu> inUse = machine.amd().visible(machine.session());
+    boolean needsIntegrated =
+        discrete.seen().isEmpty()
+            || (!inUse.seen().isEmpty()
+                && inUse.seen().stream().noneMatch(discrete.seen()::contains));
+    return (needsIntegrated ? machine.amd().all() : discrete)
         .collect(Gpu::gfx)
         .filter(Wheels::existFor)
         .distinct()

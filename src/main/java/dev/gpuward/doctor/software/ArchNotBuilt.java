@@ -5,6 +5,7 @@ import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.remedy.Settings;
 import dev.gpuward.doctor.remedy.Wheels;
+import dev.gpuward.gpu.AmdCard;
 import dev.gpuward.gpu.Gfx;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.host.Undecided;
@@ -46,15 +47,33 @@ final class ArchNotBuilt extends Rule {
                   .orElse(missing.gpus().seen().getFirst());
           Gfx gfx = gpu.gfx().need();
           Fault fault = missing.fault(stack + " has no code for " + gfx);
+          boolean hasBetterGpu =
+              gpu.integrated().seen().orElse(false)
+                  && machine.amd().all().find(other -> !other.integrated().need()).isKnown();
+          Optional<AmdCard> held = machine.amd().heldElsewhere().seen().filter(_ -> hasBetterGpu);
+          if (held.isPresent()) {
+            fault
+                .because(
+                    held.get().label()
+                        + " is out of its reach, as "
+                        + held.get().driver().need()
+                        + " holds it",
+                    held.get().driver())
+                .remedy(
+                    "If that is the GPU that you mean, see how to get it back:",
+                    "gpuward --gpu " + held.get().address());
+          }
           boolean hasWheel = stack.kind() == Stack.Kind.TORCH && Wheels.existFor(gfx);
           if (hasWheel) {
             fault.remedy(new Wheels(machine).install("Install a torch that has"));
           }
+          // An override applies to every GPU, and would break the better one.
           Optional<Gfx> standIn =
               Wheels.standIn(gfx)
                   .filter(
                       other ->
-                          !machine.isOn(Platform.WINDOWS)
+                          !hasBetterGpu
+                              && !machine.isOn(Platform.WINDOWS)
                               && stack.targets().names().seen().contains(other.toString()));
           if (standIn.isPresent()) {
             fault.remedy(

@@ -83,7 +83,12 @@ final class IgpuSelected extends Rule {
     if (!isWindows && order.need().getFirst().integrated().need()) {
       fault =
           Fault.warning("Programs in " + environment.owner() + " will pick the integrated GPU")
-              .because(small.label() + " is device 0, ahead of " + discrete.label(), order);
+              .because(
+                  small.label()
+                      + " is device 0"
+                      + (order.seen().contains(discrete) ? ", ahead of " : ", and they do not see ")
+                      + discrete.label(),
+                  order);
     } else if (fragile.exists()) {
       fault =
           Fault.warning("The integrated GPU can crash " + fragile.need())
@@ -125,7 +130,9 @@ final class IgpuSelected extends Rule {
     if (indexes.isEmpty()) {
       return environment.variable(Visibility.ROCR).exists()
           ? fault.remedy(settings.unset(environment, Visibility.ROCR))
-          : fault.remedy("Make " + discrete.label() + " available here.");
+          : fault.remedy(
+              "See why " + discrete.label() + " is out of reach:",
+              discrete.pci().map(pci -> "gpuward --gpu " + pci).seen().orElse(""));
     }
     boolean mayApply = machine.amd().isChosen() && environment instanceof Session;
     return fault

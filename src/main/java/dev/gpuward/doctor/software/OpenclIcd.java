@@ -20,7 +20,7 @@ final class OpenclIcd extends Rule {
         new Entry("opencl-icd", Entry.Area.SOFTWARE, "OpenCL does not find AMD's driver")
             .notOnWindows()
             .holdsWhen(
-                "A file in /etc/OpenCL/vendors names a libamdocl64.so that cannot be found. It is a hint if there is an AMD GPU and no file names one.")
+                "A file in /etc/OpenCL/vendors names a libamdocl64.so that cannot be found. It is a hint if there is an AMD GPU and a stack, and no file names one.")
             .mendedBy("Write the full path in that file, or install ROCm's OpenCL package."));
   }
 
@@ -31,7 +31,7 @@ final class OpenclIcd extends Rule {
     String install =
         admin.install("rocm-opencl-runtime", "rocm-opencl", "rocm-opencl-runtime", "rocm-opencl");
     if (drivers.isEmpty()) {
-      return machine.amd().all().isEmpty()
+      return machine.amd().all().isEmpty() || machine.software().stacks().isEmpty()
           ? CLEAR
           : Fault.hint("ROCm's OpenCL driver is not installed")
               .because("No file names libamdocl64.so", drivers)

@@ -26,6 +26,7 @@ public final class DiagnosisJson {
                             .put("id", check.entry().id())
                             .put("reason", check.undecided().map(Gap::reason)))
                 .toList())
+        .put("ignored", diagnosis.ignored())
         .put("checked", diagnosis.checks().size())
         .put(
             "symptoms",

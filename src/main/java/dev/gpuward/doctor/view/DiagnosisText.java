@@ -59,6 +59,9 @@ public final class DiagnosisText {
     } else {
       printFooter(diagnosis);
     }
+    if (!diagnosis.ignored().isEmpty()) {
+      screen.prose(0, "Skipped by --ignore: " + Text.and(diagnosis.ignored()) + ".");
+    }
     if (machine.session().isUnderSudo()) {
       screen.prose(0, sudoNote(machine));
     }

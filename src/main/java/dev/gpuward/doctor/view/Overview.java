@@ -149,7 +149,19 @@ final class Overview {
                   .orElse("amdgpu (the kernel's own)");
           int down = machine.amd().down().seen().size();
           return down > 0
-              ? new Status(false, name + "; " + Text.count(down, "GPU") + " not up")
+              ? new Status(
+                  false,
+                  name
+                      + "; "
+                      + Text.count(down, "GPU")
+                      + " not up"
+                      + machine
+                          .amd()
+                          .heldElsewhere()
+                          .flatMap(AmdCard::driver)
+                          .map(other -> ", held by " + other)
+                          .seen()
+                          .orElse(""))
               : new Status(machine.amd().cards().any(AmdCard::isUp), name);
         });
   }
@@ -171,7 +183,7 @@ final class Overview {
               ? new Status(true, "/dev/kfd is open to you")
               : new Status(
                   false,
-                  devices.closedToPerson().seen().stream()
+                  devices.closedToPerson().plus(devices.vetoed()).seen().stream()
                           .map(DeviceNodes.Device::path)
                           .findFirst()
                           .orElse(DeviceNodes.KFD)

@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 public final class CaptureReader {
   static final long MAX_BYTES = 128 * Sizes.MIB;
   static final int MAX_ENTRIES = 250_000;
+  private static final long MAX_LOG = 16 * Sizes.MIB;
   private static final int MAX_DEPTH = 128;
   private static final int MAX_NAME = 255;
   private static final List<String> PARTS = List.of(Manifest.NAME, "kernel.log", "root");
@@ -155,6 +156,9 @@ public final class CaptureReader {
       throw new Failure("it has no folder root/");
     }
     if (top.containsKey("kernel.log")) {
+      if (content(top, "kernel.log").length > MAX_LOG) {
+        throw new Failure("its kernel.log is larger than " + Sizes.format(MAX_LOG));
+      }
       capture.kernelLog = Optional.of(Bytes.toText(content(top, "kernel.log")));
     }
     return capture;

@@ -185,6 +185,12 @@ class CaptureReaderTest {
   }
 
   @Test
+  void aLogThatWouldFillTheHeapIsRefused() throws IOException {
+    assertRefused(
+        archive(WHOLE, tar -> put(tar, "kernel.log", new byte[17 << 20])), "larger than 16 MiB");
+  }
+
+  @Test
   void tooManyEntriesAreRefusedEvenIfTheyAreOnlyImplied() throws IOException {
     assertRefused(
         archive(

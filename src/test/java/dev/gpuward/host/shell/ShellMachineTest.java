@@ -1,0 +1,145 @@
+package dev.gpuward.host.shell;
+
+import static dev.gpuward.Machines.healthy;
+import static dev.gpuward.host.Question.Kind.ACCESS;
+import static dev.gpuward.host.Question.Kind.DIGEST;
+import static dev.gpuward.host.Question.Kind.FIND;
+import static dev.gpuward.host.Question.Kind.LINK;
+import static dev.gpuward.host.Question.Kind.LIST;
+import static dev.gpuward.host.Question.Kind.RANGE;
+import static dev.gpuward.host.Question.Kind.READ;
+import static dev.gpuward.host.Question.Kind.REAL_PATH;
+import static dev.gpuward.host.Question.Kind.RUN;
+import static dev.gpuward.host.Question.Kind.SEARCH;
+import static dev.gpuward.host.Question.Kind.STAT;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuward.Machines;
+import dev.gpuward.doctor.Case;
+import dev.gpuward.host.Answer;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Os;
+import dev.gpuward.host.Question;
+import dev.gpuward.host.Transcript;
+import dev.gpuward.host.live.LiveHost;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.survey.Examination;
+import dev.gpuward.survey.sample.Sketch;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The script must answer as the live host does, in every shell. */
+@Tag("programs")
+class ShellMachineTest {
+  @TempDir Path folder;
+
+  private ShellMachine machine(String shell) throws Exception {
+    Path tools = Files.createDirectory(folder.resolve("tools"));
+    assertThat(Machines.exec("busybox", "--install", "-s", tools).exit()).isZero();
+    Machines.script(
+        folder.resolve("bin/docker"),
+        "echo 'Welcome!'; printf 'no newline'; "
+            + (shell.equals("busybox")
+                ? "PATH=" + tools + " exec sh"
+                : "PATH=/usr/bin:/bin exec " + shell));
+    return new ShellMachine(
+        Route.container("box", Map.of("PATH", folder.resolve("bin").toString())));
+  }
+
+  private static void assertSameAsLive(ShellMachine machine, List<Question> questions) {
+    List<Answer> answers = machine.answer(questions);
+    var live = new LiveHost(HostPath.ROOT, Map.of());
+    for (int i = 0; i < questions.size(); i++) {
+      assertThat(essence(answers.get(i)))
+          .as(questions.get(i).toString())
+          .isEqualTo(essence(live.ask(questions.get(i))));
+    }
+  }
+
+  private static List<?> essence(Answer answer) {
+    return List.of(
+        answer.absent(), answer.gap().isPresent(), answer.values().stream().sorted().toList());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"dash", "bash", "busybox"})
+  void oddNamesAndContentsStayText(String shell) throws Exception {
+    Path files = Files.createDirectory(folder.resolve("files"));
+    Path odd =
+        Files.write(
+            files.resolve("it's $(touch run) `x` *\n\"é\""),
+            new byte[] {-17, -69, -65, 'a', '1', 0, -1, '\r', '\n', 'a', '2', '\n', '\n'});
+    Path program = Machines.script(files.resolve("sub/program"), "printf %s \"$1\"; exit 3");
+    var questions = new ArrayList<>(List.of(Question.of(RUN, program, "a b; $(touch run)")));
+    for (Path path :
+        List.of(
+            odd,
+            files,
+            files.resolve("missing"),
+            odd.resolve("under"),
+            Files.createFile(files.resolve(".empty")),
+            Files.createSymbolicLink(files.resolve("link"), odd),
+            Files.createSymbolicLink(files.resolve("dangling"), Path.of("nowhere")))) {
+      Stream.of(READ, STAT, LINK, REAL_PATH, DIGEST, ACCESS)
+          .forEach(kind -> questions.add(Question.of(kind, path)));
+      questions.addAll(
+          List.of(
+              Question.of(LIST, path, "*"),
+              Question.of(FIND, path, "pro*"),
+              Question.of(RANGE, path, "3", "99"),
+              Question.of(SEARCH, path, "", "^a1", "")));
+    }
+
+    assertSameAsLive(machine(shell), questions);
+    assertThat(Path.of("run")).doesNotExist();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"dash", "busybox"})
+  void everySearchMeansTheSameToGrep(String shell) throws Exception {
+    var searches = new ArrayList<Question>();
+    var sketches =
+        new ArrayList<>(Case.all().stream().map(example -> example.faulty().get()).toList());
+    sketches.add(
+        healthy()
+            .ollama()
+            .file(
+                "/etc/systemd/system/ollama.service.d/a.conf",
+                "# x\r\nEnvironment=\"A=1\" \"HIP_VISIBLE_DEVICES=0\" \\\n ROCM_PATH=/a\r\nEnvironment="));
+    for (Sketch sketch : sketches) {
+      var asked = new Transcript(sketch.host());
+      Examination.of(new Machine(asked));
+      Path root = Machines.unpack(sketch, Files.createTempDirectory(folder, "machine"));
+      asked.exchanges().stream()
+          .filter(
+              exchange ->
+                  exchange.question().kind() == SEARCH
+                      && !exchange.answer().values().isEmpty()
+                      && sketch.host().os() == Os.LINUX)
+          .map(Transcript.Exchange::question)
+          .forEach(
+              search ->
+                  searches.add(
+                      new Question(
+                          SEARCH,
+                          root.toString()
+                              + sketch.host().realPath(search.path()).seen().orElseThrow(),
+                          search.arguments())));
+    }
+    List<Answer> answers = machine(shell).answer(searches);
+    var live = new LiveHost(HostPath.ROOT, Map.of());
+
+    // grep may count a NUL as the end of a line, and no reader of a binary file uses the numbers.
+    assertThat(answers.toString().replaceAll("\\d+:", ""))
+        .hasSizeGreaterThan(5000)
+        .isEqualTo(searches.stream().map(live::ask).toList().toString().replaceAll("\\d+:", ""));
+  }
+}
