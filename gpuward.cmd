@@ -29,5 +29,5 @@ if errorlevel 1 exit /b 2
 xcopy /s /d /q /y "%checkout%src\main" "%built%\" >nul
 
 :run
-"%java%" -Xlog:disable -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx384m -jar "%jar%" %*
+"%java%" -Xlog:disable -XX:-PrintWarnings -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx384m -jar "%jar%" %*
 exit /b %errorlevel%

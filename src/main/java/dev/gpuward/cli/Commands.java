@@ -38,7 +38,12 @@ final class Commands {
               "Look",
               "capture",
               "Freeze this machine in a file that is safe to attach to a bug report.",
-              CaptureCommand::new));
+              CaptureCommand::new),
+          new Listed(
+              "Look",
+              "diff",
+              "Say what changed between two captures, or since one.",
+              DiffCommand::new));
 
   private Commands() {}
 

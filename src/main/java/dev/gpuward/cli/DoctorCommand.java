@@ -3,9 +3,11 @@ package dev.gpuward.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpuward.base.Failure;
+import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Screen;
 import dev.gpuward.base.Shell;
 import dev.gpuward.base.Sizes;
+import dev.gpuward.base.Text;
 import dev.gpuward.doctor.Catalog;
 import dev.gpuward.doctor.Diagnosis;
 import dev.gpuward.doctor.Doctor;
@@ -16,14 +18,20 @@ import dev.gpuward.doctor.view.DiagnosisJson;
 import dev.gpuward.doctor.view.DiagnosisMarkdown;
 import dev.gpuward.doctor.view.DiagnosisText;
 import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
 import dev.gpuward.stack.Focus;
 import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.ProcessHost;
+import dev.gpuward.stack.RunningProcess;
+import dev.gpuward.stack.Trial;
+import dev.gpuward.stack.TrialRunner;
 import dev.gpuward.survey.Snapshot;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** gpuward doctor. */
 final class DoctorCommand implements Command {
@@ -33,12 +41,16 @@ final class DoctorCommand implements Command {
   public void describe(Syntax syntax) {
     syntax
         .example("gpuward", "this machine")
-        .example("gpuward doctor ~/ComfyUI", "with that project's torch")
+        .example("gpuward doctor ~/ComfyUI --deep", "with that project's torch, tried out")
         .example("python train.py 2>&1 | gpuward --symptom -", "with the error that you see")
         .flag("-v --verbose", "Show hints in full, and the result of every check.");
     FocusOptions.describeFolder(syntax);
     FocusOptions.describe(syntax);
     syntax
+        .flag("--deep", "Run a tiny computation on each GPU, with your own torch.")
+        .option("--program", "PATH", "Say whether this program or library can load here.")
+        .option(
+            "--pid", "N", "Judge a running process, by its own variables, groups and libraries.")
         .option(
             "--symptom",
             "TEXT",
@@ -52,17 +64,38 @@ final class DoctorCommand implements Command {
 
   @Override
   public int run(Arguments arguments, Console console) {
-    arguments.allowOneOf(List.of("--json", "--markdown"));
+    Stream.of("--json --markdown", "--deep --pid", "--deep --gpu")
+        .forEach(rivals -> arguments.allowOneOf(Text.words(rivals)));
     var inquiry =
         new Inquiry(
             symptom(arguments, console),
             ids(arguments.values("--only")),
             ids(arguments.values("--ignore")));
+    Optional<Integer> pid =
+        arguments
+            .value("--pid")
+            .map(
+                typed ->
+                    Numbers.natural(typed)
+                        .orElseThrow(
+                            () -> new Failure("--pid needs a number, and " + typed + " is none")));
     Target target = Target.of(arguments, console);
+    Optional<Trial> trial =
+        arguments.has("--deep")
+            ? Optional.of(tryOut(arguments, console, target))
+            : Optional.empty();
     return target.print(
         console,
-        host -> {
-          Focus focus = FocusOptions.of(arguments, host);
+        whole -> {
+          Focus named =
+              FocusOptions.of(arguments, whole)
+                  .withProgram(
+                      arguments.value("--program").map(typed -> FocusOptions.program(typed, whole)))
+                  .withTrial(trial);
+          Focus focus =
+              pid.map(number -> named.withProcess(RunningProcess.read(whole, number)))
+                  .orElse(named);
+          Host host = pid.map(number -> ProcessHost.of(whole, number)).orElse(whole);
           var machine = new Machine(host, focus);
           Diagnosis diagnosis = Doctor.diagnose(machine, inquiry);
           int exit =
@@ -84,6 +117,20 @@ final class DoctorCommand implements Command {
               .print(machine, diagnosis);
           return target.text(screen, exit);
         });
+  }
+
+  private static Trial tryOut(Arguments arguments, Console console, Target target) {
+    if (target.kind() != Target.Kind.LIVE) {
+      throw new Failure(
+          "--deep runs a program, so it works only on the machine that gpuward runs on");
+    }
+    HostPath python =
+        target
+            .source()
+            .read(
+                host ->
+                    TrialRunner.python(host, new Machine(host, FocusOptions.of(arguments, host))));
+    return TrialRunner.run(python, console.environment(), TrialRunner.DEADLINE, console::tell);
   }
 
   private static String markdown(Host host, Focus focus, Inquiry inquiry, Target target) {

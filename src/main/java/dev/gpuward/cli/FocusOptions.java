@@ -36,6 +36,14 @@ final class FocusOptions {
     return of(arguments, arguments.parameters().stream().findFirst(), host);
   }
 
+  /** A bare name is looked for in the current folder, and then on PATH. */
+  static HostPath program(String typed, Host host) {
+    HostPath here = path(typed, host);
+    return typed.contains("/") || !host.stat(here).isAbsent()
+        ? here
+        : Programs.find(host, typed).seen().orElse(here);
+  }
+
   private static HostPath python(String typed, Host host) {
     return typed.startsWith("python") && !typed.contains("/")
         ? Programs.find(host, typed).seen().orElseGet(() -> path(typed, host))

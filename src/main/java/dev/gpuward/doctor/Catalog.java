@@ -4,7 +4,9 @@ import dev.gpuward.base.Failure;
 import dev.gpuward.base.Spelling;
 import dev.gpuward.doctor.access.AccessRules;
 import dev.gpuward.doctor.kernel.KernelRules;
+import dev.gpuward.doctor.program.ProgramRules;
 import dev.gpuward.doctor.software.SoftwareRules;
+import dev.gpuward.doctor.vulkan.VulkanRules;
 import dev.gpuward.doctor.windows.WindowsRules;
 import java.util.List;
 import java.util.Locale;
@@ -18,7 +20,9 @@ public final class Catalog {
           new Chapter("Kernel and hardware", KernelRules.all()),
           new Chapter("Access", AccessRules.all()),
           new Chapter("Environment, frameworks and packages", SoftwareRules.all()),
-          new Chapter("WSL and Windows", WindowsRules.all()));
+          new Chapter("WSL and Windows", WindowsRules.all()),
+          new Chapter("Vulkan", VulkanRules.all()),
+          new Chapter("Your own program", ProgramRules.all()));
 
   private Catalog() {}
 

@@ -8,6 +8,8 @@ import dev.gpuward.host.Undecided;
 import dev.gpuward.stack.DeviceNodes;
 import dev.gpuward.stack.Machine;
 import dev.gpuward.stack.Reach;
+import dev.gpuward.stack.RunningProcess;
+import dev.gpuward.stack.Trial;
 import java.util.List;
 import java.util.Optional;
 
@@ -30,6 +32,16 @@ record Conclusion(Verdict verdict, String summary) {
           "The GPU will not work: "
               + Text.count(errors, "error")
               + (errors < findings.size() ? " and " + warnings : "")
+              + ".");
+    }
+    Optional<Trial> passed = machine.focus().trial().filter(Trial::passed);
+    if (passed.isPresent() && findings.isEmpty()) {
+      return new Conclusion(
+          Verdict.READY,
+          "The GPU computes: "
+              + Text.and(passed.get().devices())
+              + " gave the right result with "
+              + passed.get().python()
               + ".");
     }
     Listing<Gpu> gpus =
@@ -76,7 +88,14 @@ record Conclusion(Verdict verdict, String summary) {
       return unknown(
           "nothing here seems to use an AMD GPU, so its faults are only hints. Name it with --gpu to have it judged");
     }
+    Optional<RunningProcess> process = machine.focus().process();
     try {
+      if (process.isPresent()) {
+        return process.get().holdsMemory()
+            ? new Conclusion(
+                Verdict.READY, "Ready: " + process.get() + " " + process.get().use() + ".")
+            : unknown("no fault was found, and " + process.get() + " " + process.get().use());
+      }
       return ready(machine);
     } catch (Undecided undecidedReach) {
       return unknown("no fault was found, but " + undecidedReach.gap().reason());

@@ -33,7 +33,8 @@ public final class Doctor {
 
   private void run(Rule rule) {
     Entry entry = rule.entry();
-    if (Collections.disjoint(entry.platforms(), machine.possiblePlatforms())) {
+    if (Collections.disjoint(entry.platforms(), machine.possiblePlatforms())
+        || !entry.isAskedFor(machine.focus())) {
       return;
     }
     try {
@@ -67,7 +68,7 @@ public final class Doctor {
 
   /** Nobody seems to want AMD compute here: a Ryzen laptop, or an NVIDIA PC with Ollama's ROCm. */
   private boolean isBystander() {
-    return !machine.amd().isChosen()
+    return !machine.focus().wantsGpu()
         && machine.software().stacks().seen().stream()
             .allMatch(stack -> stack.kind() == Stack.Kind.OLLAMA)
         && !machine
@@ -78,7 +79,10 @@ public final class Doctor {
   }
 
   private boolean isUnused() {
-    return machine.software().stacks().seen().isEmpty() && !machine.software().torch().isKnown();
+    return machine.focus().process().isEmpty()
+        && machine.focus().program().isEmpty()
+        && machine.software().stacks().seen().isEmpty()
+        && !machine.software().torch().isKnown();
   }
 
   private Diagnosis conclude() {

@@ -1,10 +1,12 @@
 package dev.gpuward.doctor;
 
+import dev.gpuward.stack.Focus;
 import dev.gpuward.system.Platform;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * What the catalog says of a rule, apart from its reasoning. Built once, in the rule's constructor.
@@ -44,6 +46,7 @@ public final class Entry {
   private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
   private List<String> aliases = List.of();
   private List<String> causes = List.of();
+  private Predicate<Focus> askedFor = _ -> true;
   private String evidence = "";
   private String advice = "";
 
@@ -79,6 +82,16 @@ public final class Entry {
   public Entry causedBy(String... ids) {
     causes = List.of(ids);
     return this;
+  }
+
+  /** It runs only when the user has asked for that. */
+  public Entry onlyWith(Predicate<Focus> request) {
+    askedFor = request;
+    return this;
+  }
+
+  public boolean isAskedFor(Focus focus) {
+    return askedFor.test(focus);
   }
 
   public Entry holdsWhen(String sentence) {

@@ -118,7 +118,10 @@ public final class Fault {
 
   Finding asFinding(Entry entry, Severity weighed, Machine machine) {
     // A job must not change a node that others share.
-    boolean mayChange = weighed != Severity.HINT && !machine.session().isInSlurmJob();
+    boolean mayChange =
+        weighed != Severity.HINT
+            && !machine.session().isInSlurmJob()
+            && machine.focus().process().isEmpty();
     List<Evidence> shown =
         evidence.stream()
             .map(

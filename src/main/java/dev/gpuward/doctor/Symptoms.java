@@ -29,7 +29,7 @@ public final class Symptoms {
   /**
    * The messages that a symptom or a pasted log contains, in any case and however it was wrapped.
    */
-  static List<Message> in(String symptom) {
+  public static List<Message> in(String symptom) {
     if (symptom.isBlank()) {
       return List.of();
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.gpuward.base.Bytes;
 import dev.gpuward.base.Sizes;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -74,11 +75,12 @@ public final class Child {
     }
   }
 
+  /** Through a buffer, since on Windows a bare stream would try to seek in the pipe. */
   private static FutureTask<String> drain(InputStream stream) {
     var task =
         new FutureTask<>(
             () -> {
-              byte[] bytes = stream.readNBytes(MAX_OUTPUT + 1);
+              byte[] bytes = new BufferedInputStream(stream).readNBytes(MAX_OUTPUT + 1);
               if (bytes.length > MAX_OUTPUT) {
                 throw new IOException("it printed more than " + Sizes.format(MAX_OUTPUT));
               }

@@ -12,13 +12,47 @@ import java.util.stream.Stream;
  * @param folder a project or an application
  * @param python an interpreter, or its environment
  * @param gpu a PCI address, "cardN" or a gfx target
+ * @param program a program or a library that must load
+ * @param process the process through whose eyes the machine is seen
+ * @param trial what came of running a computation
  */
-public record Focus(Optional<HostPath> folder, Optional<HostPath> python, Optional<String> gpu) {
+public record Focus(
+    Optional<HostPath> folder,
+    Optional<HostPath> python,
+    Optional<String> gpu,
+    Optional<HostPath> program,
+    Optional<RunningProcess> process,
+    Optional<Trial> trial) {
   public static final Focus NONE = new Focus(Optional.empty(), Optional.empty(), Optional.empty());
+
+  public Focus(Optional<HostPath> folder, Optional<HostPath> python, Optional<String> gpu) {
+    this(folder, python, gpu, Optional.empty(), Optional.empty(), Optional.empty());
+  }
+
+  public Focus withProgram(Optional<HostPath> path) {
+    return new Focus(folder, python, gpu, path, process, trial);
+  }
+
+  public Focus withTrial(Optional<Trial> outcome) {
+    return new Focus(folder, python, gpu, program, process, outcome);
+  }
+
+  /** The torch that it has loaded is the one that is meant. */
+  public Focus withProcess(RunningProcess running) {
+    return new Focus(
+        folder, python.or(running::pythonEnvironment), gpu, program, Optional.of(running), trial);
+  }
+
+  /**
+   * Whether the user has said that they want the GPU used, so that its faults are no mere hints.
+   */
+  public boolean wantsGpu() {
+    return gpu.isPresent() || program.isPresent() || process.isPresent() || trial.isPresent();
+  }
 
   /** Refuses a path that is known not to exist, so that a typing error gets no report. */
   void check(Host host) {
-    for (HostPath path : Stream.concat(folder.stream(), python.stream()).toList()) {
+    for (HostPath path : Stream.of(folder, python, program).flatMap(Optional::stream).toList()) {
       if (host.stat(path).isAbsent()) {
         throw new Failure(path + " does not exist on that machine");
       }
@@ -29,7 +63,7 @@ public record Focus(Optional<HostPath> folder, Optional<HostPath> python, Option
         .isPresent()) {
       throw new Failure(
           folder.orElseThrow()
-              + " is not a folder. Name a capture with --from, and a Python with --python.");
+              + " is not a folder. Name a capture with --from, a Python with --python, and a program with --program.");
     }
   }
 }

@@ -19,6 +19,7 @@ import java.util.Set;
 /** Hands out a machine's subjects. It holds no logic, and a subject reads only when it is asked. */
 public final class Machine {
   private final Host host;
+  private final Focus focus;
   private final Accounts accounts;
   private final Session session;
   private final Inventory gpus;
@@ -37,10 +38,13 @@ public final class Machine {
   public Machine(Host host, Focus focus) {
     focus.check(host);
     this.host = host;
+    this.focus = focus;
     platforms = new Memo<>(() -> Platform.possible(host));
     distribution = new Memo<>(() -> Distribution.of(host));
     accounts = new Accounts(host);
-    session = new Session(host, accounts);
+    session =
+        new Session(
+            host, accounts, focus.process().map(RunningProcess::toString).orElse(Session.SHELL));
     gpus = new Inventory(host);
     driver = new Driver(host);
     loader = new Loader(host, session);
@@ -48,6 +52,14 @@ public final class Machine {
     software = found;
     rocminfo = new Memo<>(() -> Rocminfo.ask(host, found, session));
     amd = new AmdGpus(host, gpus, rocminfo, focus.gpu());
+  }
+
+  public Focus focus() {
+    return focus;
+  }
+
+  public Vulkan vulkan() {
+    return new Vulkan(host, session);
   }
 
   public Set<Platform> possiblePlatforms() {

@@ -124,6 +124,11 @@ public final class Torch {
 
   /** The newest wheels keep each target's code in a distribution named for it. */
   Targets ownTargets() {
+    Targets bundled = Targets.under(host, Listing.of(List.of(lib()), lib()));
+    // Listing a large site-packages is slow, and only wheels with AMD's SDK need it.
+    if (!bundled.names().seen().isEmpty() && neighbour("_rocm_sdk_core").isAbsent()) {
+      return bundled;
+    }
     Listing<HostPath> packages =
         host.list(site, "*_device_gfx*")
             .filter(path -> path.name().matches("(amd_torch|rocm_sdk)_device_.*"));

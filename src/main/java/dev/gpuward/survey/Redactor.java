@@ -13,6 +13,8 @@ import dev.gpuward.host.Question;
 import dev.gpuward.host.Transcript;
 import dev.gpuward.stack.Focus;
 import dev.gpuward.stack.Loader;
+import dev.gpuward.stack.RunningProcess;
+import dev.gpuward.stack.Trial;
 import dev.gpuward.system.Accounts;
 import java.util.List;
 import java.util.Optional;
@@ -44,7 +46,36 @@ final class Redactor {
   }
 
   Focus apply(Focus focus) {
-    return new Focus(focus.folder().map(names::path), focus.python().map(names::path), focus.gpu());
+    return new Focus(
+        focus.folder().map(names::path),
+        focus.python().map(names::path),
+        focus.gpu(),
+        focus.program().map(names::path),
+        focus
+            .process()
+            .map(
+                process ->
+                    new RunningProcess(
+                        process.pid(),
+                        names.text(process.name()),
+                        process.libraries().map(names::text),
+                        process.devices(),
+                        process.memory())),
+        focus
+            .trial()
+            .map(
+                trial ->
+                    new Trial(
+                        names.path(trial.python()),
+                        trial.attempts().stream()
+                            .map(
+                                attempt ->
+                                    new Trial.Attempt(
+                                        attempt.outcome(),
+                                        attempt.device(),
+                                        attempt.stage(),
+                                        attempt.lastWords().stream().map(names::text).toList()))
+                            .toList())));
   }
 
   List<Transcript.Exchange> exchanges() {

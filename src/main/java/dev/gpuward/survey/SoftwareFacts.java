@@ -15,6 +15,7 @@ import dev.gpuward.stack.Rocm;
 import dev.gpuward.stack.Software;
 import dev.gpuward.stack.Torch;
 import dev.gpuward.stack.Visibility;
+import dev.gpuward.stack.Vulkan;
 import dev.gpuward.stack.Wsl;
 import dev.gpuward.system.Environment;
 import dev.gpuward.system.Platform;
@@ -34,7 +35,9 @@ final class SoftwareFacts {
           Wsl.DETECTION,
           "ROCM_PATH",
           "HIP_PATH",
-          "LD_LIBRARY_PATH");
+          "LD_LIBRARY_PATH",
+          "VK_DRIVER_FILES",
+          "VK_ICD_FILENAMES");
 
   private SoftwareFacts() {}
 
@@ -58,7 +61,7 @@ final class SoftwareFacts {
                         .add("reaches", Reach.of(machine, stack).map(Gpu::label))));
     software.torch().seen().ifPresent(torch -> sections.add(torch(machine, torch)));
     if (!machine.isOn(Platform.WINDOWS)) {
-      sections.addAll(List.of(libraries(machine), extras(machine)));
+      sections.addAll(List.of(libraries(machine), extras(machine), vulkan(machine)));
     }
     return sections;
   }
@@ -203,5 +206,13 @@ final class SoftwareFacts {
         .add("rocm_in_flatpaks", extras.flatpaks().collect(extras::rocmInside))
         .add("newest_gcc", extras.newestGcc())
         .add("its_cxx_header", extras.cxxHeader());
+  }
+
+  private static Section vulkan(Machine machine) {
+    Vulkan vulkan = machine.vulkan();
+    return new Section("vulkan")
+        .add("loader", vulkan.loader())
+        .add("drivers", vulkan.drivers())
+        .add("engine", vulkan.engine(machine.focus().folder(), machine.software().ollama()));
   }
 }

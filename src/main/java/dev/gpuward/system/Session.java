@@ -13,6 +13,7 @@ import java.util.Set;
 
 /** The person who is being helped, and their shell. Under sudo that is whoever called sudo. */
 public final class Session implements Environment {
+  public static final String SHELL = "your shell";
   private static final Gap HIDDEN =
       Gap.unavailable("sudo hides your shell's variables; run gpuward without sudo to check them");
 
@@ -22,7 +23,15 @@ public final class Session implements Environment {
   private final Host host;
   private final Accounts accounts;
 
+  private final String owner;
+
   public Session(Host host, Accounts accounts) {
+    this(host, accounts, SHELL);
+  }
+
+  /** For a host that shows some other process's user and variables. */
+  public Session(Host host, Accounts accounts, String owner) {
+    this.owner = owner;
     this.host = host;
     this.accounts = accounts;
   }
@@ -71,7 +80,7 @@ public final class Session implements Environment {
 
   @Override
   public String owner() {
-    return "your shell";
+    return owner;
   }
 
   public Fact<HostPath> home() {

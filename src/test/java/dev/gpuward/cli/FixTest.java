@@ -81,7 +81,7 @@ class FixTest {
     byte[] original = {-17, -69, -65, '#', -1, '\r', '\n', 'a', '=', '1'};
     Files.write(profile, original);
 
-    assertThat(typing("y\n", "fix-6-path").out()).contains("Done.", "open a new shell");
+    assertThat(typing("y\n", "fix-6-path").out()).contains("Done.", "Then open a new");
     byte[] once = Files.readAllBytes(profile);
     assertThat(fix("--yes").out()).contains("made already");
     assertThat(profile).hasBinaryContent(once);

@@ -5,6 +5,9 @@ import dev.gpuward.doctor.Diagnosis;
 import dev.gpuward.doctor.Finding;
 import dev.gpuward.host.Gap;
 import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.RunningProcess;
+import dev.gpuward.stack.Trial;
+import java.util.Optional;
 
 /** A diagnosis, for programs. */
 public final class DiagnosisJson {
@@ -26,6 +29,8 @@ public final class DiagnosisJson {
                             .put("id", check.entry().id())
                             .put("reason", check.undecided().map(Gap::reason)))
                 .toList())
+        .put("computes", machine.focus().trial().map(Trial::passed))
+        .put("process", machine.focus().process().map(DiagnosisJson::of))
         .put("ignored", diagnosis.ignored())
         .put("checked", diagnosis.checks().size())
         .put(
@@ -40,6 +45,19 @@ public final class DiagnosisJson {
                                 "ruled_out",
                                 message.causes().stream().filter(diagnosis::ruledOut).toList()))
                 .toList());
+  }
+
+  private static JsonObject of(RunningProcess process) {
+    Optional<Boolean> usesGpu =
+        process.holdsMemory()
+            ? Optional.of(true)
+            : Optional.of(false).filter(_ -> process.devices().findAny().isAbsent());
+    return new JsonObject()
+        .put("pid", process.pid())
+        .put("name", process.name())
+        .put("uses_gpu", usesGpu)
+        .put("devices", process.devices().seen())
+        .put("libraries", process.libraries().seen());
   }
 
   private static JsonObject of(Finding finding) {

@@ -52,6 +52,7 @@ public final class DiagnosisText {
       screen.blank();
       new Overview(machine, diagnosis).lines().forEach(this::print);
     }
+    new Overview(machine, diagnosis).requests().forEach(this::print);
     diagnosis.findings().forEach(this::print);
     diagnosis.symptoms().forEach(message -> screen.blank().prose(0, explain(message, diagnosis)));
     if (verbose) {

@@ -14,6 +14,7 @@ import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.stack.DeviceNodes;
+import dev.gpuward.stack.Focus;
 import dev.gpuward.stack.Machine;
 import dev.gpuward.stack.Software;
 import dev.gpuward.system.Distribution;
@@ -60,6 +61,35 @@ final class Overview {
       lines.add(line("Software", Entry.Area.SOFTWARE, software()));
     }
     return lines;
+  }
+
+  /** What came of --pid and --deep. */
+  List<Line> requests() {
+    Focus focus = machine.focus();
+    return Stream.of(
+            focus
+                .process()
+                .map(
+                    process ->
+                        new Line(
+                            "Process",
+                            State.NEUTRAL,
+                            status(() -> new Status(true, process + " " + process.use()))
+                                .map(Status::text)
+                                .seen()
+                                .orElse(process + ": its use of a GPU is unknown"))),
+            focus
+                .trial()
+                .map(
+                    trial ->
+                        new Line(
+                            "Compute",
+                            trial.passed() ? State.SOUND : State.ERROR,
+                            trial.passed()
+                                ? "right on " + Text.and(trial.devices())
+                                : "failed with " + trial.python())))
+        .flatMap(Optional::stream)
+        .toList();
   }
 
   /** What a line says, and whether that is good news. */

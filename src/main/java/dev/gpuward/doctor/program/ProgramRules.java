@@ -1,0 +1,13 @@
+package dev.gpuward.doctor.program;
+
+import dev.gpuward.doctor.Rule;
+import java.util.List;
+
+/** The rules of this package, in rank order. */
+public final class ProgramRules {
+  private ProgramRules() {}
+
+  public static List<Rule> all() {
+    return List.of(new ProcessLibsStale(), new ProcessTwoRuntimes(), new ComputeFailed());
+  }
+}

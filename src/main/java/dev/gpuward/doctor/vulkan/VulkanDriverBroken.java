@@ -1,0 +1,71 @@
+package dev.gpuward.doctor.vulkan;
+
+import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Vulkan;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** The loader skips a driver that it cannot find, and says nothing. */
+final class VulkanDriverBroken extends Rule {
+
+  VulkanDriverBroken() {
+    super(
+        new Entry(
+                "vulkan-driver-broken",
+                Entry.Area.SOFTWARE,
+                "Vulkan's driver for the GPU cannot be loaded")
+            .on(Platform.LINUX, Platform.CONTAINER)
+            .with(NEEDS_AMD_GPU)
+            .holdsWhen(
+                "No AMD driver can be loaded, and a manifest for one names a missing library, or VK_DRIVER_FILES or VK_ICD_FILENAMES leads to no driver at all.")
+            .mendedBy("Unset the variable, or install Mesa's Vulkan drivers."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Vulkan vulkan = machine.vulkan();
+    Listing<Vulkan.Driver> drivers = vulkan.drivers();
+    if (drivers.any(driver -> driver.isForAmd() && driver.file().exists())) {
+      return CLEAR;
+    }
+    var settings = new Settings(machine);
+    Fact<String> override = vulkan.override();
+    if (override.exists() && !drivers.any(driver -> driver.file().exists())) {
+      return Fault.warning(override.need() + " leaves Vulkan without a driver")
+          .because(
+              Settings.describe(machine.session(), override.need()) + ", and no driver is there",
+              settings.origin(machine.session(), override.need()))
+          .remedy(settings.unset(machine.session(), override.need()))
+          .found();
+    }
+    Fact<Vulkan.Driver> broken = drivers.find(Vulkan.Driver::isForAmd);
+    return !broken.exists()
+        ? CLEAR
+        : Fault.warning("Vulkan cannot load its driver for AMD GPUs")
+            .because(broken.need().toString(), broken.need().manifest())
+            .remedy(installMesa(machine))
+            .found();
+  }
+
+  static Fault.Step installMesa(Machine machine) {
+    return new Fault.Step(
+        "Install Mesa's Vulkan driver:",
+        List.of(
+            new Admin(machine)
+                .install(
+                    "mesa-vulkan-drivers",
+                    "mesa-vulkan-drivers",
+                    "vulkan-radeon",
+                    "libvulkan_radeon")));
+  }
+}
