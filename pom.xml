@@ -56,6 +56,12 @@
       <version>1.28.0</version>
     </dependency>
     <dependency>
+      <!-- The pure Java zstd libraries need sun.misc.Unsafe, which the image leaves out. -->
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+      <version>1.5.7-6</version>
+    </dependency>
+    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
@@ -76,6 +82,12 @@
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer-junit</artifactId>
+      <version>0.30.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -150,6 +162,15 @@
                     <exclude>META-INF/versions/**</exclude>
                     <exclude>META-INF/maven/**</exclude>
                   </excludes>
+                </filter>
+                <filter>
+                  <artifact>com.github.luben:zstd-jni</artifact>
+                  <includes>
+                    <include>com/**</include>
+                    <include>linux/amd64/**</include>
+                    <include>linux/aarch64/**</include>
+                    <include>win/amd64/**</include>
+                  </includes>
                 </filter>
               </filters>
             </configuration>
