@@ -22,17 +22,18 @@ void main(String[] arguments) throws Exception {
   Files.writeString(
       launcher, Files.readString(Path.of("src/build/gpuward.sh")).replace("@BUILD@", build));
   Files.setPosixFilePermissions(launcher, PosixFilePermissions.fromString("rwxr-xr-x"));
+  Files.createSymbolicLink(draft.resolve("bin/ais-check"), Path.of("gpuward"));
   Files.copy(Path.of("LICENSE"), draft.resolve("LICENSE"));
 
   run(
       new ProcessBuilder(
           Path.of(System.getProperty("java.home"), "bin", "jlink").toString(),
-          "--add-modules=java.base",
+          "--add-modules=java.base,jdk.unsupported",
           "--strip-java-debug-attributes",
           "--no-header-files",
           "--no-man-pages",
           "--output=" + draft.resolve("runtime")));
-  for (String kind : List.of("all", "doctor", "gpus")) {
+  for (String kind : List.of("all", "doctor", "gpus", "storage")) {
     var training = new ProcessBuilder(launcher.toString(), kind);
     training.environment().put("GPUWARD_TRAIN", "1");
     run(training.redirectOutput(ProcessBuilder.Redirect.DISCARD));

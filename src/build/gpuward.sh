@@ -1,6 +1,7 @@
 #!/bin/sh
 # Starts gpuward on the Java runtime beside it.
 self=$0
+[ "${self##*/}" = ais-check ] && set -- ais-check "$@"
 case $self in */*) ;; *) self=./$self ;; esac
 [ -L "$self" ] && self=$(readlink -f -- "$self")
 image=${self%/*}/..
@@ -10,6 +11,7 @@ build=$image/lib/@BUILD@
 case "${1:--} $*" in
   *\ --from* | *\ --ssh* | *\ --container* | *\ --distro*) kind=all ;;
   gpus\ *) kind=gpus ;;
+  storage\ * | ais-check\ *) kind=storage ;;
   doctor\ * | diagnose\ * | -*) kind=doctor ;;
   *) kind=all ;;
 esac

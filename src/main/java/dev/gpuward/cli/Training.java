@@ -25,7 +25,8 @@ public final class Training {
     Path folder = Files.createTempDirectory("gpuward-training");
     Path root = plant(folder.resolve("root"));
     var runs = new ArrayList<List<String>>();
-    for (String command : isGeneral ? List.of("doctor", "gpus", "examine") : List.of(cache[0])) {
+    for (String command :
+        isGeneral ? List.of("doctor", "gpus", "examine", "storage") : List.of(cache[0])) {
       Samples.NAMES.forEach(
           sample ->
               runs.addAll(

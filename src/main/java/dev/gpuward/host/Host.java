@@ -85,6 +85,21 @@ public interface Host {
         Question.of(Kind.SEARCH, file, search.name(), search.regex(), search.paragraphs()));
   }
 
+  default Listing<Search.Match> searchGzip(HostPath file, Search search) {
+    return matches(
+        Question.of(Kind.SEARCH_GZIP, file, search.name(), search.regex(), search.paragraphs()));
+  }
+
+  /** Whether a file can be opened with O_DIRECT there. The probe changes nothing. */
+  default Fact<Boolean> directIo(HostPath place) {
+    return single(Question.of(Kind.DIRECT_IO, place)).map(Boolean::valueOf);
+  }
+
+  /** Which of the names a HIP library provides. Asking may wake a card. */
+  default Fact<List<String>> exports(HostPath library, List<String> names) {
+    return fact(new Question(Kind.EXPORTS, library.toString(), names));
+  }
+
   /** Little-endian, and shorter than asked at the end of the file. */
   default Fact<ByteBuffer> range(HostPath file, long offset, int length) {
     return single(Question.of(Kind.RANGE, file, Long.toString(offset), Integer.toString(length)))

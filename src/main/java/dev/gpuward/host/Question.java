@@ -26,6 +26,12 @@ public record Question(Kind kind, String subject, List<String> arguments) {
     FIND,
     /** A file, given the parts of a {@link Search}: its matches. */
     SEARCH,
+    /** The same, for what a gzip file holds. */
+    SEARCH_GZIP,
+    /** A file or a folder: whether O_DIRECT opens there, "true" or "false". Nothing is changed. */
+    DIRECT_IO,
+    /** A HIP library, given names: those that it provides. It is loaded in a child process. */
+    EXPORTS,
     /** A file, given an offset and a length: those bytes in hex, fewer at its end. */
     RANGE,
     /** A file: its SHA-256, in hex. */
@@ -75,7 +81,7 @@ public record Question(Kind kind, String subject, List<String> arguments) {
 
   /** The arguments that identify it. A search goes by its name, so that its regex can be mended. */
   public List<String> identity() {
-    return kind == Kind.SEARCH || kind == Kind.KERNEL_LOG
+    return kind == Kind.SEARCH || kind == Kind.SEARCH_GZIP || kind == Kind.KERNEL_LOG
         ? arguments.subList(0, Math.min(1, arguments.size()))
         : arguments;
   }

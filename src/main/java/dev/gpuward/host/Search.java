@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.zip.GZIPInputStream;
 
 /**
  * A narrow question about a file: which parts of it match. Only the matches reach a capture.
@@ -92,6 +93,17 @@ public record Search(String name, String regex, String paragraphs) {
       next = Math.max(limit, matcher.end());
     }
     return next;
+  }
+
+  /** The limit keeps a small file that unpacks without end from taking all the time or memory. */
+  public List<String> scanGzip(InputStream packed) throws IOException {
+    try (var in = new GZIPInputStream(packed)) {
+      byte[] content = in.readNBytes(Host.MAX_TEXT + 1);
+      if (content.length > Host.MAX_TEXT) {
+        throw new IOException("it unpacks to more than " + Host.MAX_TEXT + " bytes");
+      }
+      return scan(content);
+    }
   }
 
   public List<String> scan(byte[] content) throws IOException {

@@ -105,11 +105,12 @@ final class Redactor {
   private List<String> values(Question question, List<String> values) {
     String first = values.getFirst();
     return switch (question.kind()) {
-      case READ -> List.of(file(question.path(), first));
+      case READ ->
+          List.of(file(question.path(), StorageRedaction.file(question.path(), first, names)));
       case LINK -> List.of(names.text(first));
       case REAL_PATH -> List.of(names.path(HostPath.of(first)).toString());
       case LIST, FIND -> values.stream().map(name -> within(question.path(), name)).toList();
-      case SEARCH -> values.stream().map(this::match).toList();
+      case SEARCH, SEARCH_GZIP -> values.stream().map(this::match).toList();
       case VARIABLE -> List.of(variable(question.subject(), first));
       case USER -> Stream.concat(Stream.of(names.account(first)), values.stream().skip(1)).toList();
       case RUN ->
@@ -119,7 +120,7 @@ final class Redactor {
               .filter(line -> !line.matches("(?is).*(serial|unique.?id|uuid).*"))
               .map(names::text)
               .toList();
-      case STAT, RANGE, DIGEST, ACCESS, ACL, DESCRIPTORS, MENTIONS -> values;
+      case STAT, DIRECT_IO, EXPORTS, RANGE, DIGEST, ACCESS, ACL, DESCRIPTORS, MENTIONS -> values;
     };
   }
 

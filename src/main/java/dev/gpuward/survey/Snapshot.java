@@ -8,6 +8,7 @@ import dev.gpuward.doctor.Verdict;
 import dev.gpuward.gpu.Inventory;
 import dev.gpuward.gpu.view.GpusJson;
 import dev.gpuward.host.Host;
+import dev.gpuward.host.Os;
 import dev.gpuward.host.Question;
 import dev.gpuward.host.Transcript;
 import dev.gpuward.host.capture.CaptureReader;
@@ -15,6 +16,7 @@ import dev.gpuward.host.capture.CaptureWriter;
 import dev.gpuward.host.capture.Recording;
 import dev.gpuward.stack.Focus;
 import dev.gpuward.stack.Machine;
+import dev.gpuward.storage.Readiness;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -113,6 +115,22 @@ public record Snapshot(byte[] archive, int answers, List<String> programs, Verdi
         .lines()
         .filter(line -> !line.contains("\"user\":") && !line.contains("_incomplete"))
         .forEach(lines::add);
+    if (host.os() == Os.LINUX) {
+      Readiness storage = Readiness.of(host, List.of());
+      storage.checks().forEach(check -> lines.add("storage " + check.key() + " " + check.holds()));
+      storage
+          .volumes()
+          .seen()
+          .forEach(
+              volume ->
+                  lines.add(
+                      "volume "
+                          + volume.mount().id()
+                          + " "
+                          + volume.backing()
+                          + " "
+                          + volume.fastpath()));
+    }
     return lines;
   }
 }

@@ -32,6 +32,8 @@ public final class Capture {
   public final Set<HostPath> unread = new TreeSet<>();
   public final Set<HostPath> unreadable = new TreeSet<>();
   public final Map<HostPath, Owned> nodes = new TreeMap<>();
+  public final Map<HostPath, Boolean> directIo = new TreeMap<>();
+  public final Map<HostPath, List<String>> exports = new TreeMap<>();
   public final List<Command> commands = new ArrayList<>();
 
   /** What the other parts cannot say. These take precedence. */

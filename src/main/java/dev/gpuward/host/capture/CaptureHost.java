@@ -68,6 +68,15 @@ final class CaptureHost implements Host {
                               Integer.toString(output.exit()), output.stdout(), output.stderr())));
       case KERNEL_LOG ->
           capture.kernelLog.map(log -> CapturedFiles.search(question, Bytes.of(log)));
+      case DIRECT_IO ->
+          Optional.of(
+              Optional.ofNullable(capture.directIo.get(question.path()))
+                  .map(Answer::of)
+                  .orElseGet(
+                      () ->
+                          Answer.unknown(
+                              Gap.notCaptured("an O_DIRECT open at " + question.path()))));
+      case EXPORTS -> Optional.ofNullable(capture.exports.get(question.path())).map(Answer::ofAll);
       case LINK, REAL_PATH ->
           capture.recorded ? Optional.empty() : Optional.of(files.ask(question));
       default -> Optional.of(files.ask(question));

@@ -12,6 +12,7 @@ import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Links;
 import dev.gpuward.host.Node;
 import dev.gpuward.host.Question;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -129,7 +130,7 @@ final class CapturedFiles {
           content.length > Host.MAX_TEXT
               ? Answer.unknown(Gap.unavailable(question.path() + " is too large to read"))
               : Answer.of(Bytes.toText(content));
-      case SEARCH -> search(question, content);
+      case SEARCH, SEARCH_GZIP -> search(question, content);
       case DIGEST -> Answer.of(Sha256.of(content));
       case RANGE -> {
         int from = Math.clamp(Long.parseLong(question.argument()), 0, content.length);
@@ -143,7 +144,10 @@ final class CapturedFiles {
 
   static Answer search(Question question, byte[] content) {
     try {
-      return Answer.ofAll(question.search().scan(content));
+      return Answer.ofAll(
+          question.kind() == Question.Kind.SEARCH_GZIP
+              ? question.search().scanGzip(new ByteArrayInputStream(content))
+              : question.search().scan(content));
     } catch (IOException e) {
       return Answer.unknown(
           Gap.unavailable(question.topic() + " could not be read: " + Failure.reason(e)));

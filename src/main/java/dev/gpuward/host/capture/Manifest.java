@@ -51,6 +51,14 @@ final class Manifest {
         .map(JsonValue::fields)
         .orElse(Map.of())
         .forEach((path, node) -> capture.nodes.put(path(node, path), owned(node)));
+    json.find("direct_io")
+        .map(JsonValue::fields)
+        .orElse(Map.of())
+        .forEach((path, opens) -> capture.directIo.put(path(opens, path), opens.truth()));
+    json.find("exports")
+        .map(JsonValue::fields)
+        .orElse(Map.of())
+        .forEach((path, names) -> capture.exports.put(path(names, path), texts(names.items())));
     json.items("commands").forEach(command -> capture.commands.add(command(command)));
     json.items("answers").forEach(answer -> capture.answers.add(exchange(answer)));
     // A Windows user has only a name.
@@ -85,6 +93,8 @@ final class Manifest {
         .put("unread", capture.unread)
         .put("unreadable", capture.unreadable)
         .put("nodes", nodes)
+        .put("direct_io", capture.directIo)
+        .put("exports", capture.exports)
         .put("commands", capture.commands.stream().map(Manifest::toJson).toList())
         .put("answers", capture.answers.stream().map(Manifest::toJson).toList());
   }

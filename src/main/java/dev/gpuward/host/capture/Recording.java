@@ -87,6 +87,8 @@ public final class Recording {
       case STAT ->
           Node.decode(values)
               .ifPresent(node -> capture.nodes.put(path, new Capture.Owned(node, List.of())));
+      case DIRECT_IO -> capture.directIo.put(path, Boolean.valueOf(values.getFirst()));
+      case EXPORTS -> capture.exports.put(path, values);
       case USER -> capture.user = User.decode(values);
       case RUN ->
           capture.commands.add(

@@ -81,6 +81,11 @@ final class LiveFiles {
               names(locate(path)).stream().filter(Glob.matcher(question.argument())).toList());
       case FIND -> find(follow(path), Glob.matcher(question.argument()), MAX_DEPTH);
       case SEARCH -> search(path, question.search());
+      case SEARCH_GZIP -> {
+        try (InputStream in = open(path)) {
+          yield Answer.ofAll(question.search().scanGzip(in));
+        }
+      }
       case RANGE ->
           range(
               path,

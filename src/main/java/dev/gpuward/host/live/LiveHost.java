@@ -61,6 +61,15 @@ public final class LiveHost implements Host {
           root.isRoot() ? execute(question.path(), question.arguments()) : notUnderRoot(question);
       case KERNEL_LOG ->
           root.isRoot() ? searchKernelLog(question.search()) : notUnderRoot(question);
+      case DIRECT_IO ->
+          root.isRoot()
+              ? new Probes(environment).directIo(question.path())
+              : notUnderRoot(question);
+      case EXPORTS ->
+          root.isRoot()
+              ? new Probes(environment)
+                  .exports(question.path(), question.arguments(), programDeadline)
+              : notUnderRoot(question);
       default -> files.ask(question);
     };
   }

@@ -96,8 +96,8 @@ public final class LiveSource implements Source {
   private Duration allowance(Question question, Duration deadline) {
     return switch (question.kind()) {
       // Programs have a deadline of their own; this one is for a program that cannot even start.
-      case RUN, KERNEL_LOG, DESCRIPTORS -> fileDeadline.multipliedBy(8);
-      case SEARCH, FIND, DIGEST -> deadline.multipliedBy(3);
+      case RUN, EXPORTS, KERNEL_LOG, DESCRIPTORS -> fileDeadline.multipliedBy(8);
+      case SEARCH, SEARCH_GZIP, DIRECT_IO, FIND, DIGEST -> deadline.multipliedBy(3);
       default -> deadline;
     };
   }

@@ -83,7 +83,7 @@ record Reply(String output, int status, String complaint) {
               : Answer.of(output);
       case STAT -> stat(question);
       case LINK, VARIABLE -> output.isEmpty() ? Answer.ABSENT : Answer.of(line);
-      case REAL_PATH, ACCESS -> Answer.of(line);
+      case REAL_PATH, ACCESS, DIRECT_IO -> Answer.of(line);
       case LIST, FIND ->
           Answer.ofAll(
               Text.split(output, '\0').stream()
@@ -104,7 +104,7 @@ record Reply(String output, int status, String complaint) {
                           lines.stream().limit(1),
                           lines.stream().skip(1).flatMap(ids -> Text.words(ids).stream()))
                       .toList());
-      case SEARCH, KERNEL_LOG, ACL, RUN -> Answer.ofAll(lines);
+      case SEARCH, SEARCH_GZIP, EXPORTS, KERNEL_LOG, ACL, RUN -> Answer.ofAll(lines);
     };
   }
 

@@ -43,7 +43,7 @@ public final class Samples {
               .file(
                   "/proc/self/mountinfo", "700 690 0:61 / /dev/shm rw - tmpfs shm rw,size=65536k");
       case "server" ->
-          Sketch.ubuntu()
+          Disks.server(Sketch.ubuntu())
               .with(MI300X, MI300X, MI300X, MI300X)
               .rocm("7.2.1", "gfx942")
               .process(9120, "vllm", 0, 171 * Sizes.GIB)
@@ -74,7 +74,7 @@ public final class Samples {
   }
 
   private static Sketch workstation() {
-    return Sketch.ubuntu()
+    return Disks.workstation(Sketch.ubuntu())
         .with(RX_7900_XTX, RAPHAEL)
         .file(Sketch.gpu(1) + "/power/runtime_status", "suspended")
         .variable("HIP_VISIBLE_DEVICES", "0")

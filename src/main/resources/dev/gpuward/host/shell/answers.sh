@@ -55,6 +55,23 @@ ask_search() {
   fi
 }
 
+ask_search_gzip() { is_readable "$1" && within 9 gzip -dc "$1" | matches "$3"; }
+
+# A shell cannot make a file without a name, so it needs one that is there already.
+ask_direct_io() {
+  exists "$1" || return
+  device=$(within 3 stat -L -c %d "$1") || return
+  for file in "$1" "$1"/* "$1"/.[!.]*; do
+    [ ! -L "$file" ] && [ -f "$file" ] && [ -r "$file" ] && [ "$(stat -c %d "$file")" = "$device" ] || continue
+    said=$(within 3 dd if="$file" iflag=direct count=0 2>&1) && { echo true; return; }
+    case $said in *open*": Invalid argument") echo false; return ;; esac
+    break
+  done
+  echo "no file there could be opened with O_DIRECT" >&2
+}
+
+ask_exports() { echo "a shell cannot load a library" >&2; }
+
 # busybox's test knows no ACLs, so its "no" is put to the kernel, which wakes nothing that it refuses.
 ask_access() {
   exists "$1" || return

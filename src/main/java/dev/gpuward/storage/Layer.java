@@ -1,0 +1,59 @@
+package dev.gpuward.storage;
+
+import java.util.List;
+
+/**
+ * A block device and those beneath it.
+ *
+ * @param backing its kind, in the words of ais-check
+ * @param detail such as a RAID level
+ * @param own what this layer alone allows
+ * @param whole what it allows with all beneath it
+ * @param height the most layers between here and a disk, this one included
+ */
+public record Layer(
+    String name,
+    String backing,
+    String detail,
+    Judgement own,
+    List<Layer> below,
+    Judgement whole,
+    int height) {
+  /** The driver gives up on a deeper stack. */
+  private static final int MOST_LAYERS = 4;
+
+  static Layer of(
+      String name, String backing, String detail, Judgement judgement, List<Layer> below) {
+    int height = 0;
+    Judgement beneath = Judgement.FINE;
+    for (Layer layer : below) {
+      height = Math.max(height, layer.height + 1);
+      beneath = beneath.and(layer.whole);
+    }
+    Judgement own =
+        height == MOST_LAYERS + 1
+            ? judgement.and(
+                Judgement.no(
+                    name
+                        + " is "
+                        + height
+                        + " layers above its disk, and the driver follows "
+                        + MOST_LAYERS))
+            : judgement;
+    return new Layer(name, backing, detail, own, below, own.and(beneath), height);
+  }
+
+  static Layer leaf(String name, String backing, Judgement judgement) {
+    return of(name, backing, "", judgement, List.of());
+  }
+
+  static Layer unknown(String name, String why) {
+    return leaf(name, "?", Judgement.unverified(why));
+  }
+
+  /** A partition stands for its disk. */
+  Layer asPartition(String partition) {
+    return new Layer(
+        partition, backing, (detail + " partition of " + name).strip(), own, below, whole, height);
+  }
+}

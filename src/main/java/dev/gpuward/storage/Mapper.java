@@ -1,0 +1,132 @@
+package dev.gpuward.storage;
+
+import dev.gpuward.base.Memo;
+import dev.gpuward.base.Text;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Programs;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.os.Child;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Tells device-mapper's layers apart: LVM, dm-crypt, multipath and the rest. */
+final class Mapper {
+  private static final Pattern RAID_LEG = Pattern.compile(".*_r(image|meta)_\\d+");
+  private static final Pattern INTEGRITY = Pattern.compile(".*_(imeta|iorig)");
+  private static final Pattern MIRROR_LEG = Pattern.compile(".*_mimage_\\d+");
+
+  /** By the end of the uuid. */
+  private static final Map<String, String> UNNAMED_BY_AMD =
+      Map.of(
+          "tpool",
+          "thin",
+          "pool",
+          "thin",
+          "tdata",
+          "thin",
+          "cow",
+          "snapshot",
+          "real",
+          "snapshot",
+          "cdata",
+          "cached",
+          "cvol",
+          "cached");
+
+  private final Host host;
+  private final Memo<Fact<String>> raidTable = new Memo<>(this::readRaidTable);
+
+  Mapper(Host host) {
+    this.host = host;
+  }
+
+  Layer layer(HostPath folder, Listing<HostPath> members, List<Layer> below) {
+    String name = folder.name();
+    Fact<String> label = host.text(folder.resolve("dm/name")).expected();
+    String detail = label.seen().orElse("");
+    Fact<String> uuid = host.text(folder.resolve("dm/uuid")).expected();
+    Listing<String> parts =
+        members
+            .filter(member -> member.name().startsWith("dm-"))
+            .collect(member -> host.text(member.resolve("dm/name")).expected());
+    String id = uuid.seen().orElse("");
+    try {
+      if (uuid.need().startsWith("LVM-")) {
+        return Layer.of(name, "lvm", detail, logicalVolume(name, id, label, parts), below);
+      }
+    } catch (Undecided e) {
+      return Layer.of(
+          name,
+          uuid.isKnown() ? "lvm" : "?",
+          detail,
+          Judgement.unverified(e.gap().reason()),
+          below);
+    }
+    if (id.startsWith("CRYPT-")) {
+      return Layer.of(
+          name,
+          "crypt",
+          detail,
+          Judgement.no(name + " is dm-crypt, so the CPU must handle the data"),
+          below);
+    }
+    return id.startsWith("mpath-")
+        ? Layer.of(name, "mpath", detail, Judgement.no(name + " is dm-multipath"), below)
+        : Layer.of(
+            name,
+            "dm",
+            detail,
+            Judgement.no(name + " is a mapper device that is not LVM's"),
+            below);
+  }
+
+  /** LVM reserves the endings of its hidden volumes' names, so here they can be trusted. */
+  private Judgement logicalVolume(
+      String name, String uuid, Fact<String> label, Listing<String> parts) throws Undecided {
+    String role = uuid.substring(uuid.lastIndexOf('-') + 1);
+    if (role.equals("vpool")) {
+      return Judgement.no(name + " is VDO, so the CPU must handle the data");
+    }
+    if (parts.any(part -> INTEGRITY.matcher(part).matches())) {
+      return Judgement.no(name + " has dm-integrity, so the CPU must checksum the data");
+    }
+    if (parts.any(part -> RAID_LEG.matcher(part).matches())) {
+      return raid(name, label.need());
+    }
+    String kind =
+        parts.any(part -> MIRROR_LEG.matcher(part).matches())
+            ? "old-style mirror"
+            : UNNAMED_BY_AMD.getOrDefault(role, "");
+    return kind.isEmpty()
+        ? Judgement.FINE
+        : Judgement.remark("AMD's documents do not name " + kind + " volumes");
+  }
+
+  private Judgement raid(String name, String label) throws Undecided {
+    // NAME: START LENGTH raid LEVEL ...
+    return raidTable
+        .get()
+        .need()
+        .lines()
+        .filter(line -> line.startsWith(label + ": "))
+        .map(line -> Text.words(line.substring(label.length() + 1)))
+        .filter(words -> words.size() > 3 && words.get(2).equals("raid"))
+        .map(words -> Raid.judge(name, words.get(3)))
+        .reduce(Judgement::and)
+        .orElse(Judgement.unverified("dmsetup gives no RAID level for " + name));
+  }
+
+  /** Only RAID is asked for, so no key of dm-crypt is ever read. */
+  private Fact<String> readRaidTable() {
+    return Programs.find(host, "dmsetup", "/usr/sbin", "/sbin")
+        .expected("its RAID level needs dmsetup: install it, and run this as root")
+        .flatMap(program -> host.run(program, "table", "--target", "raid"))
+        .filter(output -> output.exit() == 0)
+        .expected("only root can read its RAID level: run this with sudo")
+        .map(Child.Output::stdout);
+  }
+}

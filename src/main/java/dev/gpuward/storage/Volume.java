@@ -1,0 +1,31 @@
+package dev.gpuward.storage;
+
+import dev.gpuward.host.Fact;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A mount, and whether hipFile's fastpath can use it.
+ *
+ * @param dataMode of ext4: ordered, journal, writeback or none
+ * @param devices its device, then any other that holds file data
+ * @param directIo absent if it was not probed
+ */
+public record Volume(
+    Mount mount,
+    Optional<String> dataMode,
+    List<Layer> devices,
+    Fact<Boolean> directIo,
+    Judgement judgement) {
+  public Fastpath fastpath() {
+    return judgement.fastpath();
+  }
+
+  public String device() {
+    return devices.getFirst().name();
+  }
+
+  public String backing() {
+    return devices.getFirst().backing();
+  }
+}

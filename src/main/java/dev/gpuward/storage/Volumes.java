@@ -1,0 +1,113 @@
+package dev.gpuward.storage;
+
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Search;
+import dev.gpuward.host.Undecided;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** Judges mounts by their file system, their stack of devices and a probe. */
+final class Volumes {
+  private static final Search DATA_MODE = new Search("ext4-data-mode", "^data=[a-z]+");
+
+  private final Host host;
+  private final Mounts mounts;
+  private final BlockDevices blocks;
+
+  Volumes(Host host, Mounts mounts) {
+    this.host = host;
+    this.mounts = mounts;
+    this.blocks = new BlockDevices(host);
+  }
+
+  /** {@code within} are paths on it, to probe if the mount point itself is closed. */
+  Volume judge(Mount mount, List<HostPath> within) {
+    var devices = new ArrayList<>(List.of(device(mount)));
+    mount.option("rtdev").ifPresent(node -> devices.add(blocks.behind(node)));
+    Fact<String> mode =
+        mount.type().equals("ext4")
+            ? dataMode(mount, devices.getFirst().name())
+            : Fact.absent(mount.type());
+    Judgement judgement =
+        mounts.isHidden(mount)
+            ? Judgement.no("another mount covers it, so this path does not reach it")
+            : mount.isNfs() ? devices.getFirst().whole() : fileSystem(mount, mode);
+    Fact<Boolean> directIo = Fact.absent(mount.point());
+    if (judgement.fastpath() != Fastpath.NO) {
+      directIo = host.directIo(mount.point()).expected();
+      for (HostPath path : within) {
+        directIo = directIo.or(() -> host.directIo(path));
+      }
+    }
+    for (Layer device : devices) {
+      judgement = judgement.and(device.whole());
+    }
+    return new Volume(mount, mode.seen(), devices, directIo, judgement.and(probed(directIo)));
+  }
+
+  private Layer device(Mount mount) {
+    if (mount.isNfs()) {
+      boolean rdma = Set.of("rdma", "rdma6").contains(mount.option("proto").orElse(""));
+      return Layer.leaf(
+          mount.source(),
+          "nfs",
+          rdma ? Judgement.overRdma("NFS over RDMA") : Judgement.no("NFS needs proto=rdma"));
+    }
+    return mount.isVolume()
+        ? blocks.under(mount)
+        : Layer.leaf("-", "-", Judgement.no("it has no block device"));
+  }
+
+  /** mountinfo leaves out a mode that is the superblock's default. */
+  private Fact<String> dataMode(Mount mount, String device) {
+    HostPath file = HostPath.of("/proc/fs/ext4/" + device + "/options");
+    Listing<String> lines = host.search(file, DATA_MODE).map(Search.Match::text);
+    Fact<HostPath> exists = host.existing(file).expected();
+    return Fact.of(mount.option("data"), Mount.TABLE)
+        .orIfAbsent(
+            () ->
+                Fact.derive(
+                    file,
+                    () ->
+                        Fact.known(
+                            Mount.valueIn(lines.need(), "data").orElse("none"), exists.need())));
+  }
+
+  private static Judgement fileSystem(Mount mount, Fact<String> mode) {
+    if (!mount.type().equals("ext4")) {
+      return mount.type().equals("xfs")
+          ? Judgement.FINE
+          : Judgement.no("hipFile needs xfs or ext4, not " + mount.type());
+    }
+    try {
+      String data = mode.need();
+      if (data.equals("ordered")) {
+        return Judgement.FINE;
+      }
+      if (data.equals("journal") || mount.option("data").isPresent()) {
+        return Judgement.no("it has data=" + data + "; mount it with data=ordered");
+      }
+      return Judgement.remark(
+          "AMD asks for data=ordered, but hipFile cannot see that this "
+              + (data.equals("none") ? "has no journal" : "is " + data));
+    } catch (Undecided e) {
+      return Judgement.unverified("its journal mode is unknown: " + e.gap().reason());
+    }
+  }
+
+  private static Judgement probed(Fact<Boolean> directIo) {
+    try {
+      return directIo.is(opens -> !opens) ? Judgement.no("it refuses O_DIRECT") : Judgement.FINE;
+    } catch (Undecided e) {
+      return Judgement.unverified(
+          e.gap().kind() == Gap.Kind.TIMED_OUT
+              ? "the O_DIRECT probe timed out: is it frozen, or its server gone?"
+              : "O_DIRECT could not be tried: name a file on it that you can read, or run this with sudo");
+    }
+  }
+}
