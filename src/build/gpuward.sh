@@ -15,9 +15,9 @@ case "${1:--} $*" in
   doctor\ * | diagnose\ * | -*) kind=doctor ;;
   *) kind=all ;;
 esac
-main=dev.gpuward.cli.Main
+main=dev.gpuward.cli.Main child_cache=-Xshare:auto
 if [ -f "$build.$kind.aot" ]; then
-  cache=-XX:AOTCache=$build.$kind.aot
+  cache=-XX:AOTCache=$build.$kind.aot child_cache=$cache
 elif [ -n "${GPUWARD_TRAIN-}" ]; then
   cache=-XX:AOTCacheOutput=$build.$kind.aot main=dev.gpuward.cli.Training
 else
@@ -40,4 +40,4 @@ LC_ALL=C.UTF-8 exec "$image/runtime/bin/java" "$cache" \
   -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms8m -Xmn4m -Xmx384m \
   -XX:+UnlockDiagnosticVMOptions -XX:-AOTRecordTraining -XX:-AOTReplayTraining \
   -XX:CompressedClassSpaceSize=32m -XX:ReservedCodeCacheSize=16m \
-  -Dgpuward.locale="$locale" -Dgpuward.terminal="$terminal" -cp "$build.jar" "$main" "$@"
+  -Dgpuward.cache="$child_cache" -Dgpuward.locale="$locale" -Dgpuward.terminal="$terminal" -cp "$build.jar" "$main" "$@"

@@ -9,6 +9,8 @@ import dev.gpuward.host.Listing;
 import dev.gpuward.host.Programs;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.os.Child;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -38,7 +40,7 @@ final class Mapper {
           "cached");
 
   private final Host host;
-  private final Memo<Fact<String>> raidTable = new Memo<>(this::readRaidTable);
+  private final Memo<Fact<Map<String, List<String>>>> raidLevels = new Memo<>(this::readRaidLevels);
 
   Mapper(Host host) {
     this.host = host;
@@ -107,26 +109,32 @@ final class Mapper {
   }
 
   private Judgement raid(String name, String label) throws Undecided {
-    // NAME: START LENGTH raid LEVEL ...
-    return raidTable
-        .get()
-        .need()
-        .lines()
-        .filter(line -> line.startsWith(label + ": "))
-        .map(line -> Text.words(line.substring(label.length() + 1)))
-        .filter(words -> words.size() > 3 && words.get(2).equals("raid"))
-        .map(words -> Raid.judge(name, words.get(3)))
+    return raidLevels.get().need().getOrDefault(label, List.of()).stream()
+        .map(level -> Raid.judge(name, level))
         .reduce(Judgement::and)
         .orElse(Judgement.unverified("dmsetup gives no RAID level for " + name));
   }
 
+  /** Each segment has a line: "NAME: START LENGTH raid LEVEL ...". */
+  private static Map<String, List<String>> levelsIn(Child.Output table) {
+    var levels = new HashMap<String, List<String>>();
+    for (String line : Text.split(table.stdout(), '\n')) {
+      List<String> words = Text.words(line);
+      if (words.size() > 4 && words.get(3).equals("raid")) {
+        String label = words.getFirst().substring(0, words.getFirst().length() - 1);
+        levels.computeIfAbsent(label, _ -> new ArrayList<>()).add(words.get(4));
+      }
+    }
+    return levels;
+  }
+
   /** Only RAID is asked for, so no key of dm-crypt is ever read. */
-  private Fact<String> readRaidTable() {
+  private Fact<Map<String, List<String>>> readRaidLevels() {
     return Programs.find(host, "dmsetup", "/usr/sbin", "/sbin")
         .expected("its RAID level needs dmsetup: install it, and run this as root")
         .flatMap(program -> host.run(program, "table", "--target", "raid"))
         .filter(output -> output.exit() == 0)
         .expected("only root can read its RAID level: run this with sudo")
-        .map(Child.Output::stdout);
+        .map(Mapper::levelsIn);
   }
 }

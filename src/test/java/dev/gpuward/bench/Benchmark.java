@@ -24,7 +24,7 @@ public final class Benchmark {
 
   private Benchmark() {}
 
-  private interface Work {
+  interface Work {
     void run() throws Exception;
   }
 
@@ -78,7 +78,7 @@ public final class Benchmark {
   }
 
   /** In milliseconds. The works take turns, so that a change of load hits them alike. */
-  private static double[] medians(List<Work> works) throws Exception {
+  static double[] medians(List<Work> works) throws Exception {
     double[][] times = new double[works.size()][ROUNDS];
     for (int round = -5; round < ROUNDS; round++) {
       for (int i = 0; i < works.size(); i++) {
@@ -92,7 +92,7 @@ public final class Benchmark {
         .toArray();
   }
 
-  private static void runQuietly(List<String> command) throws Exception {
+  static void runQuietly(List<String> command) throws Exception {
     int exit =
         new ProcessBuilder(command)
             .redirectOutput(ProcessBuilder.Redirect.DISCARD)
@@ -104,10 +104,10 @@ public final class Benchmark {
     }
   }
 
-  private static boolean report(String what, double measured, double baseline, double limit) {
+  static boolean report(String what, double measured, double baseline, double limit) {
     System.out.printf(
         Locale.ROOT,
-        "%-42s %7.1f / %6.1f = %5.2f  (limit %.0f)%n",
+        "%-42s %7.1f / %6.1f = %5.2f  (limit %.1f)%n",
         what,
         measured,
         baseline,

@@ -163,7 +163,9 @@ final class Probes {
                 "-XX:-UsePerfData",
                 "-XX:+SuppressFatalErrorMessage",
                 "-XX:-CreateCoredumpOnCrash",
-                "-Xmx32m",
+                "-Xmx32m", "-Xlog:disable",
+ // The launcher names its start-up cache.
+ System.getProperty("gpuward.cache", "-Xshare:auto"),
                 "-cp",
                 System.getProperty("java.class.path"),
                 program.getName()));
