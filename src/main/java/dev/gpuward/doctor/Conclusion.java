@@ -3,6 +3,7 @@ package dev.gpuward.doctor;
 import dev.gpuward.base.Text;
 import dev.gpuward.gpu.AmdCard;
 import dev.gpuward.gpu.Gpu;
+import dev.gpuward.host.Gap;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.stack.DeviceNodes;
@@ -43,6 +44,12 @@ record Conclusion(Verdict verdict, String summary) {
               + " gave the right result with "
               + passed.get().python()
               + ".");
+    }
+    Optional<Gap> unread =
+        machine.focus().program().flatMap(_ -> machine.programObstacle().whyUnknown());
+    if (unread.isPresent()) {
+      return new Conclusion(
+          Verdict.UNKNOWN, "Cannot tell whether the program loads: " + unread.get().reason() + ".");
     }
     Listing<Gpu> gpus =
         machine.amd().present().seen().isEmpty()

@@ -118,6 +118,27 @@ public final class Extras {
         .flatMap(version -> host.existing(HostPath.of("/usr/include/c++/" + version + "/cmath")));
   }
 
+  /** The folders in which MIOpen keeps compiled kernels, if the person cannot write them. */
+  public Listing<HostPath> closedKernelCaches() {
+    return Listing.of(
+            List.of(
+                List.of("MIOPEN_CUSTOM_CACHE_DIR", ".cache/miopen"),
+                List.of("MIOPEN_USER_DB_PATH", ".config/miopen")),
+            "MIOpen's folders")
+        .collect(
+            choice ->
+                session
+                    .path(choice.getFirst())
+                    .orIfAbsent(() -> session.home().map(home -> home.resolve(choice.getLast()))))
+        .filter(
+            folder ->
+                host.access(folder).is(open -> !open)
+                    || (session.isInSlurmJob()
+                        && session
+                            .home()
+                            .is(home -> folder.isWithin(home) && !host.stat(home).exists())));
+  }
+
   /** Where ZLUDA, which runs CUDA programs on AMD GPUs, shows itself. */
   public Listing<String> signsOfZluda() {
     return host.variablesMentioning("zluda")

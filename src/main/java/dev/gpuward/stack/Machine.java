@@ -5,6 +5,7 @@ import dev.gpuward.gpu.Driver;
 import dev.gpuward.gpu.Inventory;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
+import dev.gpuward.stack.binary.Obstacle;
 import dev.gpuward.system.Accounts;
 import dev.gpuward.system.BootLoader;
 import dev.gpuward.system.ContainerRuntime;
@@ -30,6 +31,7 @@ public final class Machine {
   private final Memo<Fact<Distribution>> distribution;
   private final Memo<Fact<Rocminfo>> rocminfo;
   private final Loader loader;
+  private final Memo<Fact<Obstacle>> programObstacle = new Memo<>(this::findProgramObstacle);
 
   public Machine(Host host) {
     this(host, Focus.NONE);
@@ -56,6 +58,23 @@ public final class Machine {
 
   public Focus focus() {
     return focus;
+  }
+
+  public Loading loading() {
+    return new Loading(host, software);
+  }
+
+  /** What keeps the program that the user named from loading; absent if it loads. */
+  public Fact<Obstacle> programObstacle() {
+    return programObstacle.get();
+  }
+
+  private Fact<Obstacle> findProgramObstacle() {
+    return loading()
+        .ofProgram(
+            focus.program().orElseThrow(),
+            session,
+            amd.visible(session).collect(gpu -> amd.effectiveGfx(gpu, session)).distinct().seen());
   }
 
   public Vulkan vulkan() {

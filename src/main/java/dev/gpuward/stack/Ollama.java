@@ -15,6 +15,7 @@ import java.util.regex.Pattern;
 
 /** An installation of Ollama, by its folder of back ends. */
 public final class Ollama {
+  public static final String IGPU_ENABLE = "OLLAMA_IGPU_ENABLE";
   private static final Pattern VERSIONED = Pattern.compile("rocm_v(\\d{1,4})_(\\d{1,4})");
 
   private final Host host;

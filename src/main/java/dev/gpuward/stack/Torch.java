@@ -112,7 +112,15 @@ public final class Torch {
   }
 
   public Fact<String> visionVersion() {
-    return host.text(site.resolve("torchvision/version.py"))
+    return versionOf("torchvision");
+  }
+
+  public Fact<String> audioVersion() {
+    return versionOf("torchaudio");
+  }
+
+  private Fact<String> versionOf(String companion) {
+    return host.text(site.resolve(companion + "/version.py"))
         .parse(text -> constant(text, "__version__"));
   }
 

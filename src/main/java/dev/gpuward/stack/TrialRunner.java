@@ -173,7 +173,9 @@ public final class TrialRunner {
       outcome = Trial.Outcome.CRASHED;
       lastWords.add(
           "ended by " + SIGNALS.getOrDefault(exit.getAsInt() - 128, "status " + exit.getAsInt()));
-    } else if (exit.getAsInt() != 0 || devices.isEmpty()) {
+    } else if (exit.getAsInt() != 0
+        || devices.isEmpty()
+        || (devices.get() > index && !notes.containsKey("result"))) {
       outcome = Trial.Outcome.FAILED;
     } else if (devices.get() <= index) {
       outcome = Trial.Outcome.NO_DEVICE;

@@ -17,6 +17,7 @@ import dev.gpuward.stack.Torch;
 import dev.gpuward.stack.Visibility;
 import dev.gpuward.stack.Vulkan;
 import dev.gpuward.stack.Wsl;
+import dev.gpuward.stack.binary.Obstacle;
 import dev.gpuward.system.Environment;
 import dev.gpuward.system.Platform;
 import dev.gpuward.system.Service;
@@ -36,6 +37,9 @@ final class SoftwareFacts {
           "ROCM_PATH",
           "HIP_PATH",
           "LD_LIBRARY_PATH",
+          Ollama.IGPU_ENABLE,
+          "LD_PRELOAD",
+          "PYTHONPATH",
           "VK_DRIVER_FILES",
           "VK_ICD_FILENAMES");
 
@@ -57,6 +61,7 @@ final class SoftwareFacts {
                     new Section("stacks", stack)
                         .add("rocm_version", stack.version())
                         .add("targets", stack.targets().names())
+                        .add("cannot_load", machine.loading().of(stack).map(Obstacle::sentence))
                         .add("runs_in", Fact.known(stack.environment().owner(), stack.folder()))
                         .add("reaches", Reach.of(machine, stack).map(Gpu::label))));
     software.torch().seen().ifPresent(torch -> sections.add(torch(machine, torch)));
@@ -132,6 +137,7 @@ final class SoftwareFacts {
         .add("managed_by_uv", found.map(Torch::isManagedByUv))
         .add("self_contained", found, Torch::isSelfContained)
         .add("torchvision", torch.visionVersion())
+        .add("torchaudio", torch.audioVersion())
         .add(
             "neighbours",
             Listing.of(
@@ -139,6 +145,8 @@ final class SoftwareFacts {
                         "torch_directml*",
                         "torch_c_dlpack_ext",
                         "vllm",
+                        "vllm/platforms/rocm.py",
+                        "*amdsmi*",
                         "torchvision.libs/libcudart*"),
                     torch.site())
                 .collect(torch::neighbour))
@@ -204,6 +212,7 @@ final class SoftwareFacts {
         .add("opencl_in_rocm", machine.software().openClLibraries())
         .add("flatpaks", extras.flatpaks())
         .add("rocm_in_flatpaks", extras.flatpaks().collect(extras::rocmInside))
+        .add("closed_kernel_caches", extras.closedKernelCaches())
         .add("newest_gcc", extras.newestGcc())
         .add("its_cxx_header", extras.cxxHeader());
   }

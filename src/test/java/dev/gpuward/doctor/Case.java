@@ -12,7 +12,12 @@ import java.util.stream.Stream;
  */
 public record Case(String id, Supplier<Sketch> faulty, UnaryOperator<Sketch> nearMiss) {
   public static List<Case> all() {
-    return Stream.of(KernelCases.all(), AccessCases.all(), SoftwareCases.all(), WindowsCases.all())
+    return Stream.of(
+            KernelCases.all(),
+            AccessCases.all(),
+            SoftwareCases.all(),
+            WindowsCases.all(),
+            ProgramCases.all())
         .flatMap(List::stream)
         .toList();
   }

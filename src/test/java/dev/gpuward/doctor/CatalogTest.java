@@ -21,7 +21,11 @@ class CatalogTest {
   void everyEntryHasACase() {
     assertThat(cases())
         .extracting(Case::id)
-        .containsExactlyElementsOf(Catalog.entries().stream().map(Entry::id).toList());
+        .containsExactlyElementsOf(
+            Catalog.entries().stream()
+                .filter(entry -> entry.isAskedFor(Focus.NONE))
+                .map(Entry::id)
+                .toList());
   }
 
   @ParameterizedTest
@@ -68,6 +72,6 @@ class CatalogTest {
             Catalog.entries().stream()
                 .flatMap(entry -> entry.causes().stream())
                 .filter(cause -> !cause.startsWith("any ")))
-        .isSubsetOf(cases().stream().map(Case::id).toList());
+        .isSubsetOf(Catalog.entries().stream().map(Entry::id).toList());
   }
 }

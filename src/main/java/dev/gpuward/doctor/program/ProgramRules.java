@@ -8,6 +8,14 @@ public final class ProgramRules {
   private ProgramRules() {}
 
   public static List<Rule> all() {
-    return List.of(new ProcessLibsStale(), new ProcessTwoRuntimes(), new ComputeFailed());
+    return List.of(
+        new StackCannotLoad(),
+        new VllmWithoutAmdsmi(),
+        new OllamaSkipsIgpu(),
+        new KernelCacheClosed(),
+        new ProgramCannotLoad(),
+        new ProcessLibsStale(),
+        new ProcessTwoRuntimes(),
+        new ComputeFailed());
   }
 }

@@ -79,6 +79,10 @@ public final class Wheels {
         pip("install") + " torch torchvision torchaudio");
   }
 
+  public String add(String requirement) {
+    return pip("install") + " " + Shell.quote(requirement);
+  }
+
   public String uninstall(String packages) {
     return pip("uninstall") + (usesUv() ? " " : " -y ") + packages;
   }

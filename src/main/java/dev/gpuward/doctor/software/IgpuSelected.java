@@ -34,7 +34,7 @@ final class IgpuSelected extends Rule {
             .on(Platform.LINUX, Platform.CONTAINER, Platform.WINDOWS)
             .with(NEEDS_AMD_GPU, AUTOMATIC)
             .holdsWhen(
-                "There is a discrete AMD GPU, and an integrated one comes first, or is visible to a stack below ROCm 6 (on Windows, any stack) that has no code for it. Any other visible one is a hint.")
+                "There is a discrete AMD GPU, and an integrated one comes first, or is visible to a named application or a stack below ROCm 6 (on Windows, any stack) that has no code for it. Any other visible one is a hint.")
             .mendedBy(
                 "Set HIP_VISIBLE_DEVICES, or turn the integrated GPU off. `fix` sets it only for a GPU named with --gpu."));
   }
@@ -78,7 +78,9 @@ final class IgpuSelected extends Rule {
             .find(
                 stack ->
                     stack.targets().lacks(machine.amd().effectiveGfx(small, environment).need())
-                        && (isWindows || stack.version().need().isBelow(6)));
+                        && (isWindows
+                            || stack.kind() == Stack.Kind.APPLICATION
+                            || stack.version().need().isBelow(6)));
     Fault fault;
     if (!isWindows && order.need().getFirst().integrated().need()) {
       fault =

@@ -25,7 +25,7 @@ final class TorchCompanionMismatch extends Rule {
                 "A companion package does not fit torch")
             .alsoCalled("fix-17-torch-dlpack")
             .holdsWhen(
-                "Beside a ROCm torch 2.N, torchvision is not 0.(N+15) or is built for CUDA or the CPU; or vLLM has torch_c_dlpack_ext.")
+                "Beside a ROCm torch 2.N, torchvision is not 0.(N+15) or is built for CUDA or the CPU; or torchaudio is built for CUDA; or vLLM has torch_c_dlpack_ext.")
             .mendedBy("Install the whole set from one index, in one command."));
   }
 
@@ -48,6 +48,14 @@ final class TorchCompanionMismatch extends Rule {
                   + ", beside "
                   + torch,
               torch.visionVersion())
+          .remedy(wheels.install("Install them together, from one index"))
+          .found();
+    }
+    if (torch.audioVersion().is(version -> version.contains("+cu"))) {
+      return Fault.error("torchaudio does not fit this torch")
+          .because(
+              "torchaudio " + torch.audioVersion().need() + " is built for CUDA, beside " + torch,
+              torch.audioVersion())
           .remedy(wheels.install("Install them together, from one index"))
           .found();
     }

@@ -3,6 +3,7 @@ package dev.gpuward.doctor.view;
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.doctor.Diagnosis;
 import dev.gpuward.doctor.Finding;
+import dev.gpuward.host.Fact;
 import dev.gpuward.host.Gap;
 import dev.gpuward.stack.Machine;
 import dev.gpuward.stack.RunningProcess;
@@ -29,6 +30,20 @@ public final class DiagnosisJson {
                             .put("id", check.entry().id())
                             .put("reason", check.undecided().map(Gap::reason)))
                 .toList())
+        .put(
+            "program",
+            machine
+                .focus()
+                .program()
+                .map(
+                    path ->
+                        new JsonObject()
+                            .put("path", path)
+                            .put(
+                                "loads",
+                                Optional.of(machine.programObstacle())
+                                    .filter(fact -> fact.whyUnknown().isEmpty())
+                                    .map(Fact::isAbsent))))
         .put("computes", machine.focus().trial().map(Trial::passed))
         .put("process", machine.focus().process().map(DiagnosisJson::of))
         .put("ignored", diagnosis.ignored())

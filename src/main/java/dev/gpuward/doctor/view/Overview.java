@@ -63,10 +63,19 @@ final class Overview {
     return lines;
   }
 
-  /** What came of --pid and --deep. */
+  /** What came of --program, --pid and --deep. */
   List<Line> requests() {
     Focus focus = machine.focus();
     return Stream.of(
+            focus
+                .program()
+                .map(
+                    program ->
+                        machine.programObstacle().isAbsent()
+                            ? new Line("Program", State.SOUND, program + " finds all that it needs")
+                            : machine.programObstacle().isKnown()
+                                ? new Line("Program", State.ERROR, program.toString())
+                                : new Line("Program", State.UNKNOWN, program.toString())),
             focus
                 .process()
                 .map(

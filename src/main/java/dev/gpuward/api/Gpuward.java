@@ -1,0 +1,115 @@
+package dev.gpuward.api;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.doctor.Diagnosis;
+import dev.gpuward.doctor.Doctor;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Finding;
+import dev.gpuward.doctor.Inquiry;
+import dev.gpuward.gpu.Gpu;
+import dev.gpuward.gpu.Inventory;
+import dev.gpuward.gpu.Readings;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Source;
+import dev.gpuward.host.capture.CaptureReader;
+import dev.gpuward.host.live.LiveHost;
+import dev.gpuward.host.live.LiveSource;
+import dev.gpuward.stack.Machine;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * A machine to ask about. Each call reads it anew, and none prints, exits or changes anything. An
+ * instance may be shared between threads.
+ *
+ * <p>Some faults are told through native calls, for which the JVM wants {@code
+ * --enable-native-access=ALL-UNNAMED}.
+ */
+public final class Gpuward {
+  private final Source source;
+
+  private Gpuward(Source source) {
+    this.source = source;
+  }
+
+  /** {@return the machine that this JVM runs on} */
+  public static Gpuward thisMachine() {
+    return new Gpuward(new LiveSource(new LiveHost(HostPath.ROOT, System.getenv()), _ -> {}));
+  }
+
+  /**
+   * {@return the machine in a capture}
+   *
+   * @param capture a .tar.gz from {@code gpuward capture}, or a folder with the same content
+   * @throws GpuwardException if it is missing, broken, too large or of a later format
+   */
+  public static Gpuward fromCapture(Path capture) {
+    return guarded(() -> new Gpuward(Source.of(CaptureReader.open(capture))));
+  }
+
+  /** {@return every AMD and NVIDIA GPU} A sleeping one is left asleep. */
+  public GpuList gpus() {
+    return source.read(
+        host -> {
+          Listing<Gpu> gpus = new Inventory(host).all();
+          return new GpuList(gpus.map(Gpuward::device).seen(), gpus.gap().map(Gap::reason));
+        });
+  }
+
+  /** {@return whether the AMD GPUs work for this process's user and variables, and if not, why} */
+  public Report diagnose() {
+    Diagnosis diagnosis =
+        source.read(host -> Doctor.diagnose(new Machine(host), Inquiry.EVERYTHING));
+    var undecided = new LinkedHashMap<String, String>();
+    diagnosis
+        .checks()
+        .forEach(
+            check ->
+                check
+                    .undecided()
+                    .ifPresent(gap -> undecided.put(check.entry().id(), gap.reason())));
+    return new Report(
+        diagnosis.verdict().toString(),
+        diagnosis.summary(),
+        diagnosis.findings().stream().map(Gpuward::problem).toList(),
+        Collections.unmodifiableMap(undecided));
+  }
+
+  private static GpuList.Device device(Gpu gpu) {
+    Readings.Pool vram = gpu.readings().vram();
+    return new GpuList.Device(
+        gpu.vendor().toString(),
+        gpu.pci().map(String::valueOf).seen(),
+        gpu.name().seen(),
+        gpu.gfx().map(String::valueOf).seen(),
+        gpu.integrated().seen(),
+        vram.total().seen(),
+        vram.used().seen());
+  }
+
+  private static Report.Problem problem(Finding finding) {
+    return new Report.Problem(
+        finding.id(),
+        finding.severity().toString(),
+        finding.title(),
+        finding.evidence().stream().map(Fault.Evidence::text).toList(),
+        Stream.concat(
+                finding.steps().stream().map(step -> new Report.Step(step.text(), step.commands())),
+                Stream.of(new Report.Step(finding.afterwards(), List.of())))
+            .toList());
+  }
+
+  private static <T> T guarded(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (Failure failure) {
+      throw new GpuwardException(failure);
+    }
+  }
+}

@@ -1,0 +1,61 @@
+package dev.gpuward.doctor.program;
+
+import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.gpu.Gpu;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Ollama;
+import dev.gpuward.stack.Stack;
+import java.util.List;
+
+/** From 0.30 Ollama passes over an integrated GPU unless it is told not to. */
+final class OllamaSkipsIgpu extends Rule {
+
+  OllamaSkipsIgpu() {
+    super(
+        new Entry("ollama-skips-igpu", Entry.Area.SOFTWARE, "Ollama passes over the integrated GPU")
+            .with(NEEDS_AMD_GPU)
+            .holdsWhen(
+                "Ollama is 0.30 or later, by the name of its ROCm folder; every GPU that it sees is integrated and not gfx1151; and OLLAMA_IGPU_ENABLE is not set.")
+            .mendedBy("Set OLLAMA_IGPU_ENABLE=1 for it."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    return each(
+        machine
+            .software()
+            .stacks()
+            .filter(
+                stack ->
+                    stack.kind() == Stack.Kind.OLLAMA
+                        && stack.folder().name().startsWith("rocm_v")),
+        stack -> {
+          Listing<Gpu> gpus = machine.amd().visible(stack.environment());
+          Fact<String> enabled = stack.environment().variable(Ollama.IGPU_ENABLE);
+          if (!gpus.every(gpu -> gpu.integrated().need() && !gpu.gfx().need().is("gfx1151"))
+              || enabled.exists()
+              || !machine.gpus().nvidia().isEmpty()) {
+            return CLEAR;
+          }
+          return Fault.warning("Ollama will pass over the integrated GPU, and run on the CPU")
+              .because(
+                  Ollama.IGPU_ENABLE + " is not set in " + stack.environment().owner(), enabled)
+              .remedy(
+                  new Settings(machine)
+                      .set(
+                          "Let it use " + named(gpus),
+                          stack.environment(),
+                          Ollama.IGPU_ENABLE,
+                          "1"))
+              .found();
+        });
+  }
+}

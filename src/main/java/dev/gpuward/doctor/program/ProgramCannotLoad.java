@@ -1,0 +1,41 @@
+package dev.gpuward.doctor.program;
+
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.binary.Obstacle;
+import java.util.List;
+
+/** Follows all that the user's own program needs, without running it. */
+final class ProgramCannotLoad extends Rule {
+
+  ProgramCannotLoad() {
+    super(
+        new Entry("program-cannot-load", Entry.Area.SOFTWARE, "The program cannot load here")
+            .onlyWith(focus -> focus.program().isPresent())
+            .holdsWhen(
+                "With --program: it, or something that it needs, is missing, too old, or built for another GPU or processor.")
+            .mendedBy("Install what is missing, or use a build that fits."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    return machine
+        .programObstacle()
+        .optional()
+        .map(
+            obstacle ->
+                Obstacles.mend(
+                        Fault.error(
+                            machine.focus().program().orElseThrow().name()
+                                + (obstacle.kind() == Obstacle.Kind.OTHER_GPU
+                                    ? " is built for another GPU"
+                                    : " cannot load here")),
+                        obstacle,
+                        machine)
+                    .found())
+        .orElse(CLEAR);
+  }
+}

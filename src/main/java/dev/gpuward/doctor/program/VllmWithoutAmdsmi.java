@@ -1,0 +1,52 @@
+package dev.gpuward.doctor.program;
+
+import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+
+import dev.gpuward.base.Version;
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.remedy.Wheels;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Torch;
+import dev.gpuward.system.Platform;
+import java.util.List;
+
+/** vLLM tells that it is on ROCm by importing amdsmi, and else finds no device at all. */
+final class VllmWithoutAmdsmi extends Rule {
+
+  VllmWithoutAmdsmi() {
+    super(
+        new Entry(
+                "vllm-without-amdsmi",
+                Entry.Area.SOFTWARE,
+                "vLLM lacks the package with which it finds AMD GPUs")
+            .on(Platform.LINUX, Platform.CONTAINER)
+            .with(NEEDS_AMD_GPU)
+            .causedBy("torch-companion-mismatch")
+            .holdsWhen("vLLM lies beside a ROCm torch, amdsmi does not, and PYTHONPATH is not set.")
+            .mendedBy("Install amdsmi, of the same release as ROCm."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    Torch torch = machine.software().needTorch();
+    Fact<HostPath> vllm = torch.neighbour("vllm/platforms/rocm.py");
+    if (!torch.hip().exists()
+        || !vllm.exists()
+        || torch.neighbour("*amdsmi*").exists()
+        || machine.session().variable("PYTHONPATH").exists()) {
+      return CLEAR;
+    }
+    Version hip = torch.hip().need();
+    return Fault.warning("vLLM will not find the GPU without amdsmi")
+        .because("vLLM is installed beside " + torch + ", and amdsmi is not", vllm)
+        .remedy(
+            "Install it:",
+            new Wheels(machine).add("amdsmi<" + hip.major() + "." + (hip.minor() + 1)))
+        .found();
+  }
+}

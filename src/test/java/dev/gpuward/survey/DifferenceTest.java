@@ -1,0 +1,89 @@
+package dev.gpuward.survey;
+
+import static dev.gpuward.Machines.healthy;
+import static dev.gpuward.cli.Run.gpuward;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuward.Machines;
+import dev.gpuward.base.JsonValue;
+import dev.gpuward.base.Sizes;
+import dev.gpuward.cli.Run;
+import dev.gpuward.survey.sample.Sketch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DifferenceTest {
+  @TempDir Path folder;
+
+  private Run diff(Sketch before, Sketch after) throws IOException {
+    return gpuward(
+        "diff",
+        "--json",
+        Machines.pack(before, folder.resolve("a.tgz")),
+        Machines.pack(after, folder.resolve("b.tgz")));
+  }
+
+  private static List<String> facts(Run run) {
+    return run.json().items("changes").stream().map(change -> change.get("fact").text()).toList();
+  }
+
+  @Test
+  void temperaturesPidsAndLogTimesAreNoChange() throws IOException {
+    Run run =
+        diff(
+            healthy().process(1, "a", 0, 4096).log("[ 1.0] amdgpu: ready"),
+            healthy()
+                .process(2, "b", 0, 8192)
+                .load(0, Sizes.GIB, 99, 80, 300)
+                .log("[ 2.5] amdgpu: ready")
+                .variable("PWD", "/tmp"));
+
+    assertThat(facts(run)).isEmpty();
+    assertThat(run.exit()).isZero();
+  }
+
+  @Test
+  void whatANewFindingCitesComesBeforeADeeperChange() throws IOException {
+    Run run =
+        diff(healthy(), healthy().kernel("6.17.0-1-generic").variable("HIP_VISIBLE_DEVICES", "3"));
+
+    assertThat(facts(run)).startsWith("HIP_VISIBLE_DEVICES").contains("kernel");
+    assertThat(run.json().items("new_findings"))
+        .extracting(JsonValue::text)
+        .containsExactly("gpu-hidden");
+    assertThat(run.exit()).isEqualTo(1);
+  }
+
+  @Test
+  void whatOneSideCouldNotReadIsNoChange() throws IOException {
+    Run run =
+        diff(healthy().file("/proc/cmdline", "iommu=pt"), healthy().unreadable("/proc/cmdline"));
+
+    assertThat(run.exit()).isZero();
+    assertThat(run.json().items("not_compared"))
+        .extracting(JsonValue::text)
+        .contains("machine: kernel_options");
+  }
+
+  @Test
+  void aRedactedCaptureIsLikeItsMachine() {
+    Path capture = folder.resolve("c.tgz");
+    gpuward("capture", "--demo", "-o", capture);
+
+    assertThat(gpuward("diff", capture, "--demo").out())
+        .startsWith("Nothing that matters differs.");
+    assertThat(gpuward("diff", capture, "--demo", "healthy").out())
+        .contains("went from broken to ready", "gone: You are not in the group");
+  }
+
+  @Test
+  void thisMachineIsLikeItsCapture() {
+    Path capture = folder.resolve("c.tgz");
+    gpuward("capture", "-o", capture);
+
+    assertThat(gpuward("diff", capture).exit()).isZero();
+  }
+}
