@@ -38,9 +38,12 @@ public record Gfx(int major, int minor, int stepping) implements Comparable<Gfx>
     return new Gfx(version / 10000, version / 100 % 100, version % 100);
   }
 
-  /** From HSA_OVERRIDE_GFX_VERSION, such as "10.3.0". */
+  /**
+   * From HSA_OVERRIDE_GFX_VERSION, such as "10.3.0". The runtime refuses anything after it, even a
+   * space.
+   */
   public static Optional<Gfx> parseOverride(String text) {
-    Matcher parts = DOTTED.matcher(text.strip());
+    Matcher parts = DOTTED.matcher(text.stripLeading());
     return parts.matches()
         ? Optional.of(
             new Gfx(

@@ -58,7 +58,7 @@ public record RunningProcess(
               + pid
               + ": "
               + (environment.isRefused()
-                  ? "it is another user's, so run gpuward with sudo"
+                  ? "it is closed to this user. If it is another user's, run gpuward with sudo"
                   : environment.whyUnknown().map(Gap::reason).orElse("it has ended")));
     }
     return new RunningProcess(

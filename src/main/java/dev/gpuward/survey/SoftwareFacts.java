@@ -212,7 +212,11 @@ final class SoftwareFacts {
         .add("opencl_in_rocm", machine.software().openClLibraries())
         .add("flatpaks", extras.flatpaks())
         .add("rocm_in_flatpaks", extras.flatpaks().collect(extras::rocmInside))
-        .add("closed_kernel_caches", extras.closedKernelCaches())
+        .add(
+            "closed_kernel_caches",
+            extras
+                .closedKernelCaches()
+                .map(folder -> folder + (extras.existing(folder).isAbsent() ? " (missing)" : "")))
         .add("newest_gcc", extras.newestGcc())
         .add("its_cxx_header", extras.cxxHeader());
   }

@@ -232,4 +232,10 @@ class DoctorTest {
     assertDoctor(healthy().outsideRenderGroup().device("/dev/kfd", 0, 0600))
         .advises("usermod -aG render sam");
   }
+
+  @Test
+  void aWindowsLineEndingSpoilsAnOverride() {
+    assertDoctor(healthy().variable("HSA_OVERRIDE_GFX_VERSION", "11.0.0\r"))
+        .finds("override-invalid");
+  }
 }

@@ -18,8 +18,7 @@ import java.util.regex.Pattern;
 
 /** A hang that a reset cured is a warning; a GPU that did not come back is an error. */
 final class GpuHang extends Rule {
-  private static final String HANG =
-      "ring \\S+ timeout(?!, but soft recovered)|GPU reset begin|MES failed to respond";
+  private static final String HANG = "ring \\S+ timeout|GPU reset begin|MES failed to respond";
   private static final String LOSS =
       "device lost from bus|GPU reset(\\(\\d+\\))? failed|GPU reset end with ret = -|ASIC reset failed|GPU Recovery Failed";
   private static final String RECOVERY = "GPU reset(\\(\\d+\\))? succeeded";
