@@ -96,15 +96,15 @@ class StorageCommandTest {
         .mount(
             "/home/sam/my data",
             "xfs",
-            disks.mapper("LVM-secretid-tpool", "sam-pool", disks.nvme("pcie")))
-        .mount("/nfs", "nfs4", "secrethost:/secretshare", "proto=rdma", "addr=192.0.2.7")
-        .mount("/box", "overlay", "overlay", "lowerdir=/secretlayer")
-        .mount("/safe", "xfs", disks.mapper("CRYPT-LUKS2-secretuuid", "safe", disks.sata()));
+            disks.mapper("LVM-hushid-tpool", "sam-pool", disks.nvme("pcie")))
+        .mount("/nfs", "nfs4", "hushhost:/hushshare", "proto=rdma", "addr=192.0.2.7")
+        .mount("/box", "overlay", "overlay", "lowerdir=/hushlayer")
+        .mount("/safe", "xfs", disks.mapper("CRYPT-LUKS2-hushuuid", "safe", disks.sata()));
     byte[] archive = Snapshot.take(disks.finish().host(), Focus.NONE).archive();
 
     try (var in = new GZIPInputStream(new ByteArrayInputStream(archive))) {
       assertThat(new String(in.readAllBytes(), ISO_8859_1))
-          .doesNotContain("secret", "192.0.2.7")
+          .doesNotContain("hush", "192.0.2.7")
           .doesNotContainPattern("\\bsam\\b");
     }
     assertThat(

@@ -163,9 +163,10 @@ final class Probes {
                 "-XX:-UsePerfData",
                 "-XX:+SuppressFatalErrorMessage",
                 "-XX:-CreateCoredumpOnCrash",
-                "-Xmx32m", "-Xlog:disable",
- // The launcher names its start-up cache.
- System.getProperty("gpuward.cache", "-Xshare:auto"),
+                "-Xmx32m",
+                "-Xlog:disable",
+                // The launcher names its start-up cache.
+                System.getProperty("gpuward.cache", "-Xshare:auto"),
                 "-cp",
                 System.getProperty("java.class.path"),
                 program.getName()));
