@@ -8,7 +8,9 @@ import dev.gpuward.host.Listing;
 import dev.gpuward.host.Search;
 import dev.gpuward.host.Undecided;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Judges mounts by their file system, their stack of devices and a probe. */
@@ -18,6 +20,7 @@ final class Volumes {
   private final Host host;
   private final Mounts mounts;
   private final BlockDevices blocks;
+  private final Map<String, Fact<Boolean>> probedByNumber = new HashMap<>();
 
   Volumes(Host host, Mounts mounts) {
     this.host = host;
@@ -43,11 +46,27 @@ final class Volumes {
       for (HostPath path : within) {
         directIo = directIo.or(() -> host.directIo(path));
       }
+      boolean wasTriedInVain =
+          directIo.whyUnknown().filter(gap -> gap.kind() != Gap.Kind.NOT_CAPTURED).isPresent();
+      if (wasTriedInVain && mount.hasDeviceNumber()) {
+        directIo =
+            directIo.or(
+                () -> probedByNumber.computeIfAbsent(mount.number(), this::probeAnyMountOf));
+      }
     }
     for (Layer device : devices) {
       judgement = judgement.and(device.whole());
     }
     return new Volume(mount, mode.seen(), devices, directIo, judgement.and(probed(directIo)));
+  }
+
+  /** Bind mounts share their file system, so a file under any of them will do. */
+  private Fact<Boolean> probeAnyMountOf(String number) {
+    return mounts
+        .all()
+        .filter(mount -> mount.number().equals(number) && !mounts.isHidden(mount))
+        .collect(mount -> host.directIo(mount.point()))
+        .findAny();
   }
 
   private Layer device(Mount mount) {

@@ -182,6 +182,21 @@ class StorageStacksTest {
   }
 
   @Test
+  void anEmptyBindMountIsNotLeftUnverifiedBesideItsOwnFileSystem() {
+    String device = disks.nvme("pcie");
+    disks
+        .mount("/bind", "xfs", device)
+        .mount("/all", "xfs", device)
+        .mount("/other", "xfs", disks.nvme("pcie"));
+    var host = new Transcript(disks.finish().host());
+    for (String point : List.of("/bind", "/other")) {
+      host.settle(Question.of(Question.Kind.DIRECT_IO, point), Answer.unknown(Gap.refused(point)));
+    }
+
+    assertThat(judged(host)).containsExactly(Fastpath.YES, Fastpath.YES, Fastpath.UNVERIFIED);
+  }
+
+  @Test
   void aCoveredMountIsNotPassed() {
     disks
         .mount("/a/b", "xfs", disks.nvme("pcie"))
