@@ -43,7 +43,17 @@ final class Commands {
               "Look",
               "diff",
               "Say what changed between two captures, or since one.",
-              DiffCommand::new));
+              DiffCommand::new),
+          new Listed(
+              "Storage",
+              "storage",
+              "Say which volumes can use hipFile's fastpath, and why not.",
+              StorageCommand::new),
+          new Listed(
+              "Storage",
+              "ais-check",
+              "The same, in the layout of AMD's ais-check.",
+              AisCheckCommand::new));
 
   private Commands() {}
 
@@ -79,7 +89,7 @@ final class Commands {
         screen.blank().line(job + ":");
       }
       screen.line(
-          "  " + listed.name() + " ".repeat(10 - listed.name().length()) + listed.summary());
+          "  " + listed.name() + " ".repeat(11 - listed.name().length()) + listed.summary());
     }
     return screen
         .blank()

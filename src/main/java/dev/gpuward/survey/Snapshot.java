@@ -113,7 +113,7 @@ public record Snapshot(byte[] archive, int answers, List<String> programs, Verdi
     GpusJson.of(host, new Inventory(host))
         .toString()
         .lines()
-        .filter(line -> !line.contains("\"user\":") && !line.contains("_incomplete"))
+        .filter(line -> !line.matches("\\s*\"(user|program|\\w+_incomplete)\":.*"))
         .forEach(lines::add);
     if (host.os() == Os.LINUX) {
       Readiness storage = Readiness.of(host, List.of());

@@ -73,7 +73,7 @@ class SnapshotTest {
             .file("/proc/7/cmdline", "python --key SECRET")
             .link("/proc/7/fd/3", "/home/sam/SECRET")
             .file("/proc/cmdline", "root=UUID=SECRET systemd.hostname=SECRET iommu=pt")
-            .file("/proc/self/mountinfo", "1 1 0:1 / /mnt/SECRET rw - nfs SECRET:/x rw")
+            .file("/proc/self/mountinfo", "1 1 0:1 / /mnt/share rw - nfs SECRET:/x rw,addr=SECRET")
             .file(
                 "/home/sam/.bashrc",
                 "alias x=SECRET\nexport HSA_OVERRIDE_GFX_VERSION=11.0.0 KEY=SECRET # SECRET")

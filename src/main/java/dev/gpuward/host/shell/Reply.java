@@ -25,6 +25,11 @@ record Reply(String output, int status, String complaint) {
   private static final Set<Integer> TIMED_OUT = Set.of(124, 137, 143);
 
   private static final Set<Integer> NOT_RUN = Set.of(126, 127);
+
+  /** These go on past a failure. */
+  private static final Set<Question.Kind> WALKS =
+      Set.of(Question.Kind.FIND, Question.Kind.DESCRIPTORS);
+
   private static final Pattern DESCRIPTOR = Pattern.compile(" (\\d+) -> (.*)");
 
   /** From "out" and the output, and from the status and the complaint. */
@@ -46,9 +51,7 @@ record Reply(String output, int status, String complaint) {
     if (status == 0 && complaint.isEmpty()) {
       return success(question);
     }
-    boolean sawSome =
-        !output.isEmpty()
-            && Set.of(Question.Kind.FIND, Question.Kind.DESCRIPTORS).contains(question.kind());
+    boolean sawSome = !output.isEmpty() && WALKS.contains(question.kind());
     return sawSome
         ? Answer.partial(success(question).values(), failure(question).gap())
         : failure(question);
@@ -56,11 +59,15 @@ record Reply(String output, int status, String complaint) {
 
   private Answer failure(Question question) {
     // A missing tool says "not found" or, through timeout, "No such file" with a status of its own.
-    List<String> reasons =
-        complaint.lines().map(line -> line.replaceFirst(".*: ", "")).distinct().toList();
+    // Each function stops at its first failure, so that is the last line; a name may span the
+    // others.
+    List<String> reasons = complaint.lines().map(line -> line.replaceFirst(".*: ", "")).toList();
+    boolean isWalk = WALKS.contains(question.kind());
+    List<String> decisive =
+        isWalk && !output.isEmpty() ? reasons : reasons.reversed().stream().limit(1).toList();
     if (!NOT_RUN.contains(status)
         && !reasons.isEmpty()
-        && Set.of("No such file or directory", "Not a directory").containsAll(reasons)) {
+        && Set.of("No such file or directory", "Not a directory").containsAll(decisive)) {
       return Answer.ABSENT;
     }
     if (reasons.contains("Permission denied") || reasons.contains("Operation not permitted")) {

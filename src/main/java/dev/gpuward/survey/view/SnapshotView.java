@@ -37,7 +37,7 @@ public final class SnapshotView {
             "It holds "
                 + snapshot.answers()
                 + " answers about the GPUs, their driver and its log lines, accounts and groups, GPU variables, "
-                + "the paths and versions of GPU software, and the names of programs that use a GPU"
+                + "mount points and disk layout, the paths and versions of GPU software, and the names of programs that use a GPU"
                 + (snapshot.programs().isEmpty()
                     ? "."
                     : ", with the output of " + Text.and(snapshot.programs()) + "."))

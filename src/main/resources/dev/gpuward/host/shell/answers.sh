@@ -51,7 +51,8 @@ ask_search() {
   elif [ "$(head -c 3 "$1" | tr -d '\000')" = "$(printf '\357\273\277')" ]; then
     tail -c +4 "$1" | matches "$3"
   else
-    matches "$3" "$1"
+    # busybox's grep would stop reading a line at a NUL.
+    within 9 tr '\000' '\n' <"$1" | matches "$3"
   fi
 }
 
