@@ -39,8 +39,8 @@ final class Closure {
     first = files.getFirst();
     linking =
         first instanceof Elf elf
-            ? new ElfLinking(host, environment, elf)
-            : new PeLinking(environment, (Pe) first);
+            ? new ElfLinking(host, environment, first.path().parent(), first.cpu(), elf.usesMusl())
+            : new PeLinking(environment, first.path().parent(), first.cpu());
     for (Binary file : files) {
       var root = new Loaded(file, Optional.empty());
       take(file.path().name(), root);

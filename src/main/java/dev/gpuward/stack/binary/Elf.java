@@ -89,6 +89,10 @@ final class Elf implements Binary {
     return interpreter;
   }
 
+  boolean usesMusl() {
+    return interpreter.filter(path -> path.contains("ld-musl")).isPresent();
+  }
+
   Dynamic dynamic() {
     return dynamic;
   }

@@ -22,17 +22,20 @@ import java.util.Set;
 /** glibc's order: RPATH, LD_LIBRARY_PATH, RUNPATH, the cache, and then the default folders. */
 final class ElfLinking implements Linking {
   private final Environment environment;
-  private final HostPath program;
+  private final HostPath home;
+  private final String triplet;
   private final Memo<Fact<Map<String, List<HostPath>>>> cache;
   private final boolean isMusl;
   private final Map<HostPath, List<Dynamic.Wanted>> wanted = new HashMap<>();
   private final Map<HostPath, Set<String>> offered = new HashMap<>();
 
-  ElfLinking(Host host, Environment environment, Elf program) {
+  /** {@code home} is the program's folder. */
+  ElfLinking(Host host, Environment environment, HostPath home, String cpu, boolean isMusl) {
     this.environment = environment;
-    this.program = program.path();
+    this.home = home;
+    this.isMusl = isMusl;
+    this.triplet = cpu.replaceFirst("^x86$", "i386") + "-linux-gnu";
     this.cache = new Memo<>(() -> LoaderCache.read(host));
-    this.isMusl = program.interpreter().filter(path -> path.contains("ld-musl")).isPresent();
   }
 
   @Override
@@ -49,25 +52,36 @@ final class ElfLinking implements Linking {
   @Override
   public List<Fact<HostPath>> candidates(String name, Loaded asker) {
     if (name.contains("/")) {
-      return expand(name, asker.path());
+      return expand(name, asker.path().parent());
     }
     Dynamic dynamic = dynamic(asker.binary());
     var folders = new ArrayList<Fact<HostPath>>();
     Optional<Loaded> heir = Optional.of(asker).filter(_ -> dynamic.runpath().isEmpty());
     for (; heir.isPresent(); heir = heir.get().parent()) {
-      HostPath owner = heir.get().path();
+      HostPath owner = heir.get().path().parent();
       dynamic(heir.get().binary()).rpath().ifPresent(list -> folders.addAll(expand(list, owner)));
     }
-    folders.addAll(
-        Linking.folders(
-            environment.variable("LD_LIBRARY_PATH"),
-            list -> expand(list.replace(';', ':'), program)));
-    dynamic.runpath().ifPresent(list -> folders.addAll(expand(list, asker.path())));
+    folders.addAll(libraryPath());
+    dynamic.runpath().ifPresent(list -> folders.addAll(expand(list, asker.path().parent())));
+    return files(name, folders, !dynamic.shunsDefaultFolders());
+  }
+
+  @Override
+  public List<Fact<HostPath>> candidates(String name) {
+    return files(name, libraryPath(), true);
+  }
+
+  private List<Fact<HostPath>> libraryPath() {
+    return Linking.folders(
+        environment.variable("LD_LIBRARY_PATH"), list -> expand(list.replace(';', ':'), home));
+  }
+
+  private List<Fact<HostPath>> files(
+      String name, List<Fact<HostPath>> folders, boolean withDefaults) {
     var files = new ArrayList<Fact<HostPath>>();
     folders.forEach(folder -> files.add(folder.map(path -> path.resolve(name))));
     files.addAll(inCache(name));
-    if (!dynamic.shunsDefaultFolders()) {
-      String triplet = asker.binary().cpu().replaceFirst("^x86$", "i386") + "-linux-gnu";
+    if (withDefaults) {
       for (String folder : List.of("/lib/" + triplet, "/lib64", "/lib")) {
         files.add(Fact.known(HostPath.of(folder + "/" + name), folder));
         files.add(Fact.known(HostPath.of("/usr" + folder + "/" + name), folder));
@@ -92,7 +106,7 @@ final class ElfLinking implements Linking {
   }
 
   private List<Fact<HostPath>> expand(String list, HostPath owner) {
-    String origin = owner.parent().toString();
+    String origin = owner.toString();
     var folders = new ArrayList<Fact<HostPath>>();
     for (String entry : new LinkedHashSet<>(Text.split(list, ':'))) {
       if (entry.contains("$") && entry.matches(".*\\$\\{?(LIB|PLATFORM)\\b.*")) {

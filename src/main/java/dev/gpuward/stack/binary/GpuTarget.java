@@ -83,7 +83,7 @@ public record GpuTarget(String processor, Map<String, Boolean> features)
   }
 
   /** Whether that code is for this processor, whatever the features. */
-  boolean fits(GpuTarget code) throws Undecided {
+  public boolean fits(GpuTarget code) throws Undecided {
     String members = GENERIC.get(code.processor);
     if (members == null && code.processor.endsWith("-generic")) {
       if (processor.startsWith(code.processor.replace("-generic", "").replace("-", ""))) {

@@ -20,6 +20,9 @@ interface Linking {
   /** The places for that name, in order. An unknown one is a place that cannot be told. */
   List<Fact<HostPath>> candidates(String name, Loaded asker);
 
+  /** Likewise, for an asker that names no folders of its own. */
+  List<Fact<HostPath>> candidates(String name);
+
   /** What the asker wants of that library and does not get, such as "GLIBC_2.38". */
   Optional<String> lack(Binary asker, String name, Binary library) throws Undecided;
 

@@ -37,7 +37,8 @@ public final class LoadCheck {
 
   /** Everything in the way of files that one process loads in that order. */
   public static Listing<Obstacle> obstacles(
-      Host host, List<HostPath> files, Environment environment, List<Gfx> gpus) {
+      Host machine, List<HostPath> files, Environment environment, List<Gfx> gpus) {
+    Host host = new Rationed(machine);
     Listing<Binary> roots = Listing.of(files, "").collect(file -> open(host, file).expected());
     Listing<Obstacle> foreign = roots.collect(file -> wrongMachine(host, file));
     if (roots.seen().isEmpty() || roots.gap().isPresent() || !foreign.seen().isEmpty()) {
@@ -55,6 +56,22 @@ public final class LoadCheck {
         .plus(
             Listing.of(devices.isEmpty() ? List.of() : closure.loaded(), first.path())
                 .collect(file -> otherGpu(host, file, environment, devices)));
+  }
+
+  /** The file that a program in that folder would get for a name, if it has no paths of its own. */
+  public static Fact<HostPath> find(
+      Host host, String name, HostPath folder, Environment environment) {
+    return Cpu.of(host)
+        .flatMap(
+            cpu -> {
+              Linking linking =
+                  host.os() == Os.WINDOWS
+                      ? new PeLinking(environment, folder, cpu)
+                      : new ElfLinking(host, environment, folder, cpu, false);
+              return Listing.of(linking.candidates(name), name)
+                  .collect(place -> place.flatMap(host::existing))
+                  .findAny();
+            });
   }
 
   /** A program's $ORIGIN is where it really lies; a library's is where it was found. */

@@ -20,10 +20,10 @@ final class PeLinking implements Linking {
   private final List<Fact<HostPath>> folders = new ArrayList<>();
   private final Map<HostPath, Set<String>> exports = new HashMap<>();
 
-  PeLinking(Environment environment, Pe program) {
+  PeLinking(Environment environment, HostPath home, String cpu) {
     HostPath windows = environment.path("SystemRoot").seen().orElse(HostPath.of("/C/Windows"));
-    String system = program.cpu().equals("x86") ? "SysWOW64" : "System32";
-    for (HostPath folder : List.of(program.path().parent(), windows.resolve(system), windows)) {
+    String system = cpu.equals("x86") ? "SysWOW64" : "System32";
+    for (HostPath folder : List.of(home, windows.resolve(system), windows)) {
       folders.add(Fact.known(folder, folder));
     }
     folders.addAll(
@@ -43,9 +43,14 @@ final class PeLinking implements Linking {
     return key(name).matches("(api|ext)-ms-.*|(comctl32|gdiplus|msvc[rp][89]0)\\.dll");
   }
 
-  /** Windows ignores case, but a copy of its files may not. */
   @Override
   public List<Fact<HostPath>> candidates(String name, Loaded asker) {
+    return candidates(name);
+  }
+
+  /** Windows ignores case, but a copy of its files may not. */
+  @Override
+  public List<Fact<HostPath>> candidates(String name) {
     return folders.stream()
         .flatMap(
             folder ->
