@@ -99,6 +99,7 @@
         <version>3.3.0</version>
         <executions>
           <execution>
+            <id>jdk</id>
             <goals><goal>select-jdk-toolchain</goal></goals>
             <configuration>
               <version>[25,26)</version>
@@ -204,6 +205,24 @@
     <profile>
       <id>programs</id>
       <properties><excludedGroups/></properties>
+    </profile>
+
+    <profile>
+      <!-- For .ci/fuzz. The heap is the image's. -->
+      <id>fuzz</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <argLine>--enable-native-access=ALL-UNNAMED -XX:+EnableDynamicAgentLoading -XX:+UseSerialGC -Xmx384m</argLine>
+              <environmentVariables><JAZZER_FUZZ>1</JAZZER_FUZZ></environmentVariables>
+              <systemPropertyVariables><jazzer.instrument>dev.gpuward.**</jazzer.instrument></systemPropertyVariables>
+              <workingDirectory>${project.build.directory}/fuzz</workingDirectory>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
 
     <profile>

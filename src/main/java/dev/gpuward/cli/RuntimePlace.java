@@ -17,7 +17,6 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
 /**
  * Where the builds lie. They are the examined machine's, except that a capture, a sample or another
@@ -44,7 +43,9 @@ final class RuntimePlace {
         STAND_INS.contains(target.kind())
             && here.read(this::holdsAll)
             && !target.source().read(this::holdsAll);
-    builds = isOnlyHere ? here : target.source();
+    // A far machine allows only so many round trips, so the builds get a connection of their own.
+    boolean isFar = target.kind() != Target.Kind.LIVE && !STAND_INS.contains(target.kind());
+    builds = isOnlyHere ? here : (isFar ? Target.of(arguments, console, _ -> {}) : target).source();
     if (isOnlyHere) {
       console.tell(
           "the builds and their libraries are read on this machine; only the GPUs are those of "
@@ -62,20 +63,7 @@ final class RuntimePlace {
   }
 
   <T> T read(BiFunction<Host, List<HostPath>, T> reader) {
-    // A far machine answers "unknown" until its last round, which is no reason to give up.
-    Supplier<T> result =
-        builds.read(
-            host -> {
-              try {
-                T value = reader.apply(host, paths(host));
-                return () -> value;
-              } catch (Failure failure) {
-                return () -> {
-                  throw failure;
-                };
-              }
-            });
-    return result.get();
+    return builds.read(host -> reader.apply(host, paths(host)));
   }
 
   <T> T readHere(BiFunction<Host, List<HostPath>, T> reader) {

@@ -16,7 +16,7 @@ import java.util.function.Predicate;
 public sealed interface Binary permits Elf, Pe {
   /** Absent if there is no such file; unknown, with the reason, if it is no sound binary. */
   static Fact<Binary> read(Host host, HostPath path) {
-    return host.stat(path)
+    return host.range(path, 0, Ranges.WINDOW)
         .flatMap(_ -> Fact.derive(path, () -> Fact.known(parse(new Ranges(host, path)), path)));
   }
 

@@ -18,7 +18,7 @@ import java.util.Optional;
  */
 final class Ranges {
   static final long BUDGET = 48 * Sizes.MIB;
-  private static final int WINDOW = 2048;
+  static final int WINDOW = 2048;
   private static final int LONGEST_TEXT = 16 * 1024;
   private static final long LARGEST_FILE = 1L << 43;
 

@@ -82,6 +82,7 @@ public final class DeviceQuery {
           "-XX:+UseSerialGC",
           "-XX:TieredStopAtLevel=1",
           "-XX:-UsePerfData",
+          "-XX:-PrintWarnings",
           "-XX:+ErrorFileToStdout",
           "-XX:-CreateCoredumpOnCrash",
           "-cp",

@@ -39,7 +39,7 @@ public final class Bundle {
     return compressed(version, 1, plain.length, Zstd.compress(plain));
   }
 
-  static byte[] zlib(int version, byte[] plain) {
+  public static byte[] zlib(int version, byte[] plain) {
     var deflater = new Deflater();
     deflater.setInput(plain);
     deflater.finish();

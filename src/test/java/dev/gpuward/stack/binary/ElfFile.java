@@ -37,6 +37,20 @@ public final class ElfFile {
     return ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
   }
 
+  /**
+   * An /etc/ld.so.cache in glibc's layout, whose strings lie in the opposite order to its table.
+   */
+  public static byte[] loaderCache(String... paths) {
+    ByteBuffer cache =
+        little(512).put("glibc-ld.so.cache1.1".getBytes(ISO_8859_1)).putInt(paths.length);
+    int at = cache.capacity();
+    for (int i = 0; i < paths.length; i++) {
+      at -= paths[i].length() + 1;
+      cache.put(at, paths[i].getBytes(ISO_8859_1)).putInt(48 + 24 * i + 8, at);
+    }
+    return cache.array();
+  }
+
   public ElfFile forArm() {
     file.putShort(18, (short) 183);
     return this;

@@ -90,6 +90,19 @@ class LoadCheckTest {
   }
 
   @Test
+  void ofTwoCopiesInTheCacheTheOneFirstInItsTableIsTaken() {
+    Sketch sketch =
+        app(new ElfFile().wants("liba.so", "A_2"))
+            .bytes("/old/liba.so", new ElfFile().offers("A_1").bytes())
+            .bytes("/new/liba.so", new ElfFile().offers("A_2").bytes());
+
+    sketch.bytes("/etc/ld.so.cache", ElfFile.loaderCache("/old/liba.so", "/new/liba.so"));
+    assertThat(verdict(sketch)).startsWith("too_old");
+    sketch.bytes("/etc/ld.so.cache", ElfFile.loaderCache("/new/liba.so", "/old/liba.so"));
+    assertThat(verdict(sketch)).isEqualTo("loads");
+  }
+
+  @Test
   void aProgramForAnotherMachineIsSaidToBe() {
     assertThat(verdict(app(new ElfFile().forArm()))).startsWith("wrong_machine main");
     assertThat(verdict(ubuntu().bytes(APP, new PeFile().bytes()))).startsWith("wrong_machine");

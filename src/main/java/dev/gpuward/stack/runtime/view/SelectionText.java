@@ -26,7 +26,7 @@ public final class SelectionText {
       String target =
           gpu.target()
               .seen()
-              .map(known -> ": " + known + ", from " + gpu.target().source())
+              .map(known -> ": " + known + ", from " + origin(gpu))
               .or(
                   () ->
                       gpu.target().whyUnknown().map(gap -> ": target unknown, as " + gap.reason()))
@@ -83,16 +83,29 @@ public final class SelectionText {
     if (!candidate.fits()) {
       return;
     }
-    for (Judgement.Coverage entry :
-        build.backend() == Backend.CPU ? List.<Judgement.Coverage>of() : candidate.coverage()) {
-      String verb =
-          entry
-              .isCovered()
-              .map(is -> is ? "covers " : "does not cover ")
-              .seen()
-              .orElse("may cover ");
-      screen.prose(6, verb + entry.gpu());
+    if (build.backend() != Backend.CPU) {
+      coverage(candidate.coverage()).forEach(line -> screen.prose(6, line));
     }
     candidate.unchecked().forEach(what -> screen.prose(6, "not checked: " + what));
+  }
+
+  private static List<String> coverage(List<Judgement.Coverage> gpus) {
+    if (gpus.size() > 2 && gpus.stream().allMatch(gpu -> gpu.isCovered().seen().orElse(false))) {
+      return List.of("covers all " + gpus.size() + " GPUs");
+    }
+    return gpus.stream()
+        .map(
+            entry ->
+                entry
+                        .isCovered()
+                        .map(is -> is ? "covers " : "does not cover ")
+                        .seen()
+                        .orElse("may cover ")
+                    + entry.gpu())
+        .toList();
+  }
+
+  private static String origin(Sighting gpu) {
+    return gpu.target().source().contains("/kfd/") ? "KFD" : gpu.target().source();
   }
 }
