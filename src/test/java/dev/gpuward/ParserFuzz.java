@@ -73,8 +73,8 @@ class ParserFuzz {
             .bytes());
   }
 
-  @FuzzTest
   @MethodSource("elves")
+  @FuzzTest
   void elf(byte[] file) {
     inspect(ubuntu().bytes(FILE.toString(), file).host());
   }
@@ -89,8 +89,8 @@ class ParserFuzz {
             .bytes());
   }
 
-  @FuzzTest
   @MethodSource("dlls")
+  @FuzzTest
   void pe(byte[] file) {
     inspect(Sketch.windows().bytes(FILE.toString(), file).host());
   }
@@ -100,8 +100,8 @@ class ParserFuzz {
     return Stream.of(plain, Bundle.zstd(2, plain), Bundle.zstd(3, plain), Bundle.zlib(1, plain));
   }
 
-  @FuzzTest
   @MethodSource("bundles")
+  @FuzzTest
   void bundle(byte[] section) {
     inspect(ubuntu().bytes(FILE.toString(), new ElfFile().gpuCode(section).bytes()).host());
   }
@@ -110,8 +110,8 @@ class ParserFuzz {
     return Stream.of(ElfFile.loaderCache("/x/liba.so", "/y/liba.so"));
   }
 
-  @FuzzTest
   @MethodSource("caches")
+  @FuzzTest
   void loaderCache(byte[] cache) {
     inspect(
         ubuntu()
@@ -140,8 +140,8 @@ class ParserFuzz {
              "libraries": ["libggml.so"], "priority": 1}"""));
   }
 
-  @FuzzTest
   @MethodSource("manifests")
+  @FuzzTest
   void manifest(byte[] json) {
     Host host =
         ubuntu()
@@ -165,8 +165,8 @@ class ParserFuzz {
         .map(Bytes::of);
   }
 
-  @FuzzTest
   @MethodSource("words")
+  @FuzzTest
   void typedWordsAndReplies(byte[] bytes) {
     String text = Bytes.toText(bytes);
     Evidence evidence =
@@ -192,8 +192,8 @@ class ParserFuzz {
   }
 
   /** Packed here too, since few changes to packed bytes get past gzip's checksum. */
-  @FuzzTest
   @MethodSource("archives")
+  @FuzzTest
   void capture(byte[] bytes) throws IOException {
     var packed = new ByteArrayOutputStream();
     try (var gzip = new GZIPOutputStream(packed)) {
@@ -213,8 +213,8 @@ class ParserFuzz {
   }
 
   /** The text is laid across the edge of a piece, and must match as it does when read whole. */
-  @FuzzTest
   @MethodSource("texts")
+  @FuzzTest
   void search(byte[] bytes) throws IOException {
     String regex = "GLIBC_2\\.[0-9]{1,9}";
     String text =
@@ -247,8 +247,8 @@ class ParserFuzz {
   }
 
   /** The first byte picks one of a machine's files, so that the reader of each is reached. */
-  @FuzzTest
   @MethodSource("machineFiles")
+  @FuzzTest
   void machineFile(byte[] bytes) {
     if (bytes.length > 0) {
       HostPath file = FILES.get(Byte.toUnsignedInt(bytes[0]) % FILES.size());
