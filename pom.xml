@@ -215,9 +215,14 @@
           <plugin>
             <artifactId>maven-surefire-plugin</artifactId>
             <configuration>
-              <argLine>--enable-native-access=ALL-UNNAMED -XX:+EnableDynamicAgentLoading -XX:+UseSerialGC -Xmx384m</argLine>
+              <argLine>--enable-native-access=ALL-UNNAMED -XX:+EnableDynamicAgentLoading -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx384m</argLine>
               <environmentVariables><JAZZER_FUZZ>1</JAZZER_FUZZ></environmentVariables>
-              <systemPropertyVariables><jazzer.instrument>dev.gpuward.**</jazzer.instrument></systemPropertyVariables>
+              <systemPropertyVariables>
+                <jazzer.instrument>dev.gpuward.**</jazzer.instrument>
+                <!-- libFuzzer's own deadline for one input, as JUnit's would end the whole run. -->
+                <jazzer.internal.arg.0>jazzer</jazzer.internal.arg.0>
+                <jazzer.internal.arg.1>-timeout=30</jazzer.internal.arg.1>
+              </systemPropertyVariables>
               <workingDirectory>${project.build.directory}/fuzz</workingDirectory>
             </configuration>
           </plugin>

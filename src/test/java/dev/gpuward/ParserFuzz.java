@@ -49,14 +49,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Run by .ci/fuzz, not with the tests. A parser may answer "unknown" or throw a {@link Failure};
  * any other exception, a hang or a full heap is a finding, and becomes a plain test.
  */
-@Timeout(10)
 class ParserFuzz {
   private static final HostPath FILE = HostPath.of("/b/libggml.so");
 

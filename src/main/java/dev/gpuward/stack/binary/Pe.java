@@ -65,7 +65,10 @@ final class Pe implements Binary {
   }
 
   private void readImports(long address) throws Undecided {
-    for (int i = 0; address != 0; i++) {
+    if (address == 0) {
+      return;
+    }
+    for (int i = 0; ; i++) {
       ByteBuffer entry = file.exactly(locate(address) + (long) i * IMPORT, IMPORT);
       if (u32(entry, 12) == 0) {
         return;
