@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 import java.util.zip.Deflater;
 
 /** Writes offload bundles. */
+@SuppressWarnings("ByteBufferBackingArray") // Each buffer is a whole array of its own.
 public final class Bundle {
   private Bundle() {}
 

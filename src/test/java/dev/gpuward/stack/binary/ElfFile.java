@@ -8,6 +8,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** Writes a small 64-bit ELF library, with just the tables that gpuward reads. */
+@SuppressWarnings("ByteBufferBackingArray") // Each buffer is a whole array of its own.
 public final class ElfFile {
   static final int DYNAMIC = 0x100;
   private static final int WANTED = 0x500;

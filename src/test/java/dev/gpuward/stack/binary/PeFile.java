@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.nio.ByteBuffer;
 
 /** Writes a small 64-bit DLL, with one section that maps the whole file. */
+@SuppressWarnings("ByteBufferBackingArray") // Each buffer is a whole array of its own.
 public final class PeFile {
   private static final int IMPORTS = 0x200;
   private static final int EXPORTS = 0x300;
