@@ -19,6 +19,7 @@
         <version>3.3.0</version>
         <executions>
           <execution>
+            <id>jdk</id>
             <goals>
               <goal>select-jdk-toolchain</goal>
             </goals>
@@ -137,6 +138,28 @@
     <profile>
       <id>programs</id>
       <properties />
+    </profile>
+    <profile>
+      <id>fuzz</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <argLine>--enable-native-access=ALL-UNNAMED -XX:+EnableDynamicAgentLoading -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx384m</argLine>
+              <environmentVariables>
+                <JAZZER_FUZZ>1</JAZZER_FUZZ>
+              </environmentVariables>
+              <systemPropertyVariables>
+                <jazzer.instrument>dev.gpuward.**</jazzer.instrument>
+                <jazzer.internal.arg.0>jazzer</jazzer.internal.arg.0>
+                <jazzer.internal.arg.1>-timeout=30</jazzer.internal.arg.1>
+              </systemPropertyVariables>
+              <workingDirectory>${project.build.directory}/fuzz</workingDirectory>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <id>lint</id>

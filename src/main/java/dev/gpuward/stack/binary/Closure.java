@@ -42,7 +42,9 @@ final class Closure {
             ? new ElfLinking(host, environment, first.path().parent(), first.cpu(), elf.usesMusl())
             : new PeLinking(environment, first.path().parent(), first.cpu());
     for (Binary file : files) {
-      var root = new Loaded(file, Optional.empty());
+      // What a program opens later is looked for along that program's RPATH too.
+      boolean isProgram = first instanceof Elf program && program.interpreter().isPresent();
+      var root = new Loaded(file, loaded.stream().findFirst().filter(_ -> isProgram));
       take(file.path().name(), root);
       if (file instanceof Elf elf && followed == 0) {
         elf.interpreter().ifPresent(interpreter -> load(interpreter, root, true));

@@ -17,7 +17,7 @@ import java.util.Optional;
  * remembers every answer, so each reader has a budget.
  */
 final class Ranges {
-  static final long BUDGET = 48 * Sizes.MIB;
+  static final long BUDGET = 96 * Sizes.MIB;
   static final int WINDOW = 2048;
   private static final int LONGEST_TEXT = 16 * 1024;
   private static final long LARGEST_FILE = 1L << 43;

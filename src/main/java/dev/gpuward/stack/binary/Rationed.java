@@ -11,7 +11,7 @@ import java.util.Set;
 
 /** Each file has a budget, but a folder may hold many: this bounds the ranges of all together. */
 public final class Rationed implements Host {
-  static final long RATION = 64 * Sizes.MIB;
+  static final long RATION = 96 * Sizes.MIB;
 
   private final Host host;
   private final Set<String> asked = new HashSet<>();

@@ -95,7 +95,7 @@ class BinaryTest {
   void aTableLargerThanTheBudgetIsNotRead() {
     var file = new Ranges(ubuntu().bytes("/f", new byte[1]).host(), HostPath.of("/f"));
 
-    assertThatThrownBy(() -> file.upTo(0, Ranges.BUDGET + 1)).hasMessageContaining("48 MiB");
+    assertThatThrownBy(() -> file.upTo(0, Ranges.BUDGET + 1)).hasMessageContaining("96 MiB");
   }
 
   @ParameterizedTest

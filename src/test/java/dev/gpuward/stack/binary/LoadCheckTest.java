@@ -7,10 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.gpu.Gfx;
 import dev.gpuward.host.Fact;
+import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Undecided;
 import dev.gpuward.stack.Machine;
 import dev.gpuward.survey.sample.Sketch;
 import java.util.Arrays;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class LoadCheckTest {
@@ -107,6 +110,19 @@ class LoadCheckTest {
     assertThat(verdict(app(new ElfFile().forArm()))).startsWith("wrong_machine main");
     assertThat(verdict(ubuntu().bytes(APP, new PeFile().bytes()))).startsWith("wrong_machine");
     assertThat(verdict(wsl().bytes(APP, new PeFile().bytes()))).isEqualTo("unknown");
+  }
+
+  @Test
+  void aLibraryThatAProgramOpensInheritsItsRpath() throws Undecided {
+    Host host =
+        app(new ElfFile().interpreter("/bin/sh").rpath("/env"))
+            .bytes("/site/module.so", new ElfFile().needs("liba.so").bytes())
+            .bytes("/env/liba.so", EMPTY)
+            .host();
+    List<HostPath> files = List.of(HostPath.of(APP), HostPath.of("/site/module.so"));
+
+    assertThat(LoadCheck.obstacles(host, files, new Machine(host).session(), List.of()).need())
+        .isEmpty();
   }
 
   @Test
