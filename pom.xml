@@ -99,6 +99,7 @@
         <version>3.3.0</version>
         <executions>
           <execution>
+            <id>jdk</id>
             <goals><goal>select-jdk-toolchain</goal></goals>
             <configuration>
               <version>[25,26)</version>
@@ -204,6 +205,29 @@
     <profile>
       <id>programs</id>
       <properties><excludedGroups/></properties>
+    </profile>
+
+    <profile>
+      <!-- For .ci/fuzz. The heap is the image's. -->
+      <id>fuzz</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <argLine>--enable-native-access=ALL-UNNAMED -XX:+EnableDynamicAgentLoading -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx384m</argLine>
+              <environmentVariables><JAZZER_FUZZ>1</JAZZER_FUZZ></environmentVariables>
+              <systemPropertyVariables>
+                <jazzer.instrument>dev.gpuward.**</jazzer.instrument>
+                <!-- libFuzzer's own deadline for one input, as JUnit's would end the whole run. -->
+                <jazzer.internal.arg.0>jazzer</jazzer.internal.arg.0>
+                <jazzer.internal.arg.1>-timeout=30</jazzer.internal.arg.1>
+              </systemPropertyVariables>
+              <workingDirectory>${project.build.directory}/fuzz</workingDirectory>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
 
     <profile>

@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 import java.util.zip.Deflater;
 
 /** Writes offload bundles. */
+@SuppressWarnings("ByteBufferBackingArray") // Each buffer is a whole array of its own.
 public final class Bundle {
   private Bundle() {}
 
@@ -39,7 +40,7 @@ public final class Bundle {
     return compressed(version, 1, plain.length, Zstd.compress(plain));
   }
 
-  static byte[] zlib(int version, byte[] plain) {
+  public static byte[] zlib(int version, byte[] plain) {
     var deflater = new Deflater();
     deflater.setInput(plain);
     deflater.finish();

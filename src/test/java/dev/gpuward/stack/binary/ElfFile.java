@@ -8,6 +8,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** Writes a small 64-bit ELF library, with just the tables that gpuward reads. */
+@SuppressWarnings("ByteBufferBackingArray") // Each buffer is a whole array of its own.
 public final class ElfFile {
   static final int DYNAMIC = 0x100;
   private static final int WANTED = 0x500;
@@ -35,6 +36,20 @@ public final class ElfFile {
 
   static ByteBuffer little(int size) {
     return ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  /**
+   * An /etc/ld.so.cache in glibc's layout, whose strings lie in the opposite order to its table.
+   */
+  public static byte[] loaderCache(String... paths) {
+    ByteBuffer cache =
+        little(512).put("glibc-ld.so.cache1.1".getBytes(ISO_8859_1)).putInt(paths.length);
+    int at = cache.capacity();
+    for (int i = 0; i < paths.length; i++) {
+      at -= paths[i].length() + 1;
+      cache.put(at, paths[i].getBytes(ISO_8859_1)).putInt(48 + 24 * i + 8, at);
+    }
+    return cache.array();
   }
 
   public ElfFile forArm() {
