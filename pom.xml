@@ -151,6 +151,7 @@
             <goals><goal>shade</goal></goals>
             <configuration>
               <outputFile>${project.build.directory}/gpuward-all.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheLicenseResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>

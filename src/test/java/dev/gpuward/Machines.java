@@ -55,7 +55,9 @@ public final class Machines {
   public static Path unpack(Sketch sketch, Path folder) throws IOException {
     Path archive = pack(sketch, Files.createDirectories(folder).resolve("packed"));
     try (var tar = new TarArchiveInputStream(new GZIPInputStream(Files.newInputStream(archive)))) {
-      for (TarArchiveEntry entry; !(entry = tar.getNextEntry()).isDirectory(); ) {
+      for (TarArchiveEntry entry = tar.getNextEntry();
+          !entry.isDirectory();
+          entry = tar.getNextEntry()) {
         Files.write(folder.resolve(entry.getName()), tar.readAllBytes());
       }
     }

@@ -4,18 +4,24 @@ import static dev.gpuward.Machines.healthy;
 import static dev.gpuward.Machines.ubuntu;
 import static dev.gpuward.survey.sample.Model.MI300X;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import dev.gpuward.base.Bytes;
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.Text;
+import dev.gpuward.doctor.Doctor;
+import dev.gpuward.doctor.Inquiry;
 import dev.gpuward.gpu.Gfx;
+import dev.gpuward.gpu.view.GpusJson;
+import dev.gpuward.host.Answer;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Node;
 import dev.gpuward.host.Search;
+import dev.gpuward.host.Transcript;
 import dev.gpuward.host.capture.CaptureReader;
 import dev.gpuward.host.capture.CaptureWriter;
 import dev.gpuward.os.Child;
@@ -33,7 +39,9 @@ import dev.gpuward.stack.runtime.Inspection;
 import dev.gpuward.stack.runtime.Reply;
 import dev.gpuward.stack.runtime.Selection;
 import dev.gpuward.stack.runtime.view.RuntimeJson;
+import dev.gpuward.storage.Readiness;
 import dev.gpuward.survey.Examination;
+import dev.gpuward.survey.sample.Samples;
 import dev.gpuward.survey.sample.Sketch;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -42,6 +50,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -262,6 +271,78 @@ class ParserFuzz {
       assertThat(parser.get()).isNotNull();
     } catch (Failure failure) {
       assertThat(failure.getMessage()).isNotBlank();
+    }
+  }
+
+  static Stream<byte[]> texts() {
+    return Stream.of(
+            "Environment=\"HIP_VISIBLE_DEVICES=0\" \\\nUser=a",
+            "simd_count 1\nlocation_id 768",
+            "{\"ICD\": {\"library_path\": \"a\"}}",
+            "1 0 8:1 / / rw - ext4 /dev/a rw",
+            "drm-driver: amdgpu\ndrm-pdev: 0000:03:00.0",
+            "Agent 1\nDevice Type: GPU",
+            "a:x:1:1::/a:/bin/sh",
+            "__version__ = '2'\nhip = '7'")
+        .map(text -> text.getBytes(UTF_8));
+  }
+
+  /** The first byte picks one question of a whole machine, and the rest is its answer. */
+  @MethodSource("texts")
+  @FuzzTest
+  void anyAnswerOfAHost(byte[] input) {
+    List<Transcript.Exchange> known = Sample.KNOWN;
+    Transcript.Exchange chosen =
+        known.get(input.length == 0 ? 0 : Byte.toUnsignedInt(input[0]) % known.size());
+    String text = Bytes.toText(Arrays.copyOfRange(input, Math.min(1, input.length), input.length));
+    var host = new Transcript(Sample.MACHINE);
+    host.settle(
+        chosen.question(),
+        Answer.ofAll(
+            switch (chosen.question().kind()) {
+              case RUN -> List.of("0", text, "");
+              case SEARCH, KERNEL_LOG ->
+                  Text.split(text, '\n').stream().map(line -> "1:" + line).toList();
+              default -> List.of(text);
+            }));
+    try {
+      Sample.readAll(host);
+    } catch (Failure _) {
+      // A clear error is allowed.
+    }
+  }
+
+  private static final class Sample {
+    static final Host MACHINE =
+        new Transcript(
+            Samples.named("server")
+                .rocmTorch("gfx942")
+                .ollama("gfx942")
+                .rocminfo("gfx942")
+                .variable("HIP_VISIBLE_DEVICES", "0")
+                .file("/usr/share/vulkan/icd.d/a.json", "{}")
+                .log("amdgpu: up")
+                .host());
+    static final List<Transcript.Exchange> KNOWN = known();
+
+    static void readAll(Host host) {
+      var machine = new Machine(host);
+      Doctor.diagnose(machine, Inquiry.EVERYTHING);
+      Examination.of(machine);
+      GpusJson.of(host, machine.gpus());
+      Readiness.of(host, List.of());
+    }
+
+    private static List<Transcript.Exchange> known() {
+      var asked = new Transcript(MACHINE);
+      readAll(asked);
+      return asked.exchanges().stream()
+          .filter(
+              exchange ->
+                  !exchange.answer().values().isEmpty()
+                      && Set.of("read", "search", "run", "variable", "kernel_log")
+                          .contains(exchange.question().kind().toString()))
+          .toList();
     }
   }
 }

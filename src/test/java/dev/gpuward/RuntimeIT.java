@@ -62,7 +62,7 @@ class RuntimeIT {
   @Tag("programs")
   void theImageCanStartItsOwnChild() throws Exception {
     assertThat(
-            json(GPUWARD, "runtime", "devices", Conda.folder("llama"), "--json").items("devices"))
+            json(GPUWARD, "runtime", "devices", Tools.folder("llama"), "--json").items("devices"))
         .extracting(device -> device.get("name").text())
         .contains("CPU");
   }

@@ -16,7 +16,12 @@ import dev.gpuward.host.Source;
 import dev.gpuward.host.capture.CaptureReader;
 import dev.gpuward.host.live.LiveHost;
 import dev.gpuward.host.live.LiveSource;
+import dev.gpuward.host.live.LocalPaths;
 import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.runtime.Choice;
+import dev.gpuward.stack.runtime.Evidence;
+import dev.gpuward.stack.runtime.Judgement;
+import dev.gpuward.stack.runtime.Selection;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -79,6 +84,54 @@ public final class Gpuward {
         diagnosis.summary(),
         diagnosis.findings().stream().map(Gpuward::problem).toList(),
         Collections.unmodifiableMap(undecided));
+  }
+
+  /**
+   * {@return the best of some builds for this machine's GPUs} Nothing is loaded.
+   *
+   * @param builds folders on the machine that this JVM runs on; none needs a manifest
+   * @throws GpuwardException if one is missing, or its manifest is broken
+   */
+  public RuntimeChoice chooseRuntime(List<Path> builds) {
+    return chooseRuntime(builds, "auto");
+  }
+
+  /**
+   * {@return the best of some builds that are of the kind asked for} Only "auto" falls back.
+   *
+   * @param builds folders on the machine that this JVM runs on
+   * @param choice "auto", a backend such as "rocm", one with a major version such as "cuda12", or
+   *     "exact:ID"
+   * @throws GpuwardException if a folder is missing, a manifest is broken, or that is no choice
+   */
+  public RuntimeChoice chooseRuntime(List<Path> builds, String choice) {
+    return guarded(
+        () -> {
+          Evidence evidence = source.read(Evidence::of);
+          Selection selection =
+              thisMachine()
+                  .source
+                  .read(
+                      host ->
+                          Selection.of(
+                              host,
+                              builds.stream().map(LocalPaths::toHost).toList(),
+                              evidence,
+                              Choice.parse(choice)));
+          return new RuntimeChoice(
+              selection.chosen().map(Gpuward::candidate),
+              selection.candidates().stream().map(Gpuward::candidate).toList(),
+              selection.leavesGpuIdle());
+        });
+  }
+
+  private static RuntimeChoice.Candidate candidate(Judgement judged) {
+    return new RuntimeChoice.Candidate(
+        judged.build().id(),
+        judged.build().backend().toString(),
+        LocalPaths.toLocal(judged.build().path()),
+        judged.reasons().stream().map(String::valueOf).toList(),
+        judged.unchecked());
   }
 
   private static GpuList.Device device(Gpu gpu) {

@@ -45,6 +45,11 @@ final class Commands {
               "Say what changed between two captures, or since one.",
               DiffCommand::new),
           new Listed(
+              "Run",
+              "runtime",
+              "Choose the native build that fits, and ask it for its devices.",
+              RuntimeCommand::new),
+          new Listed(
               "Storage",
               "storage",
               "Say which volumes can use hipFile's fastpath, and why not.",

@@ -39,6 +39,12 @@ public final class Training {
               List.of(command, "--root", root.toString()),
               List.of(command, "--json", "--root", root.toString())));
     }
+    if (isGeneral || cache[0].equals("doctor")) {
+      // The doctor follows the libraries of each stack, and samples have none.
+      runs.add(
+          List.of(
+              "doctor", "--program", System.getProperty("java.home") + "/lib/server/libjvm.so"));
+    }
     if (isGeneral) {
       String capture = folder.resolve("capture.tar.gz").toString();
       runs.addAll(

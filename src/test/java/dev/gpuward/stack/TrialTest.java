@@ -5,6 +5,7 @@ import static dev.gpuward.cli.Run.gpuward;
 import static dev.gpuward.doctor.DoctorAssert.assertDoctor;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuward.Tools;
 import dev.gpuward.cli.Run;
 import dev.gpuward.doctor.Finding;
 import dev.gpuward.doctor.Verdict;
@@ -100,13 +101,7 @@ class TrialTest {
 
   @Test
   void aRealCpuTorchFindsNoGpu() {
-    Run run =
-        gpuward(
-            "--deep",
-            "--json",
-            "--python",
-            Path.of(System.getenv().getOrDefault("GPUWARD_TEST_TORCH", "target/tools/torch"))
-                .toAbsolutePath());
+    Run run = gpuward("--deep", "--json", "--python", Tools.folder("torch"));
 
     assertThat(run.out()).contains("Your torch finds no GPU", "\"computes\": false");
     assertThat(run.exit()).isEqualTo(1);
@@ -122,9 +117,7 @@ class TrialTest {
         torch.cuda.is_available, torch.cuda.device_count, torch.cuda.get_device_name = lambda: True, lambda: 1, lambda index: 'CPU'
         torch.Tensor.to = lambda self, device: self
         """);
-    Path python =
-        Path.of(
-            System.getenv().getOrDefault("GPUWARD_TEST_TORCH", "target/tools/torch"), "bin/python");
+    Path python = Tools.folder("torch").resolve("bin/python");
 
     assertThat(
             TrialRunner.run(

@@ -4,8 +4,8 @@ import static dev.gpuward.Machines.windows;
 import static dev.gpuward.cli.Run.gpuward;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gpuward.Conda;
 import dev.gpuward.Machines;
+import dev.gpuward.Tools;
 import dev.gpuward.base.Bytes;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.base.Text;
@@ -60,11 +60,19 @@ class RealBinariesTest {
 
   @Test
   void rocrandsTargetsAreThoseThatItsBytesName() throws Exception {
-    Path library = SYSTEM.resolve("librocrand.so.1");
+    Path library = rocm().resolve("librocrand.so.1");
     String ids =
         Machines.exec("grep", "-aoP", "hipv4-amdgcn-amd-amdhsa--\\Kgfx\\w+(:\\w+[+-])*", library)
             .stdout();
-    JsonValue json = gpuward("runtime", "inspect", library, "--json").json();
+    JsonValue json =
+        Run.with(
+                Map.of("LD_LIBRARY_PATH", rocm().toString()),
+                "",
+                "runtime",
+                "inspect",
+                library,
+                "--json")
+            .json();
 
     assertThat(texts(json, "targets")).isNotEmpty().hasSameElementsAs(ids.lines().toList());
     assertThat(texts(json, "needs")).contains("libamdhip64.so.5");
@@ -73,13 +81,13 @@ class RealBinariesTest {
 
   @Test
   void hipWithNoVisibleGpuAnswersWithNone() {
-    assertThat(devices(Map.of("ROCR_VISIBLE_DEVICES", "-1"), SYSTEM)).isEmpty();
+    assertThat(devices(Map.of("ROCR_VISIBLE_DEVICES", "-1"), rocm())).isEmpty();
   }
 
   @Test
   void llamaCppListsLavapipeOnlyWhenItIsAskedTo() {
     String lavapipe = "/usr/share/vulkan/icd.d/lvp_icd.x86_64.json";
-    Path llama = Conda.folder("llama");
+    Path llama = Tools.folder("llama");
 
     assertThat(devices(Map.of("VK_ICD_FILENAMES", lavapipe), llama))
         .containsExactly("BLAS accelerator", "CPU cpu");
@@ -98,7 +106,7 @@ class RealBinariesTest {
           Machines.exec(
               "env",
               "COMPRESSED_BUNDLE_FORMAT_VERSION=" + version,
-              Conda.folder("clang").resolve("bin/clang-offload-bundler"),
+              Tools.folder("clang").resolve("bin/clang-offload-bundler"),
               "-type=o",
               "-compress",
               "-targets=host-x86_64-unknown-linux-gnu,hipv4-amdgcn-amd-amdhsa--" + target,
@@ -120,7 +128,7 @@ class RealBinariesTest {
 
   @Test
   void theLoadCheckAgreesWithTheLoader() throws Exception {
-    Path server = Conda.folder("llama").resolve("bin/llama-server");
+    Path server = Tools.folder("llama").resolve("bin/llama-server");
     Path moved = Files.copy(server, folder.resolve("moved"), StandardCopyOption.COPY_ATTRIBUTES);
 
     assertThat(check(server, Map.of()).isAbsent()).isTrue();
@@ -139,8 +147,8 @@ class RealBinariesTest {
         "-Wl,--version-script=" + versions,
         "-xc",
         "/dev/null");
-    Path library = SYSTEM.resolve("librocrand.so.1");
-    Obstacle obstacle = check(library, Map.of("LD_LIBRARY_PATH", folder.toString())).need();
+    Path library = rocm().resolve("librocrand.so.1");
+    Obstacle obstacle = check(library, Map.of("LD_LIBRARY_PATH", folder + ":" + rocm())).need();
     Child.Output loader = Machines.exec("env", "LD_LIBRARY_PATH=" + folder, "ldd", library);
 
     assertThat(obstacle.kind()).isEqualTo(Obstacle.Kind.TOO_OLD);
@@ -150,7 +158,7 @@ class RealBinariesTest {
 
   @Test
   void aRealDllsImportsAreMatchedWithARealDllsExports() throws Exception {
-    Path dlls = Conda.folder("windows").resolve("Library/bin");
+    Path dlls = Tools.folder("windows").resolve("Library/bin");
     Sketch sketch =
         windows()
             .without("/C/Windows/System32")
@@ -176,5 +184,9 @@ class RealBinariesTest {
             obstacles.apply(
                 sketch.bytes(runtime, Files.readAllBytes(dlls.resolve("concrt140.dll")))))
         .contains("too_old");
+  }
+
+  private static Path rocm() {
+    return Tools.folder("rocm").resolve("usr/lib/x86_64-linux-gnu");
   }
 }

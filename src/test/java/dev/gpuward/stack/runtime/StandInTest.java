@@ -6,8 +6,8 @@ import static dev.gpuward.survey.sample.Model.MI300X;
 import static dev.gpuward.survey.sample.Model.RX_7900_XTX;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gpuward.Conda;
 import dev.gpuward.Machines;
+import dev.gpuward.Tools;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.cli.Run;
@@ -57,7 +57,7 @@ class StandInTest {
   @Test
   void aGfx942HostWithNoRocminfoPicksTheRocmBuildAndListsItsTwoDevices() {
     Run chosen =
-        gpuward("runtime", "select", Conda.folder("llama"), rocm, "--root", root, "--path");
+        gpuward("runtime", "select", Tools.folder("llama"), rocm, "--root", root, "--path");
     assertThat(chosen.out()).isEqualTo(rocm + "\n");
 
     JsonValue json = devices(Path.of(chosen.out().strip()), "", "--json").json();
