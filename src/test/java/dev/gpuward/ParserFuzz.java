@@ -274,7 +274,7 @@ class ParserFuzz {
     }
   }
 
-  static Stream<byte[]> texts() {
+  static Stream<byte[]> answers() {
     return Stream.of(
             "Environment=\"HIP_VISIBLE_DEVICES=0\" \\\nUser=a",
             "simd_count 1\nlocation_id 768",
@@ -288,7 +288,7 @@ class ParserFuzz {
   }
 
   /** The first byte picks one question of a whole machine, and the rest is its answer. */
-  @MethodSource("texts")
+  @MethodSource("answers")
   @FuzzTest
   void anyAnswerOfAHost(byte[] input) {
     List<Transcript.Exchange> known = Sample.KNOWN;

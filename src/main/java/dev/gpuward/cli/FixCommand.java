@@ -53,7 +53,7 @@ final class FixCommand implements Command {
               + (arguments.has("--undo") ? "" : ". Add --dry-run to see what it would do there."));
     }
     if (arguments.has("--undo")) {
-      return dialogue.undo(named);
+      return dialogue.undo(target.root().orElseThrow(), named);
     }
 
     Function<Host, Machine> machine =

@@ -14,6 +14,7 @@ import dev.gpuward.doctor.fix.Planner;
 import dev.gpuward.doctor.fix.Records;
 import dev.gpuward.doctor.fix.Refusal;
 import dev.gpuward.doctor.view.FixText;
+import dev.gpuward.host.HostPath;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -105,7 +106,7 @@ final class FixDialogue {
       }
       OptionalInt stop = confirm(preview(actions));
       if (stop.isEmpty()) {
-        new Fixer(console.environment()).apply(finding.id(), actions);
+        new Fixer(console.environment()).apply(planner.get().root(), finding.id(), actions);
         mended.add(finding);
         print(console.screen().line("  Done. `gpuward fix --undo` takes it back."));
       }
@@ -117,10 +118,11 @@ final class FixDialogue {
     }
   }
 
-  int undo(List<Entry> named) {
+  int undo(HostPath root, List<Entry> named) {
     Optional<Records.Applied> last =
         new Records(console.environment())
             .all().stream()
+                .filter(applied -> applied.root().equals(root))
                 .filter(
                     applied ->
                         named.isEmpty()

@@ -4,6 +4,7 @@ import dev.gpuward.base.Text;
 import dev.gpuward.gpu.AmdCard;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.host.Gap;
+import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.stack.DeviceNodes;
@@ -94,6 +95,10 @@ record Conclusion(Verdict verdict, String summary) {
     if (excusedBystander) {
       return unknown(
           "nothing here seems to use an AMD GPU, so its faults are only hints. Name it with --gpu to have it judged");
+    }
+    Optional<HostPath> python = machine.focus().python();
+    if (python.isPresent() && !machine.software().torch().isKnown()) {
+      return unknown("no torch was found for " + python.get() + ", which --python names");
     }
     Optional<RunningProcess> process = machine.focus().process();
     try {

@@ -5,6 +5,7 @@ import dev.gpuward.gpu.Driver;
 import dev.gpuward.gpu.Inventory;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
 import dev.gpuward.stack.binary.Obstacle;
 import dev.gpuward.system.Accounts;
 import dev.gpuward.system.BootLoader;
@@ -15,6 +16,7 @@ import dev.gpuward.system.Platform;
 import dev.gpuward.system.Profiles;
 import dev.gpuward.system.Session;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 
 /** Hands out a machine's subjects. It holds no logic, and a subject reads only when it is asked. */
@@ -104,6 +106,10 @@ public final class Machine {
 
   public Fact<Distribution> distribution() {
     return distribution.get();
+  }
+
+  public List<HostPath> grubSettings() {
+    return BootLoader.grubSettings(host);
   }
 
   public BootLoader bootLoader() {

@@ -52,7 +52,13 @@ public final class Software {
 
   /** For the rules about torch, to which finding none is no proof that all is well. */
   public Torch needTorch() throws Undecided {
-    return torch().expected("no torch was found (name one with --python)").need();
+    return torch()
+        .expected(
+            focus
+                .python()
+                .map(python -> "no torch was found for " + python)
+                .orElse("no torch was found (name one with --python)"))
+        .need();
   }
 
   public Fact<Torch> rocmTorch() {

@@ -9,6 +9,7 @@ import dev.gpuward.host.Search;
 import dev.gpuward.host.Undecided;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -166,6 +167,13 @@ public final class Torch {
     return Optional.of(PYTHON_VERSION.matcher(site.parent().name()))
         .filter(Matcher::matches)
         .map(match -> match.group(1));
+  }
+
+  /** Whether pip refuses to change it, as it does outside a virtual environment under PEP 668. */
+  public boolean isExternallyManaged() {
+    return (Set.of("/usr", "/usr/local").contains(prefix.toString())
+            || prefix.name().equals(".local"))
+        && host.glob(HostPath.of("/usr/lib"), "python3*/EXTERNALLY-MANAGED").findAny().isKnown();
   }
 
   /** uv makes environments that have no pip. */

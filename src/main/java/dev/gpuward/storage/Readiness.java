@@ -10,12 +10,14 @@ import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Links;
 import dev.gpuward.host.Listing;
+import dev.gpuward.host.Node;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.stack.Machine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * All that the storage check concludes.
@@ -52,8 +54,10 @@ public record Readiness(
     var checks =
         new ArrayList<>(List.of(kernel.p2pdma(), HipLibrary.requirement(libraries), kernel.hook()));
 
+    var warnings = new ArrayList<>(hazards.warnings(virtual));
     List<Place> places =
-        places(paths.stream().map(path -> locate(host, path)).toList(), mounts, judge);
+        places(
+            paths.stream().map(path -> locate(host, path, warnings::add)).toList(), mounts, judge);
     Listing<Volume> volumes =
         paths.isEmpty()
             ? all.get()
@@ -76,11 +80,10 @@ public record Readiness(
                 .filter(volume -> volume.fastpath() == Fastpath.YES)
                 .map(volume -> volume.mount().point())
                 .seen();
-    return new Readiness(
-        checks, volumes, places, elsewhere, libraries.seen(), virtual, hazards.warnings(virtual));
+    return new Readiness(checks, volumes, places, elsewhere, libraries.seen(), virtual, warnings);
   }
 
-  private static HostPath locate(Host host, String typed) {
+  private static HostPath locate(Host host, String typed, Consumer<String> warn) {
     if (typed.isEmpty()) {
       throw new Failure("a path is empty");
     }
@@ -90,12 +93,20 @@ public record Readiness(
               ? HostPath.of(typed)
               : HostPath.of(host.variable("PWD").need()).resolve(typed);
       Fact<HostPath> real = host.realPath(path);
+      if (real.flatMap(host::stat)
+          .seen()
+          .filter(node -> node.type() == Node.Type.BLOCK)
+          .isPresent()) {
+        throw new Failure(typed + " is a block device: name its mount point, or a path on it");
+      }
       // A capture has the mounts, but not the files on them.
-      boolean isBeyondCapture =
-          real.whyUnknown().filter(gap -> gap.kind() == Gap.Kind.NOT_CAPTURED).isPresent();
-      return isBeyondCapture
-          ? Links.follow(path, _ -> Optional.empty()).orElse(path)
-          : real.optional().orElseThrow(() -> new Failure(typed + " does not exist"));
+      if (real.whyUnknown().filter(gap -> gap.kind() == Gap.Kind.NOT_CAPTURED).isPresent()) {
+        warn.accept(
+            typed
+                + " is not in the capture and was placed by its name alone: it may not exist, or be a link to another volume");
+        return Links.follow(path, _ -> Optional.empty()).orElse(path);
+      }
+      return real.optional().orElseThrow(() -> new Failure(typed + " does not exist"));
     } catch (Undecided e) {
       throw new Failure("cannot tell where " + typed + " lies: " + e.gap().reason(), e);
     }

@@ -126,7 +126,7 @@ final class Volumes {
       return Judgement.unverified(
           e.gap().kind() == Gap.Kind.TIMED_OUT
               ? "the O_DIRECT probe timed out: is it frozen, or its server gone?"
-              : "O_DIRECT could not be tried: name a file on it that you can read, or run this with sudo");
+              : "O_DIRECT could not be tried: on the machine itself, name a file on it that you can read, or run this with sudo");
     }
   }
 }

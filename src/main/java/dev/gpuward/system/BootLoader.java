@@ -1,8 +1,11 @@
 package dev.gpuward.system;
 
+import dev.gpuward.base.Order;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The tool with which a machine's kernel options are changed. */
 public enum BootLoader {
@@ -29,5 +32,17 @@ public enum BootLoader {
             || host.stat(HostPath.of("/etc/default/grub")).isKnown()
         ? GRUB
         : OTHER;
+  }
+
+  /** The files that GRUB's tools read, in their order. */
+  public static List<HostPath> grubSettings(Host host) {
+    return Stream.concat(
+            Stream.of(HostPath.of("/etc/default/grub")),
+            host
+                .list(HostPath.of("/etc/default/grub.d"), "*.cfg")
+                .sorted(Order.by(HostPath::name))
+                .seen()
+                .stream())
+        .toList();
   }
 }

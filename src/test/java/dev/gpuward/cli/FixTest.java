@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** fix on a throwaway root. */
 class FixTest {
@@ -156,7 +157,7 @@ class FixTest {
         profile,
         "export "
             + OVERRIDE
-            + "=10.3.0\nif true; then # GPU\n  export "
+            + "=10.3.0\nif true ' #x'; then # GPU\n  export "
             + OVERRIDE
             + "=\"10.3.0\"\nfi\necho ran\n");
 
@@ -223,5 +224,42 @@ class FixTest {
                 .stdout())
         .contains("/usr/bin")
         .endsWith(":/opt/rocm/bin\n");
+  }
+
+  @Test
+  void onlyTheValueInEffectIsCitedAndRemoved() throws IOException {
+    environment.put(OVERRIDE, "10.3.0");
+    String others =
+        "alias old='%1$s=9.0.0 foo'\nif laptop; then\n export %1$s=11.0.0\nfi\n"
+            .formatted(OVERRIDE);
+    Files.writeString(profile, others + "export " + OVERRIDE + "=10.3.0\n");
+
+    assertThat(Run.with(environment, "", "doctor", "--root", root).out())
+        .contains(".bashrc:5")
+        .doesNotContain(".bashrc:1");
+    assertThat(fix("override-wrong --yes").exit()).isZero();
+    assertThat(profile).content().startsWith(others).doesNotContain("10.3.0");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cat > run.sh <<'EOF'\n%s\nEOF\n", "old() {\n  %s\n}\n"})
+  void aLineThatTheProfileDoesNotRunIsLeft(String around) throws IOException {
+    environment.put(OVERRIDE, "10.3.0");
+    String line = "export " + OVERRIDE + "=10.3.0";
+    Files.writeString(profile, around.replace("%s", line));
+    assertThat(fix("override-wrong --yes").exit()).isEqualTo(4);
+
+    Files.writeString(profile, around.replace("%s", "true") + line);
+    assertThat(fix("override-wrong --yes").exit()).isZero();
+  }
+
+  @Test
+  void undoKeepsToItsRoot() throws IOException {
+    fix("--yes");
+    Path other = Machines.unpack(ubuntu(), Files.createDirectory(folder.resolve("other")));
+
+    assertThat(Run.with(environment, "", "fix", "--undo", "--yes", "--root", other).out())
+        .contains("no fix to take back");
+    assertThat(profile).content().contains("/opt/rocm/bin");
   }
 }

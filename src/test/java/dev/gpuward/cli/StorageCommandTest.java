@@ -8,6 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpuward.Machines;
 import dev.gpuward.base.Screen;
 import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Node;
+import dev.gpuward.host.capture.Capture;
 import dev.gpuward.host.capture.CaptureReader;
 import dev.gpuward.stack.Focus;
 import dev.gpuward.storage.Readiness;
@@ -115,5 +118,27 @@ class StorageCommandTest {
                         volume.mount().point() + " " + volume.backing() + " " + volume.fastpath())
                 .seen())
         .containsExactly("/home/user/my data lvm yes", "/nfs nfs unverified", "/safe crypt no");
+  }
+
+  @Test
+  void aPathThatACaptureLacksIsSaidToBeAGuess() throws IOException {
+    Path capture = folder.resolve("recorded.tar.gz");
+    gpuward("capture", "--demo", "server", "-o", capture);
+
+    assertThat(gpuward("storage", "/scratch/link", "--from", capture).err())
+        .contains("by its name alone");
+  }
+
+  @Test
+  void aBlockDeviceIsNotTakenForAFileInDev() throws IOException {
+    Sketch machine = Samples.named("server").file("/dev/nvme9n1", "");
+    machine
+        .capture()
+        .nodes
+        .put(
+            HostPath.of("/dev/nvme9n1"),
+            new Capture.Owned(new Node(Node.Type.BLOCK, 0660, 0, 6), List.of()));
+
+    on(machine, "storage", "/dev/nvme9n1").isRefused("name its mount point");
   }
 }

@@ -238,4 +238,58 @@ class DoctorTest {
     assertDoctor(healthy().variable("HSA_OVERRIDE_GFX_VERSION", "11.0.0\r"))
         .finds("override-invalid");
   }
+
+  @Test
+  void aNamedPythonWithoutTorchIsNeverReady() {
+    Sketch machine =
+        healthy()
+            .rocm("7.2.1", "gfx1100")
+            .variable("PATH", "/opt/rocm/bin")
+            .file("/srv/env/bin/python", "");
+    var named =
+        new Focus(
+            Optional.empty(), Optional.of(HostPath.of("/srv/env/bin/python")), Optional.empty());
+
+    assertThat(assertDoctor(machine, named, "").concludes(Verdict.UNKNOWN).diagnosis().summary())
+        .contains("no torch was found for /srv/env/bin/python");
+  }
+
+  @Test
+  void grubsDropInsAreEditedToo() {
+    assertDoctor(
+            KernelCases.noDriver()
+                .file("/proc/cmdline", "modprobe.blacklist=amdgpu,nouveau")
+                .file("/etc/default/grub.d/50-cloud.cfg", ""))
+        .advises("/etc/default/grub /etc/default/grub.d/50-cloud.cfg")
+        .advises(
+            "$GRUB_CMDLINE_LINUX modprobe.blacklist=nouveau\"' | sudo tee -a /etc/default/grub.d/50-cloud.cfg");
+  }
+
+  @Test
+  void aPythonThatPipRefusesGetsAnEnvironment() {
+    Sketch machine =
+        ubuntu()
+            .with(RX_9070_XT)
+            .file("/usr/bin/python3", "")
+            .file("/usr/lib/python3.12/EXTERNALLY-MANAGED", "")
+            .file("/usr/lib/python3/dist-packages/torch/version.py", "__version__ = '2.9.1+cpu'");
+
+    assertDoctor(
+            machine,
+            new Focus(
+                Optional.empty(), Optional.of(HostPath.of("/usr/bin/python3")), Optional.empty()),
+            "")
+        .advises("python3 -m venv ~/torch-env")
+        .advises("~/torch-env/bin/python -m pip install");
+  }
+
+  @Test
+  void secureBootsRemedyLiftsABlacklistToo() {
+    assertDoctor(
+            KernelCases.refusedBySecureBoot()
+                .log("Loading of module with unavailable key is rejected")
+                .file("/etc/modprobe.d/blacklist-amdgpu.conf", "blacklist amdgpu"))
+        .finds("secure-boot-unsigned")
+        .advises("/etc/modprobe.d/blacklist-amdgpu.conf");
+  }
 }

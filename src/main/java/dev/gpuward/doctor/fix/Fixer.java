@@ -29,13 +29,13 @@ public final class Fixer {
   }
 
   /** If one action fails, the record keeps those that were made. */
-  public void apply(String id, List<Action> actions) throws Refusal {
-    Records.Applied record = records.add(id, actions);
+  public void apply(HostPath root, String id, List<Action> actions) throws Refusal {
+    Records.Applied record = records.add(root, id, actions);
     for (int done = 0; done < actions.size(); done++) {
       try {
         perform(actions.get(done));
       } catch (Refusal refusal) {
-        Records.keep(new Records.Applied(record.file(), id, actions.subList(0, done)));
+        Records.keep(record.with(actions.subList(0, done)));
         throw refusal;
       }
     }
@@ -83,7 +83,7 @@ public final class Fixer {
         perform(action);
       }
     }
-    Records.keep(new Records.Applied(applied.file(), applied.id(), List.of()));
+    Records.keep(applied.with(List.of()));
   }
 
   private void perform(Action action) throws Refusal {

@@ -28,6 +28,10 @@ public final class Planner {
     this.root = root;
   }
 
+  public HostPath root() {
+    return root;
+  }
+
   /** For a machine whose files are out of reach, and so cannot be shown line by line. */
   public static List<String> outline(Change change) {
     return switch (change) {

@@ -24,7 +24,11 @@ public final class Records {
   private static final int FORMAT = 1;
 
   /** One fix of one finding, in the file that holds it. */
-  public record Applied(Path file, String id, List<Action> actions) {}
+  public record Applied(Path file, HostPath root, String id, List<Action> actions) {
+    Applied with(List<Action> left) {
+      return new Applied(file, root, id, left);
+    }
+  }
 
   private final Path folder;
 
@@ -41,9 +45,9 @@ public final class Records {
     return files().reversed().stream().map(Records::read).toList();
   }
 
-  Applied add(String id, List<Action> actions) throws Refusal {
+  Applied add(HostPath root, String id, List<Action> actions) throws Refusal {
     int last = files().stream().mapToInt(Records::number).max().orElse(0);
-    var applied = new Applied(folder.resolve(last + 1 + ".json"), id, actions);
+    var applied = new Applied(folder.resolve(last + 1 + ".json"), root, id, actions);
     try {
       Files.createDirectories(requireNonNull(folder.getParent()));
       // A record holds a whole profile, tokens and all.
@@ -62,6 +66,7 @@ public final class Records {
     JsonObject json =
         new JsonObject()
             .put("format", FORMAT)
+            .put("root", applied.root())
             .put("id", applied.id())
             .put("actions", applied.actions().stream().map(Records::toJson).toList());
     SafeFile.write(
@@ -97,6 +102,7 @@ public final class Records {
       }
       return new Applied(
           file,
+          HostPath.of(json.get("root").text()),
           json.get("id").text(),
           json.get("actions").items().stream().map(Records::action).toList());
     } catch (IOException e) {

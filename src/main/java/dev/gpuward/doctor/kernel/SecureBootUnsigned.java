@@ -44,18 +44,23 @@ final class SecureBootUnsigned extends Rule {
       return CLEAR;
     }
     var admin = new Admin(machine);
-    return Fault.error("Secure Boot refuses the amdgpu driver")
-        .because("Secure Boot is on", secureBoot)
-        .because("DKMS built the driver, and it is not loaded", driver.outOfTreeModule())
-        .quoting(refusals.distinct())
-        .remedy(
-            "Enrol the key that signs it:",
-            admin.run(
-                "mokutil",
-                "--import",
-                admin.isUbuntu() ? "/var/lib/shim-signed/mok/MOK.der" : "/var/lib/dkms/mok.pub"))
-        .remedy("Or go back to the kernel's own driver:", admin.remove("amdgpu-dkms"))
-        .then("reboot, choosing \"Enroll MOK\" if you are asked")
-        .found();
+    Fault fault =
+        Fault.error("Secure Boot refuses the amdgpu driver")
+            .because("Secure Boot is on", secureBoot)
+            .because("DKMS built the driver, and it is not loaded", driver.outOfTreeModule())
+            .quoting(refusals.distinct())
+            .remedy(
+                "Enrol the key that signs it:",
+                admin.run(
+                    "mokutil",
+                    "--import",
+                    admin.isUbuntu()
+                        ? "/var/lib/shim-signed/mok/MOK.der"
+                        : "/var/lib/dkms/mok.pub"))
+            .remedy("Or go back to the kernel's own driver:", admin.remove("amdgpu-dkms"));
+    if (!driver.blacklistLines().seen().isEmpty()) {
+      fault.remedy(AmdgpuBlacklisted.deleteLines(machine));
+    }
+    return fault.then("reboot, choosing \"Enroll MOK\" if you are asked").found();
   }
 }

@@ -106,7 +106,7 @@ public final class Admin {
 
   public List<String> addKernelOption(String option) {
     return switch (machine.bootLoader()) {
-      case GRUB -> editGrub("s/^GRUB_CMDLINE_LINUX_DEFAULT=./&" + option + " /");
+      case GRUB -> List.of(appendToGrub(option), updateGrub());
       case GRUBBY -> List.of(run("grubby", "--update-kernel=ALL", "--args=" + option));
       case KERNELSTUB -> List.of(run("kernelstub", "--add-options", option));
       case OTHER -> List.of();
@@ -127,14 +127,23 @@ public final class Admin {
     };
   }
 
+  /** The last word on the variable, since Debian's drop-ins may set it anew. */
+  private String appendToGrub(String option) {
+    String line = "GRUB_CMDLINE_LINUX=\"$GRUB_CMDLINE_LINUX " + option + "\"";
+    return "echo " + Shell.quote(line) + " | " + run("tee", "-a", machine.grubSettings().getLast());
+  }
+
   private List<String> editGrub(String script) {
     return List.of(
-        run("sed", "-i", script, "/etc/default/grub"),
-        switch (family) {
-          case DEBIAN -> run("update-grub");
-          case SUSE -> run("grub2-mkconfig", "-o", "/boot/grub2/grub.cfg");
-          default -> run("grub-mkconfig", "-o", "/boot/grub/grub.cfg");
-        });
+        run("sed", "-i", script) + " " + Shell.line(machine.grubSettings()), updateGrub());
+  }
+
+  private String updateGrub() {
+    return switch (family) {
+      case DEBIAN -> run("update-grub");
+      case SUSE -> run("grub2-mkconfig", "-o", "/boot/grub2/grub.cfg");
+      default -> run("grub-mkconfig", "-o", "/boot/grub/grub.cfg");
+    };
   }
 
   /** Makes the loader look in a folder. */

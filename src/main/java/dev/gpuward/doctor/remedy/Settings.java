@@ -4,6 +4,7 @@ import dev.gpuward.base.Shell;
 import dev.gpuward.base.Text;
 import dev.gpuward.doctor.Change;
 import dev.gpuward.doctor.Fault;
+import dev.gpuward.host.Listing;
 import dev.gpuward.stack.Machine;
 import dev.gpuward.system.Assignment;
 import dev.gpuward.system.Environment;
@@ -11,6 +12,7 @@ import dev.gpuward.system.Platform;
 import dev.gpuward.system.Service;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** Steps that set or unset a variable for good: in a shell, in a service's unit, or on Windows. */
 public final class Settings {
@@ -35,10 +37,9 @@ public final class Settings {
   public String origin(Environment environment, String variable) {
     return environment instanceof Service
         ? environment.variable(variable).source()
-        : machine
-            .profiles()
-            .setting(variable)
+        : inEffect(environment, variable)
             .findAny()
+            .or(() -> machine.profiles().setting(variable).findAny())
             .map(Assignment::place)
             .seen()
             .orElse("$" + variable);
@@ -105,7 +106,11 @@ public final class Settings {
           "Delete it under \"Edit environment variables\", or, if it is your own:",
           List.of("reg delete HKCU\\Environment /v " + variable + " /f"));
     }
-    List<String> places = machine.profiles().setting(variable).map(Assignment::place).seen();
+    Listing<Assignment> lines = inEffect(environment, variable);
+    List<String> places =
+        (lines.seen().isEmpty() ? machine.profiles().setting(variable) : lines)
+            .map(Assignment::place)
+            .seen();
     String where =
         !places.isEmpty()
             ? "Delete " + variable + " from " + Text.and(places)
@@ -120,12 +125,21 @@ public final class Settings {
   public List<Change> removing(Environment environment, String variable) {
     return environment instanceof Service
         ? List.of()
-        : machine
-            .profiles()
-            .setting(variable)
+        : inEffect(environment, variable)
             .filter(line -> machine.profiles().isPersonal(line.file()))
             .<Change>map(line -> new Change.RemoveSetting(line.file(), line.line(), variable))
             .seen();
+  }
+
+  /**
+   * A line with another value is an alias, or is meant for another machine that shares the file.
+   */
+  private Listing<Assignment> inEffect(Environment environment, String variable) {
+    Optional<String> value = environment.variable(variable).seen();
+    return machine
+        .profiles()
+        .setting(variable)
+        .filter(line -> value.equals(Optional.of(line.value())));
   }
 
   private String restart(Service service) {

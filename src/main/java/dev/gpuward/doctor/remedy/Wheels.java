@@ -51,11 +51,10 @@ public final class Wheels {
   /** {@code purpose} starts the sentence. */
   public Fault.Step install(String purpose) {
     var commands = new ArrayList<String>();
-    // pip takes a CPU or CUDA torch for "already satisfied".
-    torch.ifPresent(_ -> commands.add(uninstall("torch torchvision torchaudio")));
+    torch.ifPresent(_ -> commands.add(makeRoom()));
     String extras = targets().stream().map(gfx -> "device-" + gfx).collect(joining(","));
     commands.add(
-        pip("install")
+        installAnew()
             + " --index-url "
             + (extras.isEmpty() && !machine.isOn(Platform.WINDOWS)
                 ? PYTORCH_INDEX + " torch torchvision torchaudio"
@@ -74,9 +73,22 @@ public final class Wheels {
   }
 
   public List<String> installCuda() {
-    return List.of(
-        uninstall("torch torchvision torchaudio"),
-        pip("install") + " torch torchvision torchaudio");
+    return List.of(makeRoom(), installAnew() + " torch torchvision torchaudio");
+  }
+
+  /** pip takes any torch for "already satisfied", and leaves a distribution's Python alone. */
+  private String makeRoom() {
+    return isExternallyManaged()
+        ? "python3 -m venv ~/torch-env && . ~/torch-env/bin/activate"
+        : uninstall("torch torchvision torchaudio");
+  }
+
+  private String installAnew() {
+    return isExternallyManaged() ? "~/torch-env/bin/python -m pip install" : pip("install");
+  }
+
+  private boolean isExternallyManaged() {
+    return torch.filter(Torch::isExternallyManaged).isPresent();
   }
 
   public String add(String requirement) {

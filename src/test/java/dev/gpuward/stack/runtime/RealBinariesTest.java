@@ -38,7 +38,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Libraries that others built: Debian's ROCm, and conda-forge's llama.cpp, clang and DLLs. */
 @Tag("programs")
 class RealBinariesTest {
-  private static final Path SYSTEM = Path.of("/usr/lib/x86_64-linux-gnu");
   @TempDir Path folder;
 
   private static List<String> texts(JsonValue json, String key) {
