@@ -26,6 +26,29 @@ record Conclusion(Verdict verdict, String summary) {
       List<Finding> findings,
       List<Diagnosis.Outcome> checks,
       boolean excusedBystander) {
+    Conclusion gpu = aboutGpu(machine, inquiry, findings, checks, excusedBystander);
+    Optional<HostPath> program = machine.focus().program();
+    if (program.isEmpty() || machine.programObstacle().whyUnknown().isPresent()) {
+      return gpu;
+    }
+    // Someone who names a program asks about it first.
+    String name = program.get().name();
+    return new Conclusion(
+        gpu.verdict,
+        machine.programObstacle().isAbsent()
+            ? name + " finds all that it needs. " + gpu.summary
+            : name
+                + " cannot run here: "
+                + machine.programObstacle().seen().orElseThrow().sentence()
+                + ".");
+  }
+
+  private static Conclusion aboutGpu(
+      Machine machine,
+      Inquiry inquiry,
+      List<Finding> findings,
+      List<Diagnosis.Outcome> checks,
+      boolean excusedBystander) {
     long errors = findings.stream().filter(finding -> finding.severity() == Severity.ERROR).count();
     String warnings = Text.count(findings.size() - errors, "warning");
     if (errors > 0) {

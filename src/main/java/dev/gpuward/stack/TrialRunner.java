@@ -46,6 +46,7 @@ public final class TrialRunner {
   private static final String SCRIPT =
       """
       import sys
+      sys.path[:] = filter(None, sys.path)  # A random.py in the current folder is not Python's.
       index, size, notes = int(sys.argv[1]), int(sys.argv[2]), open(sys.argv[3], 'w', buffering=1, encoding='utf-8')
       def note(key, value): print(key + ':', value, file=notes)
       note('stage', 'importing torch')
@@ -153,6 +154,9 @@ public final class TrialRunner {
 
   private Trial.Attempt judge(
       int index, OptionalInt exit, Map<String, String> notes, List<String> printed) {
+    if (printed.contains("ModuleNotFoundError: No module named 'torch'")) {
+      throw new Failure("--deep needs a Python with torch, and " + python + " has none");
+    }
     Optional<Integer> devices = Numbers.natural(notes.getOrDefault("count", ""));
     count = Math.max(count, Math.min(devices.orElse(0), MOST_DEVICES));
     var lastWords =
@@ -187,7 +191,8 @@ public final class TrialRunner {
     }
     return new Trial.Attempt(
         outcome,
-        Optional.ofNullable(notes.get("device")),
+        Optional.ofNullable(notes.get("device"))
+            .map(name -> count > 1 ? name + " (cuda:" + index + ")" : name),
         notes.getOrDefault("stage", "starting"),
         lastWords);
   }

@@ -10,6 +10,8 @@ import dev.gpuward.host.Listing;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Programs;
 import dev.gpuward.host.Search;
+import dev.gpuward.stack.binary.LoadCheck;
+import dev.gpuward.stack.binary.Obstacle;
 import dev.gpuward.system.Environment;
 import dev.gpuward.system.Session;
 import java.util.List;
@@ -61,6 +63,13 @@ public final class Vulkan {
 
   public Listing<Driver> drivers() {
     return manifests().distinct().collect(this::read);
+  }
+
+  /** What keeps a driver whose file is there from loading. */
+  public Fact<Obstacle> obstacle(Driver driver) {
+    return driver
+        .file()
+        .flatMap(file -> LoadCheck.firstObstacle(host, file, environment, List.of()));
   }
 
   /**

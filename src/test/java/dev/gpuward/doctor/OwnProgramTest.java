@@ -5,6 +5,7 @@ import static dev.gpuward.Machines.ubuntu;
 import static dev.gpuward.cli.Run.gpuward;
 import static dev.gpuward.doctor.DoctorAssert.assertDoctor;
 import static dev.gpuward.survey.sample.Model.RAPHAEL;
+import static dev.gpuward.survey.sample.Model.RX_7900_XTX;
 import static dev.gpuward.survey.sample.Model.RX_9070_XT;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -239,5 +240,39 @@ class OwnProgramTest {
                 .seen())
         .hasSize(1)
         .allMatch(Vulkan.Driver::isSoftware);
+  }
+
+  @Test
+  void aVulkanDriverThatLacksALibraryIsBroken() {
+    Sketch machine =
+        ubuntu()
+            .with(RX_7900_XTX)
+            .bytes("/bin/sh", new ElfFile().bytes())
+            .file("/usr/lib/ollama/vulkan/libggml-vulkan.so", "")
+            .file(
+                "/etc/vulkan/icd.d/amd.json",
+                "{\"ICD\": {\"library_path\": \"libvulkan_radeon.so\"}}")
+            .bytes("/usr/lib/libvulkan_radeon.so", new ElfFile().needs("libLLVM.so.19").bytes());
+
+    assertDoctor(machine).finds("vulkan-driver-broken");
+    assertDoctor(machine.bytes("/usr/lib/libLLVM.so.19", new ElfFile().bytes())).findsNothing();
+  }
+
+  @Test
+  void theHeadlineIsAboutTheNamedProgram() throws IOException {
+    Sketch machine =
+        ubuntu()
+            .bytes("/bin/sh", new ElfFile().bytes())
+            .bytes("/app/m", new ElfFile().needs("libfoo.so").bytes());
+
+    assertThat(
+            Run.gpuward(
+                    "doctor",
+                    "--program",
+                    "/app/m",
+                    "--from",
+                    Machines.pack(machine, folder.resolve("m.tgz")))
+                .out())
+        .contains("m cannot run here");
   }
 }

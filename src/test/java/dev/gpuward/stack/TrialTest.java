@@ -4,6 +4,7 @@ import static dev.gpuward.Machines.healthy;
 import static dev.gpuward.cli.Run.gpuward;
 import static dev.gpuward.doctor.DoctorAssert.assertDoctor;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gpuward.Tools;
 import dev.gpuward.cli.Run;
@@ -32,6 +33,7 @@ class TrialTest {
   private static final String TORCH =
       """
       import os, sys, time
+      assert '' not in sys.path, 'the current folder is searched for modules'
       class cuda:
           is_available = staticmethod(lambda: True)
           device_count = staticmethod(lambda: 2)
@@ -69,7 +71,7 @@ class TrialTest {
                 .concludes(Verdict.READY)
                 .diagnosis()
                 .summary())
-        .startsWith("The GPU computes: Card 0 and Card 1");
+        .startsWith("The GPU computes: Card 0 (cuda:0) and Card 1 (cuda:1)");
   }
 
   @ParameterizedTest
@@ -133,5 +135,14 @@ class TrialTest {
   @Test
   void noOtherMachineIsTriedOut() {
     gpuward("--deep", "--demo").isRefused("only on the machine");
+  }
+
+  @Test
+  void aPythonWithoutTorchIsBadInput() {
+    assertThatThrownBy(
+            () ->
+                TrialRunner.run(
+                    HostPath.of("/usr/bin/python3"), Map.of(), TrialRunner.DEADLINE, _ -> {}))
+        .hasMessageContaining("has none");
   }
 }

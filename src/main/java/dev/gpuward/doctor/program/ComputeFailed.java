@@ -50,7 +50,7 @@ final class ComputeFailed extends Rule {
     Symptoms.in(String.join("\n", attempt.lastWords()))
         .forEach(message -> fault.because("That means that " + message.meaning(), "its output"));
     return fault
-        .remedy("Mend any finding above first.")
+        .remedy("Mend any other finding first.")
         .remedy(
             switch (attempt.outcome()) {
               case WRONG_RESULT ->

@@ -27,7 +27,7 @@ final class VulkanDriverBroken extends Rule {
             .on(Platform.LINUX, Platform.CONTAINER)
             .with(NEEDS_AMD_GPU)
             .holdsWhen(
-                "No AMD driver can be loaded, and a manifest for one names a missing library, or VK_DRIVER_FILES or VK_ICD_FILENAMES leads to no driver at all.")
+                "No AMD driver can be loaded, and a manifest for one names a library that is missing or lacks what it needs, or VK_DRIVER_FILES or VK_ICD_FILENAMES leads to no driver at all.")
             .mendedBy("Unset the variable, or install Mesa's Vulkan drivers."));
   }
 
@@ -36,7 +36,11 @@ final class VulkanDriverBroken extends Rule {
     Vulkan vulkan = machine.vulkan();
     Listing<Vulkan.Driver> drivers = vulkan.drivers();
     if (drivers.any(driver -> driver.isForAmd() && driver.file().exists())) {
-      return CLEAR;
+      // Mesa's driver needs some thirty libraries, which are read only for software that uses it.
+      return vulkan.engine(machine.focus().folder(), machine.software().ollama()).isKnown()
+          ? judgeLoading(
+              machine, drivers.filter(driver -> driver.isForAmd() && driver.file().exists()))
+          : CLEAR;
     }
     var settings = new Settings(machine);
     Fact<String> override = vulkan.override();
@@ -55,6 +59,19 @@ final class VulkanDriverBroken extends Rule {
             .because(broken.need().toString(), broken.need().manifest())
             .remedy(installMesa(machine))
             .found();
+  }
+
+  private static List<Fault> judgeLoading(Machine machine, Listing<Vulkan.Driver> drivers)
+      throws Undecided {
+    Vulkan vulkan = machine.vulkan();
+    if (drivers.any(driver -> !vulkan.obstacle(driver).exists())) {
+      return CLEAR;
+    }
+    Vulkan.Driver driver = drivers.seen().getFirst();
+    return Fault.warning("Vulkan cannot load its driver for AMD GPUs")
+        .because(vulkan.obstacle(driver).need().sentence(), driver.manifest())
+        .remedy(installMesa(machine))
+        .found();
   }
 
   static Fault.Step installMesa(Machine machine) {

@@ -87,6 +87,14 @@ final class ElfLinking implements Linking {
         files.add(Fact.known(HostPath.of("/usr" + folder + "/" + name), folder));
       }
     }
+    // The loader prefers these, but a library is seldom there alone, so they are tried last.
+    for (String level :
+        triplet.startsWith("x86_64") ? List.of("v2", "v3", "v4") : List.<String>of()) {
+      folders.forEach(
+          folder ->
+              files.add(
+                  folder.map(path -> path.resolve("glibc-hwcaps/x86-64-" + level + "/" + name))));
+    }
     if (isMusl) {
       files.add(
           Fact.unknown(

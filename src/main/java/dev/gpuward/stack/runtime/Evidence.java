@@ -10,6 +10,7 @@ import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.KfdNode;
 import dev.gpuward.gpu.Vendor;
 import dev.gpuward.host.Fact;
+import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
@@ -29,7 +30,7 @@ import java.util.stream.Stream;
  * stands in for the devices that the build then offers.
  *
  * @param stated the targets in the user's own list
- * @param drivers the version of the driver that each backend would use
+ * @param drivers the version of the driver that each backend would use; absent if it has none
  * @param notes where the sources disagree
  */
 public record Evidence(
@@ -58,8 +59,12 @@ public record Evidence(
             host.os() == Os.LINUX ? adapters.plus(Labels.intel(host)) : adapters,
             List.of(),
             Map.of(
-                Backend.ROCM, driver(machine, host, gpus, Vendor.AMD),
-                Backend.CUDA, driver(machine, host, gpus, Vendor.NVIDIA)),
+                Backend.ROCM,
+                driver(machine, host, gpus, Vendor.AMD),
+                Backend.CUDA,
+                driver(machine, host, gpus, Vendor.NVIDIA),
+                Backend.VULKAN,
+                vulkanDriver(machine, host)),
             notes);
     Optional<Gfx> override = machine.amd().override(machine.session()).seen();
     for (Sighting gpu : evidence.adapters.seen()) {
@@ -215,6 +220,21 @@ public record Evidence(
                           .flatMap(_ -> host.text(HostPath.of("/proc/sys/kernel/osrelease"))));
     }
     return version.parse(Version::parse).expected("the driver's version is not known");
+  }
+
+  /** Absent where Vulkan has only a software renderer, or nothing. */
+  private static Fact<Version> vulkanDriver(Machine machine, Host host) {
+    boolean isMissing =
+        host.os() == Os.LINUX
+            && machine
+                .vulkan()
+                .drivers()
+                .find(driver -> !driver.isSoftware() && driver.file().exists())
+                .isAbsent();
+    return isMissing
+        ? Fact.absent("Vulkan's manifests")
+        : Fact.unknown(
+            Gap.unavailable("the version of the Vulkan driver is not read"), "Vulkan's manifests");
   }
 
   private static <T> List<T> plus(List<T> items, T more) {

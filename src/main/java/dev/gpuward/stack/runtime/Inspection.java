@@ -1,5 +1,6 @@
 package dev.gpuward.stack.runtime;
 
+import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
@@ -36,7 +37,9 @@ public record Inspection(
             build -> {
               // The bundles come last, as they alone may use up the ration.
               Listing<Obstacle> obstacles =
-                  LoadCheck.obstacles(host, build.files(), environment, List.of());
+                  build.files().isEmpty()
+                      ? Listing.unknown(Gap.unavailable("the folder shows no library"), path)
+                      : LoadCheck.obstacles(host, build.files(), environment, List.of());
               return new Inspection(
                   build,
                   build.binaries(host),

@@ -121,7 +121,9 @@ final class Judge {
     obstacles.gap().ifPresent(gap -> unchecked.add(gap.reason()));
     for (Obstacle obstacle : obstacles.seen()) {
       boolean isOld = obstacle.kind() == Obstacle.Kind.TOO_OLD;
-      if (missing.add(obstacle.library())) {
+      if (build.libraries().isEmpty() && obstacle.library().contains("ggml-base")) {
+        unchecked.add("it is only a plug-in, and its program must bring " + obstacle.library());
+      } else if (missing.add(obstacle.library())) {
         reject(
             isOld ? Reason.Kind.LIBRARY_TOO_OLD : Reason.Kind.LIBRARY_MISSING,
             obstacle.library(),
@@ -196,6 +198,15 @@ final class Judge {
   }
 
   private void checkDriver() {
+    Fact<Version> installed =
+        evidence
+            .drivers()
+            .getOrDefault(
+                build.backend(),
+                Fact.unknown(Gap.unavailable("the driver's version is not read"), ""));
+    if (installed.isAbsent()) {
+      reject(Reason.Kind.NO_ADAPTER, "a " + build.backend() + " driver for a GPU", "none");
+    }
     Optional<Version> floor =
         build
             .manifest()
@@ -208,8 +219,7 @@ final class Judge {
                         .map(CUDA_DRIVERS::get)
                         .map(Version::of));
     if (floor.isPresent()) {
-      Gap untold = Gap.unavailable("the version of the Vulkan driver is not read");
-      known(evidence.drivers().getOrDefault(build.backend(), Fact.unknown(untold, "")))
+      known(installed)
           .filter(driver -> driver.compareTo(floor.get()) < 0)
           .ifPresent(
               driver -> reject(Reason.Kind.DRIVER_TOO_OLD, floor.get() + " or later", driver));

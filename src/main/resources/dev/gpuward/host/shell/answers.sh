@@ -37,7 +37,7 @@ matches() { within 9 grep -anoE -e "$@" || { found=$?; [ $found = 1 ] || return 
 
 ask_read() { is_file "$1" && within 3 head -c 4194305 "$1"; }
 ask_stat() { within 3 stat -L -c '%f %u %g' "$1"; }
-ask_link() { within 3 ls -d "$1" >/dev/null && if [ -L "$1" ]; then readlink "$1"; fi; }
+ask_link() { within 3 stat -c %F "$1" >/dev/null && if [ -L "$1" ]; then readlink "$1"; fi; }
 ask_real_path() { exists "$1" && readlink -f "$1"; }
 ask_list() { exists "$1/." && cd -P "$1" && within 3 find . -maxdepth 1 -print0; }
 ask_find() { exists "$1/." && cd -P "$1" && within 9 find . -name "$2" -print0; }

@@ -198,4 +198,13 @@ class LoadCheckTest {
     assertThat(verdict(check(sketch, program, "gfx1100"))).isEqualTo("loads");
     assertThat(verdict(check(sketch, program, "gfx1201"))).startsWith("other_gpu a.dll");
   }
+
+  @Test
+  void aLibraryOnlyInHwcapsIsFound() {
+    Sketch sketch =
+        app(new ElfFile().needs("liba.so").runpath("/x"))
+            .bytes("/x/glibc-hwcaps/x86-64-v2/liba.so", EMPTY);
+
+    assertThat(verdict(sketch)).isEqualTo("loads");
+  }
 }

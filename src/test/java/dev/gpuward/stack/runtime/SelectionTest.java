@@ -245,4 +245,38 @@ class SelectionTest {
         .extracting(Sighting::label)
         .containsExactly("AMD Radeon RX 6600");
   }
+
+  @Test
+  void aVulkanBuildNeedsADriverThatIsNotSoftware() {
+    Sketch sketch =
+        builds(ubuntu().with(MI300X), "gfx1100").bytes("/b/vk/libggml-vulkan.so", PLAIN);
+    UnaryOperator<String> manifest = "{\"ICD\": {\"library_path\": \"%s\"}}"::formatted;
+    sketch
+        .file("/etc/vulkan/icd.d/lvp.json", manifest.apply("/usr/lib/libvulkan_lvp.so"))
+        .bytes("/usr/lib/libvulkan_lvp.so", PLAIN);
+    assertThat(against("vk", select(sketch))).containsExactly("no_adapter");
+
+    sketch
+        .file("/etc/vulkan/icd.d/amd.json", manifest.apply("/usr/lib/libvulkan_radeon.so"))
+        .bytes("/usr/lib/libvulkan_radeon.so", PLAIN);
+    assertThat(chosen(select(sketch))).isEqualTo("vk");
+  }
+
+  @Test
+  void aPlugInGetsItsBaseFromItsProgram() {
+    Sketch sketch =
+        builds(ubuntu().with(MI300X), "gfx1100")
+            .bytes(
+                "/b/plug/libggml-hip.so",
+                new ElfFile().needs("libggml-base.so.0").builtFor("gfx942").bytes());
+
+    assertThat(chosen(select(sketch))).isEqualTo("plug");
+  }
+
+  @Test
+  void aBuildWithNoLibraryIsNotSaidToLoad() {
+    Host host = ubuntu().file("/b/runtime.json", "{\"format\": 1}").host();
+
+    assertThat(Inspection.of(host, HostPath.of("/b")).getFirst().obstacles().gap()).isPresent();
+  }
 }
