@@ -73,6 +73,11 @@ public final class Training {
             .without(Sketch.gpu(0) + "/product_name")
             .without(Sketch.gpu(1) + "/product_name")
             .file(Sketch.gpu(0) + "/revision", "0x00")
+            .file("/etc/vulkan/icd.d/a.json", "{\"ICD\": {\"library_path\": \"libvulkan_lvp.so\"}}")
+            .file(
+                "/etc/vulkan/icd.d/b.json",
+                "{\"ICD\": {\"library_path\": \"/usr/lib/libvulkan_radeon.so\"}}")
+            .file("/usr/lib/libvulkan_radeon.so", "")
             .file("/usr/share/libdrm/amdgpu.ids", "74A1,\t00,\tAMD Instinct MI300X")
             .file("/sys/class/drm/card0/device/uevent", "PCI_SLOT_NAME=" + Sketch.address(0))
             .file(

@@ -25,6 +25,7 @@ public final class Machine {
   private final Focus focus;
   private final Accounts accounts;
   private final Session session;
+  private final Memo<Vulkan> vulkan;
   private final Inventory gpus;
   private final Driver driver;
   private final Software software;
@@ -42,6 +43,7 @@ public final class Machine {
   public Machine(Host host, Focus focus) {
     focus.check(host);
     this.host = host;
+    this.vulkan = new Memo<>(() -> new Vulkan(host, session()));
     this.focus = focus;
     platforms = new Memo<>(() -> Platform.possible(host));
     distribution = new Memo<>(() -> Distribution.of(host));
@@ -80,7 +82,7 @@ public final class Machine {
   }
 
   public Vulkan vulkan() {
-    return new Vulkan(host, session);
+    return vulkan.get();
   }
 
   public Set<Platform> possiblePlatforms() {

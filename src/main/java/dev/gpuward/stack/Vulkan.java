@@ -3,6 +3,7 @@ package dev.gpuward.stack;
 import dev.gpuward.base.Bytes;
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.JsonValue;
+import dev.gpuward.base.Memo;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
@@ -44,6 +45,8 @@ public final class Vulkan {
   private final Host host;
   private final Environment environment;
   private final Fact<HostPath> home;
+  private final Memo<Listing<Driver>> drivers =
+      new Memo<>(() -> manifests().distinct().collect(this::read));
 
   Vulkan(Host host, Session session) {
     this.host = host;
@@ -62,7 +65,7 @@ public final class Vulkan {
   }
 
   public Listing<Driver> drivers() {
-    return manifests().distinct().collect(this::read);
+    return drivers.get();
   }
 
   /** What keeps a driver whose file is there from loading. */

@@ -35,7 +35,7 @@ final class SystemFacts {
             Fact.known(
                 machine.bootLoader().name().toLowerCase(Locale.ROOT),
                 "a guess from the distribution"))
-        .add("grub_settings", Fact.known(machine.grubSettings(), "the files that GRUB would read"))
+        .add("grub_settings", Listing.of(machine.grubSettings(), "the files that GRUB would read"))
         .add("memory_bytes", kernel.memoryBytes())
         .add("shared_memory_bytes", kernel.sharedMemoryBytes())
         .add("numa_nodes", kernel.numaNodes())
