@@ -65,12 +65,12 @@ class FixIT {
     assertThat(fix("--root", root).stdout()).contains("usermod", "Nothing is left");
     assertThat(root.resolve("etc/group")).content().contains("render:x:992:ollama\n");
     assertThat(fix("--root", root).stdout()).contains("no finding to fix");
-    assertThat(fix("--undo").exit()).isZero();
+    assertThat(fix("--undo", "--root", root).exit()).isZero();
     assertThat(root.resolve("etc/group")).content().contains("render:x:992:\n");
 
     // usermod refuses while another program holds the file's lock.
     Files.writeString(root.resolve("etc/group.lock"), "busy");
     assertThat(fix("--root", root).exit()).isEqualTo(4);
-    assertThat(fix("--undo").stdout()).contains("no fix to take back");
+    assertThat(fix("--undo", "--root", root).stdout()).contains("no fix to take back");
   }
 }
