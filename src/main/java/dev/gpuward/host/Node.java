@@ -80,22 +80,12 @@ public record Node(Type type, int mode, long uid, long gid) {
     if (values.size() != 4) {
       return Optional.empty();
     }
-    return Type.parse(values.get(0))
-        .flatMap(
-            type ->
-                Numbers.octal(values.get(1))
-                    .flatMap(
-                        mode ->
-                            Numbers.decimal(values.get(2))
-                                .flatMap(
-                                    uid ->
-                                        Numbers.decimal(values.get(3))
-                                            .map(
-                                                gid ->
-                                                    new Node(
-                                                        type,
-                                                        mode.intValue() & 07777,
-                                                        uid,
-                                                        gid)))));
+    Optional<Type> type = Type.parse(values.get(0));
+    Optional<Integer> mode = Numbers.octal(values.get(1)).map(bits -> bits.intValue() & 07777);
+    Optional<Long> uid = Numbers.decimal(values.get(2));
+    Optional<Long> gid = Numbers.decimal(values.get(3));
+    return type.isPresent() && mode.isPresent() && uid.isPresent() && gid.isPresent()
+        ? Optional.of(new Node(type.get(), mode.get(), uid.get(), gid.get()))
+        : Optional.empty();
   }
 }

@@ -1,6 +1,5 @@
 package dev.gpuward.doctor.fix;
 
-import dev.gpuward.base.Order;
 import dev.gpuward.base.Shell;
 import dev.gpuward.doctor.Change;
 import dev.gpuward.host.Host;
@@ -50,13 +49,7 @@ public final class Planner {
     var actions = new ArrayList<Action>();
     var rewrites = new LinkedHashMap<Path, Action.Rewrite>();
     var removed = new HashSet<String>();
-    // Later lines first, so that removing one moves no other.
-    for (Change change :
-        changes.stream()
-            .sorted(
-                Order.by(
-                    change -> change instanceof Change.RemoveSetting setting ? -setting.line() : 0))
-            .toList()) {
+    for (Change change : changes) {
       switch (change) {
         case Change.JoinGroup(String account, String group) ->
             actions.add(

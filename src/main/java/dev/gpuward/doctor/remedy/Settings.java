@@ -37,9 +37,8 @@ public final class Settings {
   public String origin(Environment environment, String variable) {
     return environment instanceof Service
         ? environment.variable(variable).source()
-        : inEffect(environment, variable)
+        : suspects(environment, variable)
             .findAny()
-            .or(() -> machine.profiles().setting(variable).findAny())
             .map(Assignment::place)
             .seen()
             .orElse("$" + variable);
@@ -106,11 +105,7 @@ public final class Settings {
           "Delete it under \"Edit environment variables\", or, if it is your own:",
           List.of("reg delete HKCU\\Environment /v " + variable + " /f"));
     }
-    Listing<Assignment> lines = inEffect(environment, variable);
-    List<String> places =
-        (lines.seen().isEmpty() ? machine.profiles().setting(variable) : lines)
-            .map(Assignment::place)
-            .seen();
+    List<String> places = suspects(environment, variable).map(Assignment::place).seen();
     String where =
         !places.isEmpty()
             ? "Delete " + variable + " from " + Text.and(places)
@@ -140,6 +135,12 @@ public final class Settings {
         .profiles()
         .setting(variable)
         .filter(line -> value.equals(Optional.of(line.value())));
+  }
+
+  /** A line that builds its value from other variables matches none, and is still worth citing. */
+  private Listing<Assignment> suspects(Environment environment, String variable) {
+    Listing<Assignment> lines = inEffect(environment, variable);
+    return lines.seen().isEmpty() ? machine.profiles().setting(variable) : lines;
   }
 
   private String restart(Service service) {
