@@ -33,9 +33,9 @@ void main(String[] arguments) throws Exception {
           "--no-header-files",
           "--no-man-pages",
           "--output=" + draft.resolve("runtime")));
-  for (String kind : List.of("all", "doctor", "gpus", "storage")) {
+  for (String kind : List.of("all", "doctor", "gpus", "storage", "lease")) {
     var training = new ProcessBuilder(launcher.toString(), kind);
-    training.environment().put("GPUWARD_TRAIN", "1");
+    training.environment().put("GPUWARD_TRAIN", kind);
     run(training.redirectOutput(ProcessBuilder.Redirect.DISCARD));
     if (!Files.exists(draft.resolve("lib/" + build + "." + kind + ".aot"))) {
       throw new IOException("the training run left no start-up cache for " + kind);

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Starts gpuward on the Java runtime beside it.
-self=$0
+self=${GPUWARD_LAUNCHER:-$0}
 [ "${self##*/}" = ais-check ] && set -- ais-check "$@"
 case $self in */*) ;; *) self=./$self ;; esac
 [ -L "$self" ] && self=$(readlink -f -- "$self")
@@ -9,12 +9,14 @@ build=$image/lib/@BUILD@
 
 # The commands that must start quickest have small start-up caches of their own.
 case "${1:--} $*" in
+  run\ * | daemon\ * | status\ * | events\ * | stop\ * | reclaim\ *) kind=lease ;;
   *\ --from* | *\ --ssh* | *\ --container* | *\ --distro*) kind=all ;;
   gpus\ *) kind=gpus ;;
   storage\ * | ais-check\ *) kind=storage ;;
   doctor\ * | diagnose\ * | -*) kind=doctor ;;
   *) kind=all ;;
 esac
+kind=${GPUWARD_TRAIN:-$kind}
 main=dev.gpuward.cli.Main child_cache=-Xshare:auto
 if [ -f "$build.$kind.aot" ]; then
   cache=-XX:AOTCache=$build.$kind.aot child_cache=$cache
@@ -22,6 +24,28 @@ elif [ -n "${GPUWARD_TRAIN-}" ]; then
   cache=-XX:AOTCacheOutput=$build.$kind.aot main=dev.gpuward.cli.Training
 else
   cache=-Xshare:auto
+fi
+
+# A command that is run for the user gets back what this shell and Java change: its signal masks,
+# its limit of open files, and its environment, which travels in pieces that each fit a variable.
+inherited=''
+unset pieces piece # Were they exported, they would be too long to pass on.
+if [ "${1-}" = run ] && [ -r /proc/$$/environ ]; then
+  inherited=-XX:-MaxFDLimit
+  while read -r key mask; do
+    case $key in
+      SigBlk:) inherited="$inherited -Dgpuward.blocked=$mask" ;;
+      SigIgn:) inherited="$inherited -Dgpuward.ignored=$mask" ;;
+    esac
+  done </proc/$$/status
+  pieces=$(PATH=/usr/bin:/bin:$PATH base64 -w 100000 /proc/$$/environ) || exit 125
+  count=0
+  for piece in $pieces; do
+    count=$((count + 1))
+    export "GPUWARD_ENVIRON_$count=$piece"
+  done
+  # Java would take SIGUSR2 for itself.
+  export _JAVA_SR_SIGNUM=60
 fi
 
 # Options meant for other Java programs would void the cache, or stop the JVM.
@@ -35,7 +59,8 @@ fi
 
 # Java can name a file only in its locale's encoding, so it runs in UTF-8 and is told the real one.
 locale=${LC_ALL:-${LC_CTYPE:-${LANG-}}}
-LC_ALL=C.UTF-8 exec "$image/runtime/bin/java" "$cache" \
+# shellcheck disable=SC2086
+LC_ALL=C.UTF-8 exec "$image/runtime/bin/java" "$cache" $inherited \
   -Xlog:disable -XX:+DisplayVMOutputToStderr --enable-native-access=ALL-UNNAMED \
   -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms8m -Xmn4m -Xmx384m \
   -XX:+UnlockDiagnosticVMOptions -XX:-AOTRecordTraining -XX:-AOTReplayTraining \

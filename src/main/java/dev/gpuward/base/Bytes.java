@@ -26,6 +26,10 @@ public final class Bytes {
   }
 
   public static byte[] of(String text) {
+    byte[] plain = text.getBytes(UTF_8);
+    if (new String(plain, UTF_8).equals(text)) {
+      return plain;
+    }
     var bytes = new ByteArrayOutputStream();
     text.codePoints()
         .forEach(

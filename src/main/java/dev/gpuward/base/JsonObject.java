@@ -16,11 +16,20 @@ import tools.jackson.core.util.Separators;
 
 /** A JSON object being written. An empty Optional is null; a value of no JSON type is its text. */
 public final class JsonObject {
+  private static final JsonFactory ASCII =
+      JsonFactory.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
+
   private final Map<String, Object> fields = new LinkedHashMap<>();
 
   /** The top-level object of a command's output. */
   public static JsonObject report() {
     return new JsonObject().put("schema", 1);
+  }
+
+  public static JsonObject copyOf(JsonValue object) {
+    var copy = new JsonObject();
+    object.fields().forEach(copy::put);
+    return copy;
   }
 
   public JsonObject put(String key, Object value) {
@@ -31,9 +40,17 @@ public final class JsonObject {
   /** Indented, and all ASCII, so that text from a host is harmless in a terminal too. */
   @Override
   public String toString() {
+    return written(new Indented());
+  }
+
+  /** The same on one line, with its newline. */
+  public String line() {
+    return written(ObjectWriteContext.empty());
+  }
+
+  private String written(ObjectWriteContext layout) {
     var text = new StringWriter();
-    var factory = JsonFactory.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
-    try (JsonGenerator out = factory.createGenerator(new Indented(), text)) {
+    try (JsonGenerator out = ASCII.createGenerator(layout, text)) {
       write(out, this);
     }
     return text + "\n";
@@ -42,13 +59,15 @@ public final class JsonObject {
   private static void write(JsonGenerator out, Object value) {
     if (value instanceof JsonObject object) {
       write(out, object.fields);
+    } else if (value instanceof JsonValue read) {
+      write(out, read.content());
     } else if (value instanceof Map<?, ?> map) {
       out.writeStartObject();
-      map.forEach((key, field) -> write(out.writeName(key.toString()), field));
+      map.forEach((key, field) -> write(out.writeName(key.toString()), Optional.ofNullable(field)));
       out.writeEndObject();
     } else if (value instanceof Collection<?> items) {
       out.writeStartArray();
-      items.forEach(item -> write(out, item));
+      items.forEach(item -> write(out, Optional.ofNullable(item)));
       out.writeEndArray();
     } else if (value instanceof Optional<?> optional) {
       optional.ifPresentOrElse(present -> write(out, present), out::writeNull);

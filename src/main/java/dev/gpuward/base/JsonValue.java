@@ -20,6 +20,15 @@ import tools.jackson.core.json.JsonFactory;
 public final class JsonValue {
   private static final int MAX_NESTING = 64;
   private static final int MAX_TOKENS = 2_000_000;
+  private static final JsonFactory STRICT =
+      JsonFactory.builder()
+          .streamReadConstraints(
+              StreamReadConstraints.builder()
+                  .maxNestingDepth(MAX_NESTING)
+                  .maxTokenCount(MAX_TOKENS)
+                  .build())
+          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+          .build();
 
   private final String document;
   private final String place;
@@ -33,17 +42,7 @@ public final class JsonValue {
 
   /** Reads one value. Errors call it by the document's name. */
   public static JsonValue parse(String document, byte[] json) {
-    var limits =
-        StreamReadConstraints.builder()
-            .maxNestingDepth(MAX_NESTING)
-            .maxTokenCount(MAX_TOKENS)
-            .build();
-    var factory =
-        JsonFactory.builder()
-            .streamReadConstraints(limits)
-            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-            .build();
-    try (JsonParser in = factory.createParser(ObjectReadContext.empty(), json)) {
+    try (JsonParser in = STRICT.createParser(ObjectReadContext.empty(), json)) {
       if (in.nextToken() == null) {
         throw new Failure(document + " is empty");
       }
@@ -126,6 +125,33 @@ public final class JsonValue {
 
   public long whole() {
     return value instanceof Integer small ? small : as(Long.class, "a whole number");
+  }
+
+  /** A whole number that must lie in that range. */
+  public long whole(long least, long most) {
+    if (whole() < least || whole() > most) {
+      throw invalid("must be from " + least + " to " + most);
+    }
+    return whole();
+  }
+
+  /** The constant that this text names, as its toString does. */
+  public <T> T oneOf(T[] constants) {
+    for (T constant : constants) {
+      if (constant.toString().equals(text())) {
+        return constant;
+      }
+    }
+    throw invalid("must be one of " + Text.and(List.of(constants)));
+  }
+
+  /** A flag that may be left out. */
+  public boolean isSet(String key) {
+    return find(key).filter(JsonValue::truth).isPresent();
+  }
+
+  Optional<Object> content() {
+    return Optional.ofNullable(value);
   }
 
   /** An error about this value, such as {@code invalid("must be a path")}. */

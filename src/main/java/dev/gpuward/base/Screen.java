@@ -22,6 +22,8 @@ public final class Screen {
     }
   }
 
+  private static final int BAR = 10;
+
   private final StringBuilder text = new StringBuilder();
   private final Abilities abilities;
 
@@ -32,6 +34,12 @@ public final class Screen {
   /** A mark in its ASCII form where the locale is not UTF-8. */
   public String mark(String unicode, String ascii) {
     return abilities.unicode() ? unicode : ascii;
+  }
+
+  /** Ten cells, filled in proportion. */
+  public String bar(long part, long whole) {
+    int full = Math.clamp(Math.round((double) BAR * part / whole), 0, BAR);
+    return mark("█", "#").repeat(full) + mark("░", ".").repeat(BAR - full);
   }
 
   /** Part of a line. */

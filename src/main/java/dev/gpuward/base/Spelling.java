@@ -1,6 +1,7 @@
 package dev.gpuward.base;
 
 import java.util.Collection;
+import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
 
@@ -19,6 +20,23 @@ public final class Spelling {
         .min(Order.by(name -> distance(lower, name)))
         .map(name -> " Did you mean " + name + "?")
         .orElse("");
+  }
+
+  /** The choice that was typed, in any case. An error calls the text by {@code name}. */
+  public static <T> T choose(String name, String typed, List<T> choices) {
+    return choices.stream()
+        .filter(choice -> choice.toString().equalsIgnoreCase(typed.strip()))
+        .findAny()
+        .orElseThrow(
+            () ->
+                new Failure(
+                    name
+                        + " "
+                        + typed
+                        + " is not one of "
+                        + Text.and(choices)
+                        + "."
+                        + suggest(typed, choices.stream().map(String::valueOf).toList())));
   }
 
   private static int distance(String from, String to) {

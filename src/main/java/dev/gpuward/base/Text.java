@@ -79,6 +79,12 @@ public final class Text {
     return count + " " + noun + (count == 1 ? "" : noun.endsWith("s") ? "es" : "s");
   }
 
+  /** For example "1st" or "12th". */
+  public static String ordinal(long number) {
+    long last = number / 10 % 10 == 1 ? 0 : number % 10;
+    return number + (last == 1 ? "st" : last == 2 ? "nd" : last == 3 ? "rd" : "th");
+  }
+
   /** Breaks at spaces only, so that a path stays whole. */
   public static List<String> wrap(String prose, int width) {
     var lines = new ArrayList<String>();

@@ -9,6 +9,11 @@ interface Command {
   /** Declares its examples, options and parameters. */
   void describe(Syntax syntax);
 
+  /** The exit code for wrong usage, or when gpuward could not do its job. */
+  default int failureCode() {
+    return COULD_NOT;
+  }
+
   /** Returns the exit code. */
   int run(Arguments arguments, Console console);
 }

@@ -50,6 +50,18 @@ final class Commands {
               "Choose the native build that fits, and ask it for its devices.",
               RuntimeCommand::new),
           new Listed(
+              "Lease",
+              "daemon",
+              "Govern this machine's GPUs, so that programs take turns.",
+              DaemonCommand::new),
+          new Listed("Lease", "run", "Run a command once a GPU has room for it.", RunCommand::new),
+          new Listed(
+              "Lease", "status", "Show who has the GPUs, who waits, and why.", StatusCommand::new),
+          new Listed("Lease", "events", "List what happened to leases.", EventsCommand::new),
+          new Listed(
+              "Lease", "stop", "End a lease, and wait until its memory is back.", StopCommand::new),
+          new Listed("Lease", "reclaim", "List stuck leases, or clear them.", ReclaimCommand::new),
+          new Listed(
               "Storage",
               "storage",
               "Say which volumes can use hipFile's fastpath, and why not.",

@@ -60,6 +60,12 @@ record Console(
     return System.console() != null && System.console().isTerminal();
   }
 
+  /** Whether stdout can be redrawn. */
+  boolean isTerminal() {
+    return !System.getProperty("gpuward.terminal", "").isEmpty()
+        && !environment.getOrDefault("TERM", "dumb").equals("dumb");
+  }
+
   Screen screen() {
     return new Screen(abilities);
   }

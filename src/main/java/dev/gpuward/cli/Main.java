@@ -32,7 +32,11 @@ public final class Main {
       if (words.contains("--debug")) {
         e.printStackTrace(console.err());
       }
-      return Command.COULD_NOT;
+      return words.stream()
+          .findFirst()
+          .flatMap(Commands::find)
+          .map(listed -> listed.command().get().failureCode())
+          .orElse(Command.COULD_NOT);
     }
   }
 

@@ -79,6 +79,12 @@ final class Syntax {
     return this;
   }
 
+  /** Another program's command line, which begins at the first word that is not an option. */
+  Syntax command(String help) {
+    spec.parser().stopAtPositional(true);
+    return parameters("COMMAND", "0..*", help);
+  }
+
   private static OptionSpec.Builder option(String names, String help) {
     return OptionSpec.builder(Text.words(names).toArray(String[]::new)).description(help);
   }

@@ -20,13 +20,28 @@ public final class Training {
   private Training() {}
 
   /** The argument names the cache: a command, or "all". */
-  public static void main(String[] cache) throws IOException {
-    boolean isGeneral = cache[0].equals("all");
+  public static void main(String[] cache) throws IOException, InterruptedException {
     Path folder = Files.createTempDirectory("gpuward-training");
     Path root = plant(folder.resolve("root"));
+    if (cache[0].equals("lease")) {
+      LeaseTraining.run(folder, root);
+    } else {
+      read(cache[0], folder, root);
+    }
+    try (Stream<Path> paths = Files.walk(folder)) {
+      for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(path);
+      }
+    }
+    // Exiting loads classes too.
+    System.exit(0);
+  }
+
+  private static void read(String cache, Path folder, Path root) {
+    boolean isGeneral = cache.equals("all");
     var runs = new ArrayList<List<String>>();
     for (String command :
-        isGeneral ? List.of("doctor", "gpus", "examine", "storage") : List.of(cache[0])) {
+        isGeneral ? List.of("doctor", "gpus", "examine", "storage") : List.of(cache)) {
       Samples.NAMES.forEach(
           sample ->
               runs.addAll(
@@ -39,7 +54,7 @@ public final class Training {
               List.of(command, "--root", root.toString()),
               List.of(command, "--json", "--root", root.toString())));
     }
-    if (isGeneral || cache[0].equals("doctor")) {
+    if (isGeneral || cache.equals("doctor")) {
       // The doctor follows the libraries of each stack, and samples have none.
       runs.add(
           List.of(
@@ -54,13 +69,6 @@ public final class Training {
               List.of("doctor", "--from", capture)));
     }
     runs.forEach(words -> Main.run(words, Console.system()));
-    try (Stream<Path> paths = Files.walk(folder)) {
-      for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(path);
-      }
-    }
-    // Exiting loads classes too.
-    System.exit(0);
   }
 
   /** Two GPUs on disk, as the machine that builds seldom has any. */

@@ -2,7 +2,6 @@ package dev.gpuward.gpu;
 
 import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Order;
-import dev.gpuward.base.Text;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
@@ -14,7 +13,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -29,37 +27,26 @@ final class AmdProcesses {
     var clients = new HashSet<String>();
     // Duplicated and inherited descriptors repeat a client. It counts once, for its lowest pid.
     Listing<HostPath> descriptors =
-        host.descriptors("/dev/dri/*")
-            .filter(file -> pidOf(file) > 0)
-            .sorted(Order.by(AmdProcesses::pidOf));
+        host.descriptors(DrmClient.NODES)
+            .filter(file -> DrmClient.pidOf(file) > 0)
+            .sorted(Order.by(DrmClient::pidOf));
     Listing<ProcessMemory> held =
-        descriptors.collect(
-            file ->
-                host.text(file)
-                    .map(text -> Text.fields(text, ':'))
-                    .filter(fields -> "amdgpu".equals(fields.get("drm-driver")))
-                    .filter(
-                        fields ->
-                            clients.add(
-                                fields.get("drm-pdev")
-                                    + " "
-                                    + fields.getOrDefault("drm-client-id", file.toString())))
-                    .parse(
-                        fields ->
-                            PciAddress.parse(fields.getOrDefault("drm-pdev", ""))
-                                .map(
-                                    pci ->
-                                        new ProcessMemory(
-                                            pidOf(file),
-                                            pci,
-                                            ownBytes(fields, "vram", file),
-                                            ownBytes(fields, "gtt", file)))));
+        descriptors
+            .collect(file -> DrmClient.read(host, file))
+            .filter(client -> clients.add(client.identity()))
+            .map(
+                client ->
+                    new ProcessMemory(
+                        DrmClient.pidOf(client.fdinfo()),
+                        client.pci(),
+                        client.ownBytes("vram"),
+                        client.ownBytes("gtt")));
     // KFD gives the host's pids, which in a container would count a process twice.
     if (held.gap().isPresent() && Platform.possible(host).equals(EnumSet.of(Platform.LINUX))) {
       Set<Integer> readable =
           descriptors.seen().stream()
               .filter(file -> host.text(file).isKnown())
-              .map(AmdProcesses::pidOf)
+              .map(DrmClient::pidOf)
               .collect(Collectors.toSet());
       held = held.plus(askedOfKfd(host, cards, readable));
     }
@@ -110,29 +97,5 @@ final class AmdProcesses {
 
   private static Fact<Long> sum(Fact<Long> a, Fact<Long> b) {
     return a.flatMap(first -> b.map(second -> first + second));
-  }
-
-  /** Resident less shared: a shared buffer shows in every client that maps it. */
-  private static Fact<Long> ownBytes(Map<String, String> fields, String region, HostPath file) {
-    String resident =
-        fields.getOrDefault(
-            "drm-resident-" + region, fields.getOrDefault("drm-memory-" + region, ""));
-    return Fact.known(resident, file)
-        .parse(AmdProcesses::bytes)
-        .parse(
-            held ->
-                bytes(fields.getOrDefault("drm-shared-" + region, "0"))
-                    .map(shared -> Math.max(0, held - shared)));
-  }
-
-  private static Optional<Long> bytes(String value) {
-    int unit = List.of("", "KiB", "MiB", "GiB").indexOf(value.replaceFirst("^\\d+\\s*", ""));
-    return unit < 0
-        ? Optional.empty()
-        : Numbers.decimal(value.replaceAll("\\D", "")).map(count -> count << (10 * unit));
-  }
-
-  private static int pidOf(HostPath fdinfo) {
-    return Numbers.natural(fdinfo.parent().parent().name()).orElse(0);
   }
 }

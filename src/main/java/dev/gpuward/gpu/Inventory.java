@@ -8,6 +8,8 @@ import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
+import dev.gpuward.host.Os;
+import dev.gpuward.os.Nvml;
 import dev.gpuward.system.Platform;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -32,10 +34,17 @@ public final class Inventory {
   private final Memo<Map<PciAddress, HostPath>> drmCards = new Memo<>(this::readDrmCards);
   private final Memo<Listing<PciDevice>> devices = new Memo<>(this::readDevices);
   private final Memo<Listing<AmdCard>> cards = new Memo<>(this::readCards);
-  private final Memo<NvidiaSmi> smi = new Memo<>(this::connectToSmi);
+  private final List<String> nvmlPlaces;
+  private final Memo<Nvidia> nvidia = new Memo<>(this::connectToNvidia);
   private final Memo<Listing<Adapter>> adapters;
 
   public Inventory(Host host) {
+    this(host, List.of());
+  }
+
+  /** For the live machine, where NVML is tried at those places before nvidia-smi. */
+  public Inventory(Host host, List<String> nvmlPlaces) {
+    this.nvmlPlaces = nvmlPlaces;
     this.host = host;
     this.underWindows =
         Collections.disjoint(
@@ -88,34 +97,57 @@ public final class Inventory {
     if (found.seen().isEmpty() || found.gap().isPresent()) {
       Listing<PciDevice> told =
           underWindows || found.gap().isPresent() || host.list(PciDevice.BUS, "*").seen().isEmpty()
-              ? smi.get().rows().map(row -> device(row.pci()))
+              ? nvidia.get().rows().map(row -> device(row.pci()))
               : found;
       if (underWindows && told.seen().isEmpty()) {
         return adaptersOf(Vendor.NVIDIA);
       }
       found = unique(found.plus(told));
     }
-    return found.map(device -> new NvidiaCard(device, cardNumber(device.address()), smi.get()));
+    return found.map(device -> new NvidiaCard(device, cardNumber(device.address()), nvidia));
   }
 
   /** Who holds GPU memory, by pid. */
   public Listing<ProcessMemory> processes() {
     Listing<ProcessMemory> none = Listing.of(List.of(), "/proc");
     return (cards().seen().isEmpty() ? none : AmdProcesses.read(host, cards().seen()))
-        .plus(nvidia().seen().isEmpty() ? none : smi.get().processes())
+        .plus(nvidia().seen().isEmpty() ? none : nvidia.get().processes())
         .sorted(Order.by(ProcessMemory::pci))
         .sorted(Order.by(ProcessMemory::pid));
   }
 
-  private NvidiaSmi connectToSmi() {
-    return new NvidiaSmi(host, devicesOf(Vendor.NVIDIA).seen());
+  /** An AMD card's places in the runtime's order: one for each partition. */
+  public Fact<List<Integer>> runtimeIndices(PciAddress address) {
+    Listing<KfdNode> all = kfd.gpuNodes();
+    return Fact.derive(
+        all.source(),
+        () -> {
+          List<KfdNode> own =
+              cards().find(card -> card.address().equals(address)).need().nodes().need();
+          return Fact.known(own.stream().map(all.need()::indexOf).toList(), all.source())
+              .filter(indices -> !indices.isEmpty());
+        });
+  }
+
+  /** Starting NVML wakes every card, while nvidia-smi can be told to leave sleepers alone. */
+  private Nvidia connectToNvidia() {
+    List<PciDevice> onBus = devicesOf(Vendor.NVIDIA).seen();
+    boolean mayStart =
+        !nvmlPlaces.isEmpty()
+            && host.os() == Os.LINUX
+            && onBus.stream().allMatch(PciDevice::isSafeToAsk);
+    Optional<Nvidia> library =
+        (mayStart ? Nvml.load(nvmlPlaces) : Optional.<Nvml>empty()).map(NvidiaLibrary::readOnce);
+    return library
+        .filter(answers -> !answers.rows().seen().isEmpty() || NvidiaSmi.program(host).isAbsent())
+        .orElseGet(() -> new NvidiaSmi(host, onBus));
   }
 
   private Listing<Gpu> adaptersOf(Vendor vendor) {
     return adapters().filter(adapter -> adapter.vendor() == vendor).map(adapter -> adapter);
   }
 
-  private Listing<PciDevice> devicesOf(Vendor vendor) {
+  public Listing<PciDevice> devicesOf(Vendor vendor) {
     return devices.get().filter(device -> device.gpuVendor().is(maker -> maker == vendor));
   }
 

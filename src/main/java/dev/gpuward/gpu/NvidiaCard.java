@@ -2,18 +2,18 @@ package dev.gpuward.gpu;
 
 import dev.gpuward.base.Numbers;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
+import java.util.function.Supplier;
 
-/** An NVIDIA GPU. sysfs says that it is there; nvidia-smi is run only for the rest. */
+/** An NVIDIA GPU. sysfs says that it is there; its driver is asked only for the rest. */
 final class NvidiaCard implements Gpu {
   private final PciDevice device;
   private final Fact<Integer> card;
-  private final NvidiaSmi smi;
+  private final Supplier<Nvidia> driver;
 
-  NvidiaCard(PciDevice device, Fact<Integer> card, NvidiaSmi smi) {
+  NvidiaCard(PciDevice device, Fact<Integer> card, Supplier<Nvidia> driver) {
     this.device = device;
     this.card = card;
-    this.smi = smi;
+    this.driver = driver;
   }
 
   @Override
@@ -29,7 +29,7 @@ final class NvidiaCard implements Gpu {
   @Override
   public Fact<String> name() {
     return row()
-        .map(NvidiaSmi.Row::name)
+        .flatMap(Nvidia.Row::name)
         .or(() -> device.deviceId().map(id -> "NVIDIA device " + Numbers.toHex(id, 4)));
   }
 
@@ -61,23 +61,20 @@ final class NvidiaCard implements Gpu {
 
   @Override
   public Readings readings() {
-    Fact<NvidiaSmi.Row> row = row();
-    Fact<NvidiaSmi.SensorRow> sensors = row.flatMap(_ -> smi.sensors(device.address()));
+    Fact<Nvidia.Row> row = row();
+    Fact<Nvidia.SensorRow> sensors = row.flatMap(_ -> driver.get().sensors(device.address()));
     return new Readings(
         device.asleep(),
         new Readings.Pool(
             row.flatMap(found -> found.memory().total()),
             row.flatMap(found -> found.memory().used())),
         new Readings.Pool(Fact.absent(row.source()), Fact.absent(row.source())),
-        sensors.flatMap(NvidiaSmi.SensorRow::busyPercent),
-        sensors.flatMap(NvidiaSmi.SensorRow::celsius),
-        sensors.flatMap(NvidiaSmi.SensorRow::watts));
+        sensors.flatMap(Nvidia.SensorRow::busyPercent),
+        sensors.flatMap(Nvidia.SensorRow::celsius),
+        sensors.flatMap(Nvidia.SensorRow::watts));
   }
 
-  private Fact<NvidiaSmi.Row> row() {
-    return smi.rows()
-        .find(row -> row.pci().equals(device.address()))
-        .orIfAbsent(
-            () -> Fact.unknown(Gap.unavailable("nvidia-smi does not list it"), "nvidia-smi"));
+  private Fact<Nvidia.Row> row() {
+    return driver.get().row(device.address());
   }
 }

@@ -2,7 +2,6 @@ package dev.gpuward.gpu;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.gpuward.base.Memo;
 import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.host.Fact;
@@ -16,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Asks nvidia-smi, whose format carries no promise: any cell may be a text such as "[N/A]". */
-final class NvidiaSmi {
+public final class NvidiaSmi implements Nvidia {
   private static final String SOURCE = "nvidia-smi";
   private static final String GPU_QUERY =
       "--query-gpu=index,uuid,pci.bus_id,name,driver_version,compute_cap,memory.total,memory.used,memory.free,mig.mode.current";
@@ -26,26 +25,37 @@ final class NvidiaSmi {
       "--query-compute-apps=gpu_uuid,gpu_bus_id,pid,used_gpu_memory";
   private static final int CELLS_AFTER_NAME = 6;
 
-  record Row(PciAddress pci, String name, String driverVersion, Readings.Pool memory) {}
-
-  record SensorRow(Fact<Long> busyPercent, Fact<Double> celsius, Fact<Double> watts) {}
-
   private final Host host;
   private final List<PciDevice> devices;
-  private final Memo<Listing<Row>> rows =
-      new Memo<>(() -> query(GPU_QUERY, 10).collect(NvidiaSmi::row));
+  private final List<PciAddress> chosen;
 
   /** Given the NVIDIA devices that sysfs shows, so that those asleep are left alone. */
-  NvidiaSmi(Host host, List<PciDevice> devices) {
+  public NvidiaSmi(Host host, List<PciDevice> devices) {
+    this(host, devices, List.of());
+  }
+
+  private NvidiaSmi(Host host, List<PciDevice> devices, List<PciAddress> chosen) {
     this.host = host;
     this.devices = devices;
+    this.chosen = chosen;
   }
 
-  Listing<Row> rows() {
-    return rows.get();
+  /** Asks about one card, so that a sick neighbour is not touched. */
+  public static NvidiaSmi only(Host host, PciAddress card) {
+    return new NvidiaSmi(host, List.of(), List.of(card));
   }
 
-  Fact<SensorRow> sensors(PciAddress pci) {
+  public static Fact<HostPath> program(Host host) {
+    return Programs.find(host, SOURCE, "/usr/lib/wsl/lib");
+  }
+
+  @Override
+  public Listing<Row> rows() {
+    return query(GPU_QUERY, 10).collect(NvidiaSmi::row);
+  }
+
+  @Override
+  public Fact<SensorRow> sensors(PciAddress pci) {
     return query(SENSOR_QUERY, 4)
         .find(cells -> PciAddress.parse(cells.getFirst()).filter(pci::equals).isPresent())
         .map(
@@ -56,24 +66,21 @@ final class NvidiaSmi {
                     number(cells.get(3))));
   }
 
-  Listing<ProcessMemory> processes() {
-    return query(PROCESS_QUERY, 4)
-        .collect(
-            cells ->
-                Fact.known(cells, SOURCE)
-                    .parse(
-                        _ ->
-                            PciAddress.parse(cells.get(1))
-                                .flatMap(
-                                    pci ->
-                                        Numbers.natural(cells.get(2))
-                                            .map(
-                                                pid ->
-                                                    new ProcessMemory(
-                                                        pid,
-                                                        pci,
-                                                        mebibytes(cells.get(3)),
-                                                        Fact.absent(SOURCE))))));
+  @Override
+  public Listing<ProcessMemory> processes() {
+    return query(PROCESS_QUERY, 4).collect(NvidiaSmi::process);
+  }
+
+  private static Fact<ProcessMemory> process(List<String> cells) {
+    Fact<PciAddress> pci = Fact.known(cells.get(1), SOURCE).parse(PciAddress::parse);
+    Fact<Integer> pid = Fact.known(cells.get(2), SOURCE).parse(Numbers::natural);
+    return Fact.derive(
+        SOURCE,
+        () ->
+            Fact.known(
+                new ProcessMemory(
+                    pid.need(), pci.need(), mebibytes(cells.get(3)), Fact.absent(SOURCE)),
+                SOURCE));
   }
 
   /** A name may hold the separator, so it is what the fixed cells on both sides leave. */
@@ -85,10 +92,13 @@ final class NvidiaSmi {
             pci ->
                 new Row(
                     pci,
-                    String.join(", ", cells.subList(3, after)),
-                    cells.get(after),
+                    number(cells.get(0)).map(Double::intValue),
+                    Fact.known(cells.get(1), SOURCE).filter(uuid -> uuid.startsWith("GPU-")),
+                    Fact.known(String.join(", ", cells.subList(3, after)), SOURCE),
                     new Readings.Pool(
-                        mebibytes(cells.get(after + 2)), mebibytes(cells.get(after + 3)))));
+                        mebibytes(cells.get(after + 2)), mebibytes(cells.get(after + 3))),
+                    mebibytes(cells.get(after + 4)),
+                    cells.get(after + 5).equals("Enabled")));
   }
 
   private Listing<List<String>> query(String query, int width) {
@@ -98,13 +108,12 @@ final class NvidiaSmi {
       return Listing.unknown(
           Gap.unavailable("the card is asleep, and nvidia-smi would wake it"), SOURCE);
     }
-    if (awake.size() < devices.size()) {
-      arguments.add(
-          awake.stream()
-              .map(device -> device.address().toString())
-              .collect(joining(",", "--id=", "")));
+    List<PciAddress> ids =
+        awake.size() < devices.size() ? awake.stream().map(PciDevice::address).toList() : chosen;
+    if (!ids.isEmpty()) {
+      arguments.add(ids.stream().map(String::valueOf).collect(joining(",", "--id=", "")));
     }
-    Fact<HostPath> program = Programs.find(host, SOURCE, "/usr/lib/wsl/lib");
+    Fact<HostPath> program = program(host);
     return (devices.isEmpty() ? program : program.expected("nvidia-smi was not found"))
         .flatMap(path -> host.run(path, arguments.toArray(String[]::new)))
         .expand(

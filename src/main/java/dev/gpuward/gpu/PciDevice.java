@@ -77,7 +77,7 @@ public final class PciDevice {
     return host.number(folder.resolve(file));
   }
 
-  Fact<Integer> cardNumber() {
+  public Fact<Integer> cardNumber() {
     return host.list(folder.resolve("drm"), "card*")
         .findAny()
         .parse(card -> Numbers.natural(card.name().substring("card".length())));

@@ -4,7 +4,6 @@ import dev.gpuward.base.Sizes;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
@@ -26,21 +25,16 @@ public final class Acl {
   public static List<String> readersAndWriters(Path file) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment buffer = arena.allocate(64 * Sizes.KIB);
-      Libc.Result size =
+      int size =
           Libc.call(
-              "getxattr",
-              ValueLayout.JAVA_LONG,
-              arena.allocateFrom(file.toString()),
-              arena.allocateFrom("system.posix_acl_access"),
-              buffer,
-              buffer.byteSize());
-      if (size.value() >= 0) {
-        return parse(buffer.asSlice(0, size.value()).asByteBuffer());
+              "getxattr", file.toString(), "system.posix_acl_access", buffer, buffer.byteSize());
+      if (size >= 0) {
+        return parse(buffer.asSlice(0, size).asByteBuffer());
       }
-      if (size.errno() == NO_DATA || size.errno() == NOT_SUPPORTED) {
+      if (size == -NO_DATA || size == -NOT_SUPPORTED) {
         return List.of();
       }
-      throw new IOException("getxattr failed with errno " + size.errno());
+      throw new SystemError(-size);
     }
   }
 

@@ -25,10 +25,8 @@ public final class UnnamedFile {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment path =
           arena.allocateFrom(ValueLayout.JAVA_BYTE, HexFormat.of().parseHex(folder[0] + "00"));
-      Libc.Result opened =
-          Libc.call(
-              "open", ValueLayout.JAVA_INT, path, UNNAMED | directory | direct | READ_WRITE, 0600L);
-      System.out.println(opened.value() < 0 ? opened.errno() : 0);
+      int opened = Libc.call("open", path, UNNAMED | directory | direct | READ_WRITE, 0600);
+      System.out.println(Math.max(0, -opened));
     }
   }
 }

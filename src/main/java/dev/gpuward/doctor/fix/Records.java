@@ -3,6 +3,7 @@ package dev.gpuward.doctor.fix;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpuward.base.Failure;
+import dev.gpuward.base.Folders;
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.base.Numbers;
@@ -33,11 +34,7 @@ public final class Records {
   private final Path folder;
 
   public Records(Map<String, String> environment) {
-    String state = environment.getOrDefault("XDG_STATE_HOME", "");
-    Path home = Path.of(environment.getOrDefault("HOME", System.getProperty("user.home")));
-    folder =
-        (state.startsWith("/") ? Path.of(state) : home.resolve(".local/state"))
-            .resolve("gpuward/fixes");
+    folder = Folders.state(environment).resolve("fixes");
   }
 
   /** The newest first. */

@@ -20,7 +20,6 @@ import java.util.stream.Collectors;
 
 /** The GPUs and their users, for people. "?" is unknown, and "-" is something that a GPU lacks. */
 public final class GpusText {
-  private static final int BAR = 10;
 
   /** An idle driver holds about this much. */
   private static final long WORTH_A_ROW = 256 * Sizes.MIB;
@@ -89,16 +88,7 @@ public final class GpusText {
     return pool.total()
         .seen()
         .filter(total -> total > 0)
-        .flatMap(
-            total ->
-                pool.used()
-                    .seen()
-                    .map(used -> Math.clamp(Math.round((double) BAR * used / total), 0, BAR)))
-        .map(
-            full ->
-                screen.mark("█", "#").repeat(full)
-                    + screen.mark("░", ".").repeat(BAR - full)
-                    + "  ")
+        .flatMap(total -> pool.used().seen().map(used -> screen.bar(used, total) + "  "))
         .orElse("");
   }
 

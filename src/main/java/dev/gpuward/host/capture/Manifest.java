@@ -14,7 +14,6 @@ import dev.gpuward.host.Question;
 import dev.gpuward.host.Transcript;
 import dev.gpuward.host.User;
 import dev.gpuward.os.Child;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +41,7 @@ final class Manifest {
     if (format < 1) {
       throw json.get("format").invalid("must be 1");
     }
-    var capture = new Capture(constant(Os.values(), json.get("os")), root);
+    var capture = new Capture(json.get("os").oneOf(Os.values()), root);
     json.items("covers").forEach(path -> capture.covers.add(path(path, path.text())));
     json.items("listed").forEach(path -> capture.listed.add(path(path, path.text())));
     json.items("unread").forEach(path -> capture.unread.add(path(path, path.text())));
@@ -129,7 +128,7 @@ final class Manifest {
             .intValue();
     return new Capture.Owned(
         new Node(
-            constant(Node.Type.values(), json.get("type")),
+            json.get("type").oneOf(Node.Type.values()),
             bits,
             json.get("uid").whole(),
             json.get("gid").whole()),
@@ -162,12 +161,12 @@ final class Manifest {
   private static Transcript.Exchange exchange(JsonValue json) {
     var question =
         new Question(
-            constant(Question.Kind.values(), json.get("ask")),
+            json.get("ask").oneOf(Question.Kind.values()),
             json.get("of").text(),
             texts(json.items("with")));
     Optional<Gap> gap =
         json.find("unknown")
-            .map(kind -> new Gap(constant(Gap.Kind.values(), kind), json.get("reason").text()));
+            .map(kind -> new Gap(kind.oneOf(Gap.Kind.values()), json.get("reason").text()));
     return new Transcript.Exchange(
         question,
         new Answer(
@@ -178,13 +177,6 @@ final class Manifest {
 
   private static List<String> texts(List<JsonValue> items) {
     return items.stream().map(JsonValue::text).toList();
-  }
-
-  private static <E> E constant(E[] choices, JsonValue json) {
-    return Arrays.stream(choices)
-        .filter(choice -> String.valueOf(choice).equals(json.text()))
-        .findAny()
-        .orElseThrow(() -> json.invalid("must be one of " + Arrays.toString(choices)));
   }
 
   private static JsonObject toJson(Capture.Owned owned) {

@@ -1,0 +1,101 @@
+package dev.gpuward.lease.core;
+
+import dev.gpuward.base.Durations;
+import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.system.ProcessId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A card, and what its samples have shown.
+ *
+ * @param asked the last sample begun
+ * @param answered the last sample that came back, valid or not, and when it did
+ * @param latest that sample, if it was valid
+ * @param failure why it was not
+ * @param history the unattributed memory of the last few seconds, oldest first
+ * @param reported the processes outside its leases that an event has named
+ * @param wanted whether something has happened that calls for a new sample
+ */
+public record CardState(
+    Card card,
+    Stamp asked,
+    Stamp answered,
+    Optional<Sample> latest,
+    Optional<String> failure,
+    List<Point> history,
+    Map<ProcessId, Event.Kind> reported,
+    boolean wanted) {
+
+  /** A sample decides nothing once it is older than this. */
+  public static final long STALE = 3 * Durations.SECOND;
+
+  private static final long HISTORY = 5 * Durations.SECOND;
+
+  /** A sample's number, and a time. */
+  public record Stamp(long number, long at) {}
+
+  public record Point(long at, Memory unattributed) {}
+
+  static CardState unread(Card card) {
+    var never = new Stamp(0, 0);
+    return new CardState(
+        card, never, never, Optional.empty(), Optional.empty(), List.of(), Map.of(), false);
+  }
+
+  public PciAddress address() {
+    return card.address();
+  }
+
+  public String label() {
+    return card.label();
+  }
+
+  public boolean isBeingRead() {
+    return asked.number() > answered.number();
+  }
+
+  /** The latest sample, if it is valid, fresh, and was begun after that mark. */
+  public Optional<Sample> sampleAfter(long mark, long now) {
+    return latest.filter(_ -> answered.number() > mark && now - answered.at() <= STALE);
+  }
+
+  /** The lowest unattributed memory of the last few seconds, not looking back past a moment. */
+  Optional<Memory> lowestSince(long moment, long now) {
+    return history.stream()
+        .filter(
+            point -> point.at() >= Math.max(moment, now - HISTORY) || point == history.getLast())
+        .map(Point::unattributed)
+        .reduce(Memory::min);
+  }
+
+  CardState wanting() {
+    return new CardState(card, asked, answered, latest, failure, history, reported, true);
+  }
+
+  CardState asking(Stamp stamp) {
+    return new CardState(card, stamp, answered, latest, failure, history, reported, false);
+  }
+
+  CardState reading(Sample sample, long now, Map<ProcessId, Event.Kind> named) {
+    var points = new ArrayList<>(history);
+    points.removeIf(point -> point.at() < now - HISTORY);
+    points.add(new Point(now, sample.unattributed()));
+    return new CardState(
+        card,
+        asked,
+        new Stamp(asked.number(), now),
+        Optional.of(sample),
+        Optional.empty(),
+        List.copyOf(points),
+        named,
+        wanted);
+  }
+
+  CardState failing(String reason, Stamp stamp) {
+    return new CardState(
+        card, asked, stamp, Optional.empty(), Optional.of(reason), history, reported, wanted);
+  }
+}

@@ -1,0 +1,33 @@
+package dev.gpuward.lease.core;
+
+import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.os.Signal;
+import dev.gpuward.system.ProcessId;
+
+/** Something that the scheduler wants done, in order, once its new state has been stored. */
+public sealed interface Effect {
+  record Announce(Event event) implements Effect {}
+
+  /** Tell the client to start its command. */
+  record Start(Lease lease) implements Effect {}
+
+  record Explain(long lease, Wait why) implements Effect {}
+
+  /** Count the members now, as a signal is waiting to go out. */
+  record Count() implements Effect {}
+
+  record Send(long lease, ProcessId member, Signal signal) implements Effect {}
+
+  /** Begin a sample. A card has one under way at most. */
+  record Read(PciAddress card, Purpose purpose) implements Effect {}
+
+  enum Purpose {
+    /** No lease is on the card, so there is time to search for other users. */
+    SURVEY,
+    /** Nobody is waiting for this sample. */
+    ROUTINE,
+    GRANT,
+    /** A proof is pending: afterwards, watch for the used figure to fall. */
+    PROOF
+  }
+}

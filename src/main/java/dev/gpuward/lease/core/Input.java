@@ -1,0 +1,42 @@
+package dev.gpuward.lease.core;
+
+import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.system.ProcessId;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Something that the scheduler is told. One about a lease that is gone changes nothing. */
+public sealed interface Input {
+  /** Only time has passed. */
+  record Tick() implements Input {}
+
+  /**
+   * A client asks for a lease, or again for the one that it has.
+   *
+   * @param running whether its command has been started already, on the request's first cards
+   */
+  record Asked(Request request, Client client, boolean running) implements Input {}
+
+  /** The pid of the command, which follows a count that includes it; empty if none was started. */
+  record Started(long lease, Optional<Integer> pid) implements Input {}
+
+  /** A fresh count of a lease's processes. */
+  record Counted(long lease, Set<ProcessId> alive, Set<ProcessId> presumed, boolean clientLives)
+      implements Input {}
+
+  /** A client's connection has closed. */
+  record Left(long lease) implements Input {}
+
+  record Stop(long lease, String by) implements Input {}
+
+  record Reclaim(long lease) implements Input {}
+
+  /** Someone wants a fresh sample, or the card's used figure has fallen. */
+  record Look(List<PciAddress> cards) implements Input {}
+
+  /** The answer to the last {@link Effect.Read} of that card. */
+  record Sampled(PciAddress card, Sample sample) implements Input {}
+
+  record Unreadable(PciAddress card, String reason) implements Input {}
+}

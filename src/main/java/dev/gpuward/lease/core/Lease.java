@@ -1,0 +1,116 @@
+package dev.gpuward.lease.core;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gpuward.gpu.PciAddress;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A request, from its arrival until its final event.
+ *
+ * @param shares its cards in the order granted: all of them, or none while it waits
+ * @param told why it waits, as its client last heard
+ */
+public record Lease(
+    long id,
+    Request request,
+    Client client,
+    Phase phase,
+    Map<PciAddress, Share> shares,
+    Members members,
+    Optional<Stopping> stopping,
+    Optional<Wait> told) {
+
+  public Terms terms() {
+    return request.terms();
+  }
+
+  public String name() {
+    return terms().name();
+  }
+
+  public Stage stage() {
+    return phase.stage();
+  }
+
+  public boolean is(Stage stage) {
+    return stage() == stage;
+  }
+
+  /** The cards that it has or, while it waits, could use. */
+  public Collection<PciAddress> cards() {
+    return is(Stage.WAITING) ? request.candidates() : shares.keySet();
+  }
+
+  public Share share(PciAddress card) {
+    return requireNonNull(shares.get(card));
+  }
+
+  /** The VRAM that counts against sized requests, whether it is allocated yet or not. */
+  public long charge(PciAddress card) {
+    long measured = share(card).measured().vram();
+    return is(Stage.STUCK) ? measured : Math.max(measured, terms().needs().orElse(0L));
+  }
+
+  /** For example "llama (pid 48211)". */
+  public String title() {
+    return name()
+        + members
+            .main()
+            .filter(members.alive()::contains)
+            .map(main -> " (pid " + main.pid() + ")")
+            .orElse("");
+  }
+
+  /** Without what changes by the second and need not outlive the daemon. */
+  public Lease durable() {
+    var kept = new LinkedHashMap<PciAddress, Share>();
+    shares.forEach((card, share) -> kept.put(card, share.measuring(share.peak(), false)));
+    return new Lease(id, request, client, phase, kept, members, stopping, Optional.empty());
+  }
+
+  boolean isAmong(List<Lease> leases) {
+    return leases.stream().anyMatch(lease -> lease.id == id);
+  }
+
+  Lease with(Request other) {
+    return new Lease(id, other, client, phase, shares, members, stopping, told);
+  }
+
+  Lease with(Client.Link link) {
+    return new Lease(
+        id, request, client.with(link), phase, shares, members, stopping, Optional.empty());
+  }
+
+  Lease with(Phase other) {
+    return new Lease(id, request, client, other, shares, members, stopping, Optional.empty());
+  }
+
+  Lease with(Map<PciAddress, Share> other) {
+    return new Lease(
+        id, request, client, phase, Collections.unmodifiableMap(other), members, stopping, told);
+  }
+
+  Lease with(PciAddress card, Share share) {
+    var changed = new LinkedHashMap<>(shares);
+    changed.put(card, share);
+    return with(changed);
+  }
+
+  Lease with(Members other) {
+    return new Lease(id, request, client, phase, shares, other, stopping, told);
+  }
+
+  Lease with(Stopping other) {
+    return new Lease(id, request, client, phase, shares, members, Optional.of(other), told);
+  }
+
+  Lease with(Wait wait) {
+    return new Lease(id, request, client, phase, shares, members, stopping, Optional.of(wait));
+  }
+}

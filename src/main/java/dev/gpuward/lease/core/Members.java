@@ -1,0 +1,28 @@
+package dev.gpuward.lease.core;
+
+import dev.gpuward.system.ProcessId;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/**
+ * The living processes of a lease.
+ *
+ * @param main the command itself, once it has been started
+ * @param presumed processes that may be a command whose client died before it could say so. They
+ *     keep the lease, and are never signalled.
+ */
+public record Members(Optional<ProcessId> main, Set<ProcessId> alive, Set<ProcessId> presumed) {
+  public static final Members NONE = new Members(Optional.empty(), Set.of(), Set.of());
+
+  public boolean isEmpty() {
+    return alive.isEmpty() && presumed.isEmpty();
+  }
+
+  public SortedSet<ProcessId> all() {
+    var all = new TreeSet<>(alive);
+    all.addAll(presumed);
+    return all;
+  }
+}

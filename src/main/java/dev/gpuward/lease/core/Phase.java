@@ -1,0 +1,12 @@
+package dev.gpuward.lease.core;
+
+/**
+ * A stage, and when its clock last started.
+ *
+ * @param mark the number of the last sample begun by then. Only a later one can grant or prove.
+ */
+public record Phase(Stage stage, long since, long mark) {
+  Phase keepingTime(Stage other) {
+    return new Phase(other, since, mark);
+  }
+}

@@ -1,0 +1,23 @@
+package dev.gpuward.lease.core;
+
+import dev.gpuward.base.Durations;
+import dev.gpuward.host.Glob;
+import java.util.List;
+
+/**
+ * What a daemon can be told.
+ *
+ * @param reserve VRAM on each card that sized leases leave alone
+ * @param releaseTimeout how long a release may lack its proof before it is stuck
+ * @param strict whether only the baseline proves a release, and only reclaim writes one off
+ * @param allowed globs for the programs, such as a desktop, whose unleased memory is expected
+ */
+public record Policy(
+    long reserve, long minimumTurn, long releaseTimeout, boolean strict, List<String> allowed) {
+  public static final Policy DEFAULT =
+      new Policy(0, 10 * Durations.SECOND, 30 * Durations.SECOND, false, List.of());
+
+  boolean allows(String program) {
+    return allowed.stream().anyMatch(glob -> Glob.matches(glob, program));
+  }
+}

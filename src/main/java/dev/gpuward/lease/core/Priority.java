@@ -1,0 +1,20 @@
+package dev.gpuward.lease.core;
+
+import java.util.Locale;
+
+/** A higher class drains a lower one. They are listed from the highest. */
+public enum Priority {
+  HOLD,
+  FOREGROUND,
+  INTERACTIVE,
+  BATCH;
+
+  public boolean outranks(Priority other) {
+    return compareTo(other) < 0;
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

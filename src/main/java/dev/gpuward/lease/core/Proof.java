@@ -1,0 +1,146 @@
+package dev.gpuward.lease.core;
+
+import static dev.gpuward.base.Sizes.MIB;
+
+import dev.gpuward.base.Durations;
+import dev.gpuward.base.Text;
+import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.system.ProcessId;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * Decides that a lease's memory is back. An exit proves nothing: what the driver has yet to free
+ * belongs to no process, so the proof is that the card's unattributed memory has come down.
+ */
+public final class Proof {
+  private static final long BASELINE_SLACK = 16 * MIB;
+  private static final long SETTLED_SLACK = 256 * MIB;
+  private static final long SETTLING = 2 * Durations.SECOND;
+
+  /** From the weakest. */
+  private enum Strength {
+    NONE,
+    SETTLED,
+    BASELINE
+  }
+
+  private Proof() {}
+
+  /** What a new lease must come back to. One still leaving may have raised the present figure. */
+  static Memory baseline(Draft draft, PciAddress card, Sample sample) {
+    return leaving(draft, card, Share::lowest).reduce(sample.unattributed(), Memory::min);
+  }
+
+  /** Notes the lowest recent figures, at the last moment before the lease's memory may move. */
+  static Lease markFloors(Draft draft, Lease lease) {
+    Lease marked = lease;
+    for (PciAddress card : lease.cards()) {
+      Optional<Memory> floor =
+          draft
+              .card(card)
+              .lowestSince(lease.phase().since(), draft.now)
+              .map(recent -> leaving(draft, card, Share::floor).reduce(recent, Memory::min));
+      marked = marked.with(card, lease.share(card).withFloor(floor));
+    }
+    return marked;
+  }
+
+  private static Stream<Memory> leaving(
+      Draft draft, PciAddress card, Function<Share, Optional<Memory>> mark) {
+    return draft.holdersOf(card).stream()
+        .filter(other -> other.stage().isLeaving())
+        .flatMap(other -> mark.apply(other.share(card)).stream());
+  }
+
+  static void seek(Draft draft, Lease lease) {
+    long waited = draft.now - lease.phase().since();
+    Strength proof =
+        lease.cards().stream()
+            .map(card -> on(draft, lease, card))
+            .min(Comparator.naturalOrder())
+            .orElseThrow();
+    if (proof != Strength.NONE) {
+      draft.end(
+          lease,
+          Event.Kind.FREED,
+          proof.name().toLowerCase(Locale.ROOT)
+              + ": the driver showed it free after "
+              + Durations.format(waited));
+      return;
+    }
+    Stopping stopping = lease.stopping().orElseThrow();
+    long overdue =
+        (lease.members().isEmpty() ? waited : draft.now - stopping.killAt())
+            - draft.policy.releaseTimeout();
+    if (lease.is(Stage.RELEASING) && overdue >= 0) {
+      draft.announce(
+          Event.Kind.STUCK,
+          draft.put(lease.with(lease.phase().keepingTime(Stage.STUCK))),
+          lack(lease, draft::card));
+    }
+    boolean isGivenUp =
+        stopping.reclaimed() ? waited >= SETTLING : overdue >= 0 && !draft.policy.strict();
+    if (lease.members().isEmpty() && isGivenUp) {
+      draft.end(lease, Event.Kind.WRITTEN_OFF, lack(lease, draft::card));
+    }
+  }
+
+  private static Strength on(Draft draft, Lease lease, PciAddress address) {
+    CardState card = draft.card(address);
+    Share share = lease.share(address);
+    Optional<Sample> sample = card.sampleAfter(lease.phase().mark(), draft.now);
+    if (!lease.members().isEmpty() || sample.isEmpty() || share.lowest().isEmpty()) {
+      return Strength.NONE;
+    }
+    Memory left = sample.get().unattributed();
+    Memory lowest = share.lowest().get();
+    if (!left.exceeds(lowest, BASELINE_SLACK)) {
+      return Strength.BASELINE;
+    }
+    // Hidden foreign memory may have grown since the grant.
+    Memory recent = share.wasSeen() ? share.floor().orElse(lowest) : lowest;
+    boolean hasSettled = card.answered().at() - lease.phase().since() >= SETTLING;
+    return hasSettled && !draft.policy.strict() && !left.exceeds(recent, SETTLED_SLACK)
+        ? Strength.SETTLED
+        : Strength.NONE;
+  }
+
+  /** What stands between a lease that has ended and its proof. */
+  public static String lack(Lease lease, Function<PciAddress, CardState> cards) {
+    var parts = new ArrayList<String>();
+    if (!lease.members().isEmpty()) {
+      List<Integer> pids = lease.members().all().stream().map(ProcessId::pid).toList();
+      Optional<Memory> held =
+          lease.shares().values().stream().map(Share::measured).reduce(Memory::plus);
+      return (pids.size() == 1 ? "pid " : "pids ")
+          + Text.and(pids)
+          + (pids.size() == 1 ? " has" : " have")
+          + " not exited"
+          + held.filter(bytes -> bytes.most() > 0).map(bytes -> ", holding " + bytes).orElse("");
+    }
+    for (PciAddress address : lease.cards()) {
+      CardState card = cards.apply(address);
+      Optional<Memory> excess =
+          lease
+              .share(address)
+              .lowest()
+              .flatMap(mark -> card.latest().map(sample -> sample.unattributed().minus(mark)));
+      if (excess.isEmpty()) {
+        parts.add(
+            card.label()
+                + card.failure()
+                    .map(why -> " cannot be read: " + why)
+                    .orElse(" has no figure to compare with"));
+      } else if (excess.get().most() > BASELINE_SLACK) {
+        parts.add(card.label() + " is still " + excess.get() + " above its baseline");
+      }
+    }
+    return parts.isEmpty() ? "the driver has yet to confirm it" : Text.and(parts);
+  }
+}

@@ -1,0 +1,73 @@
+package dev.gpuward.lease.core;
+
+import dev.gpuward.base.Durations;
+import dev.gpuward.gpu.PciAddress;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** What a new daemon makes of the leases of the one before it. */
+public final class Restart {
+  /** How long a waiter keeps its place without calling again. */
+  static final long PLACE_KEPT = 15 * Durations.SECOND;
+
+  /** A client redials at least once a second. */
+  private static final long QUIET = 3 * Durations.SECOND;
+
+  /**
+   * What was found in the journal.
+   *
+   * @param isWhole whether no lease can be missing from it
+   */
+  public record Stored(List<Lease> leases, long lastLease, long lastEvent, boolean isWhole) {
+    public Stored doubted() {
+      return new Stored(leases, lastLease, lastEvent, false);
+    }
+  }
+
+  private Restart() {}
+
+  static Draft resume(Policy policy, List<Card> cards, Stored stored, long now) {
+    var states = new LinkedHashMap<PciAddress, CardState>();
+    cards.forEach(card -> states.put(card.address(), CardState.unread(card)));
+    var draft =
+        new Draft(
+            new State(
+                policy,
+                states,
+                new TreeMap<>(),
+                new State.Counters(stored.lastLease(), stored.lastEvent(), 0),
+                stored.isWhole() ? now : now + QUIET,
+                Map.of()),
+            now);
+    List<PciAddress> governed =
+        cards.stream().filter(card -> card.refusal().isEmpty()).map(Card::address).toList();
+    for (Lease old : stored.leases()) {
+      Lease lease = draft.put(within(governed, old, now));
+      if (lease.is(Stage.WAITING) && lease.cards().size() < lease.request().count()) {
+        draft.end(lease, Event.Kind.REFUSED, "the new daemon does not govern its cards");
+      } else if (lease.cards().isEmpty()) {
+        draft.end(lease, Event.Kind.WRITTEN_OFF, "the new daemon does not govern its cards");
+      }
+    }
+    return draft;
+  }
+
+  /** Samples are numbered afresh, so every one is later than the lease's mark. */
+  private static Lease within(List<PciAddress> governed, Lease lease, long now) {
+    Request request = lease.request();
+    var shares = new LinkedHashMap<>(lease.shares());
+    shares.keySet().retainAll(governed);
+    return lease
+        .with(
+            new Request(
+                request.terms(),
+                request.candidates().stream().filter(governed::contains).toList(),
+                request.count(),
+                request.outer()))
+        .with(shares)
+        .with(new Phase(lease.stage(), lease.is(Stage.WAITING) ? now : lease.phase().since(), 0))
+        .with(lease.client().link() == Client.Link.LOST ? Client.Link.LOST : Client.Link.AWAITED);
+  }
+}

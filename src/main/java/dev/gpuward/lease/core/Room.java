@@ -1,0 +1,108 @@
+package dev.gpuward.lease.core;
+
+import static dev.gpuward.base.Sizes.MIB;
+
+import dev.gpuward.base.Sizes;
+import dev.gpuward.base.Text;
+import dev.gpuward.gpu.PciAddress;
+import java.util.List;
+import java.util.Optional;
+
+/** What fits on one card, by one sample: now, or once some of its holders have gone. */
+record Room(CardState card, Sample sample, List<Lease> holders, Policy policy) {
+  private static final long CONTESTING = 256 * MIB;
+  private static final long RAM_FLOOR = 2048 * MIB;
+  private static final double PRESSURE_LIMIT = 10;
+
+  PciAddress address() {
+    return card.address();
+  }
+
+  /** The most that a sized lease could ever have. */
+  long capacity() {
+    return sample.capacity() - policy.reserve();
+  }
+
+  boolean fits(Terms terms, List<Lease> gone) {
+    if (holders.stream().anyMatch(holder -> !holder.isAmong(gone) && excludes(holder, terms))) {
+      return false;
+    }
+    return terms
+        .needs()
+        .map(needs -> needs <= bytes(gone))
+        .orElseGet(() -> !terms.waitsIfContested() || contest(gone).isEmpty());
+  }
+
+  /** A stuck lease has lost its claim to the whole card, but nobody else can have that either. */
+  static boolean excludes(Lease holder, Terms terms) {
+    return terms.isWhole() || (holder.terms().isWhole() && !holder.is(Stage.STUCK));
+  }
+
+  /** The driver's free bytes, less the reserve and what leases have yet to allocate. */
+  long bytes(List<Lease> gone) {
+    long bytes =
+        sample.free() - policy.reserve() + sample.unattributed().minus(unattributed(gone)).vram();
+    for (Lease holder : holders) {
+      bytes +=
+          sample.heldBy(holder.members().all()).vram()
+              - (holder.isAmong(gone) ? 0 : holder.charge(address()));
+    }
+    return bytes;
+  }
+
+  /** The memory of a lease that was never seen, or whose members have exited, is unattributed. */
+  private Memory unattributed(List<Lease> gone) {
+    return gone.stream()
+        .map(holder -> holder.share(address()))
+        .flatMap(share -> (share.wasSeen() ? share.floor() : share.lowest()).stream())
+        .reduce(sample.unattributed(), Memory::min);
+  }
+
+  List<String> outsiders() {
+    return Outsiders.on(sample, holders, policy).stream()
+        .map(user -> Outsiders.describe(user.getKey(), user.getValue()))
+        .toList();
+  }
+
+  /** What a whole-card lease would have to share the card with. */
+  Optional<String> contest(List<Lease> gone) {
+    Memory reported =
+        Outsiders.on(sample, holders, policy).stream()
+            .map(user -> user.getValue().bytes())
+            .reduce(Memory.NONE, Memory::plus);
+    if (reported.most() > CONTESTING) {
+      return Optional.of(Text.and(outsiders()));
+    }
+    Memory hidden = unattributed(gone);
+    return Optional.of("processes that cannot be seen hold " + hidden)
+        .filter(_ -> hidden.most() > sample.total().most() / 4);
+  }
+
+  /** An APU takes its memory from the machine. This holds back grants, and never drains. */
+  Optional<String> ramShortage() {
+    if (!card.card().isApu()) {
+      return Optional.empty();
+    }
+    Sample.Ram ram = sample.ram();
+    if (sample.used().gtt() >= sample.total().gtt()) {
+      return Optional.of("the APU's GTT is full");
+    }
+    if (ram.available().isEmpty()) {
+      return Optional.of("the machine's available memory is unknown, and an APU takes from it");
+    }
+    if (ram.available().get() <= RAM_FLOOR) {
+      return Optional.of(
+          "the machine has "
+              + Sizes.format(ram.available().get())
+              + " of memory available, and an APU needs more than "
+              + Sizes.format(RAM_FLOOR));
+    }
+    return ram.pressure()
+        .filter(percent -> percent >= PRESSURE_LIMIT)
+        .map(
+            percent ->
+                "the machine is short of memory: programs wait for it "
+                    + Math.round(percent)
+                    + "% of the time");
+  }
+}

@@ -1,0 +1,103 @@
+package dev.gpuward.lease.core;
+
+import dev.gpuward.base.Durations;
+import dev.gpuward.base.Sizes;
+import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.system.ProcessId;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** When cards are read, and what a reading changes. */
+final class Sampling {
+  static final long PERIOD = Durations.SECOND;
+
+  /** nvidia-smi gets 10 s for each of its two queries, and reports its own failure. */
+  private static final long DEADLINE = 10 * Durations.SECOND;
+
+  private Sampling() {}
+
+  static void plan(Draft draft) {
+    for (CardState card : draft.cards()) {
+      if (card.isBeingRead()) {
+        if (draft.now - card.asked().at() >= DEADLINE) {
+          fail(draft, card, "it does not answer", card.answered());
+        }
+        continue;
+      }
+      List<Lease> interested = draft.leases(lease -> lease.cards().contains(card.address()));
+      boolean isAwaited = interested.stream().anyMatch(lease -> awaitsSample(lease, card));
+      boolean isDue = !interested.isEmpty() && draft.now - card.asked().at() >= PERIOD;
+      if (card.card().refusal().isEmpty() && (card.wanted() || isAwaited || isDue)) {
+        draft.put(card.asking(draft.nextSample()));
+        draft.add(new Effect.Read(card.address(), purpose(interested)));
+      }
+    }
+  }
+
+  private static boolean awaitsSample(Lease lease, CardState card) {
+    boolean needsOne = !lease.is(Stage.ACTIVE) || lease.share(card.address()).baseline().isEmpty();
+    return needsOne && lease.phase().mark() >= card.asked().number();
+  }
+
+  private static Effect.Purpose purpose(List<Lease> interested) {
+    if (interested.stream().allMatch(lease -> lease.is(Stage.WAITING))) {
+      return Effect.Purpose.SURVEY;
+    }
+    if (interested.stream()
+        .anyMatch(lease -> lease.is(Stage.RELEASING) && lease.members().isEmpty())) {
+      return Effect.Purpose.PROOF;
+    }
+    return interested.stream().allMatch(lease -> lease.is(Stage.ACTIVE))
+        ? Effect.Purpose.ROUTINE
+        : Effect.Purpose.GRANT;
+  }
+
+  static void accept(Draft draft, CardState card, Sample sample) {
+    if (card.failure().isPresent()) {
+      draft.announce(
+          Event.Kind.RECOVERED,
+          card.address(),
+          Optional.empty(),
+          Optional.empty(),
+          "it can be read again");
+    }
+    draft.put(card.reading(sample, draft.now, Outsiders.report(draft, card, sample)));
+    for (Lease lease : draft.holdersOf(card.address())) {
+      measure(draft, lease, card.address(), sample);
+    }
+  }
+
+  static void reject(Draft draft, CardState card, String reason) {
+    fail(draft, card, reason, new CardState.Stamp(card.asked().number(), draft.now));
+  }
+
+  private static void fail(Draft draft, CardState card, String reason, CardState.Stamp stamp) {
+    if (card.failure().isEmpty()) {
+      draft.announce(Event.Kind.FAILED, card.address(), Optional.empty(), Optional.empty(), reason);
+    }
+    draft.put(card.failing(reason, stamp));
+  }
+
+  private static void measure(Draft draft, Lease lease, PciAddress card, Sample sample) {
+    Set<ProcessId> members = lease.members().all();
+    Share before = lease.share(card);
+    Share share =
+        before.measuring(
+            sample.heldBy(members), !Collections.disjoint(members, sample.unobserved()));
+    if (share.baseline().isEmpty() && lease.is(Stage.ACTIVE)) {
+      share = share.withBaseline(Proof.baseline(draft, card, sample));
+    }
+    draft.put(lease.with(card, share));
+    long size = lease.terms().needs().orElse(Long.MAX_VALUE);
+    if (share.peak().vram() > size && before.peak().vram() <= size) {
+      draft.announce(
+          Event.Kind.OVERRUN,
+          lease,
+          List.of(card),
+          Optional.of(share.peak().vram()),
+          "it holds " + share.peak() + ", and asked for " + Sizes.format(size));
+    }
+  }
+}

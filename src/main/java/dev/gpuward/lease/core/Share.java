@@ -1,0 +1,75 @@
+package dev.gpuward.lease.core;
+
+import java.util.Optional;
+
+/**
+ * What is known of a lease on one of its cards.
+ *
+ * @param baseline the card's unattributed memory before the lease had any
+ * @param floor the lowest unattributed memory in the lease's last seconds, once it is leaving
+ * @param measured what its members hold, or last held when they could be read
+ * @param visibleAs what the runtime called the card at the grant
+ * @param contest what else held the card at a whole-card grant
+ */
+public record Share(
+    Optional<Memory> baseline,
+    Optional<Memory> floor,
+    Memory measured,
+    Memory peak,
+    boolean wasUnobserved,
+    Optional<String> visibleAs,
+    Optional<String> contest) {
+
+  /** For a command that was running before the daemon knew of it. */
+  static final Share LATE =
+      new Share(
+          Optional.empty(),
+          Optional.empty(),
+          Memory.NONE,
+          Memory.NONE,
+          false,
+          Optional.empty(),
+          Optional.empty());
+
+  static Share granted(Memory baseline, Optional<String> visibleAs, Optional<String> contest) {
+    return new Share(
+        Optional.of(baseline),
+        Optional.empty(),
+        Memory.NONE,
+        Memory.NONE,
+        false,
+        visibleAs,
+        contest);
+  }
+
+  /** Whether its memory showed under its members. If not, the floor may include that memory. */
+  public boolean wasSeen() {
+    return peak.most() > 0 && !wasUnobserved;
+  }
+
+  /** The lower of its two marks. */
+  Optional<Memory> lowest() {
+    return baseline.map(before -> floor.map(before::min).orElse(before));
+  }
+
+  Share withBaseline(Memory unattributed) {
+    return new Share(
+        Optional.of(unattributed), floor, measured, peak, wasUnobserved, visibleAs, contest);
+  }
+
+  Share withFloor(Optional<Memory> unattributed) {
+    return new Share(baseline, unattributed, measured, peak, wasUnobserved, visibleAs, contest);
+  }
+
+  /** Unreadable is not empty: while a member is unobserved, the figure never falls. */
+  Share measuring(Memory visible, boolean unobserved) {
+    return new Share(
+        baseline,
+        floor,
+        unobserved ? measured.max(visible) : visible,
+        peak.max(visible),
+        wasUnobserved || unobserved,
+        visibleAs,
+        contest);
+  }
+}

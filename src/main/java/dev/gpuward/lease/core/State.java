@@ -1,0 +1,55 @@
+package dev.gpuward.lease.core;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.system.ProcessId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+
+/**
+ * All that the scheduler knows.
+ *
+ * @param leases by id, which is also the order of arrival
+ * @param quietUntil nothing is granted before then, so that forgotten holders can come back
+ * @param peaks the most that recent names were seen to hold, oldest first
+ */
+public record State(
+    Policy policy,
+    Map<PciAddress, CardState> cards,
+    SortedMap<Long, Lease> leases,
+    Counters counters,
+    long quietUntil,
+    Map<String, Memory> peaks) {
+
+  /** The last number given to a lease, an event and a sample. */
+  public record Counters(long lease, long event, long sample) {}
+
+  public Optional<Lease> lease(long id) {
+    return Optional.ofNullable(leases.get(id));
+  }
+
+  public CardState card(PciAddress address) {
+    return requireNonNull(cards.get(address));
+  }
+
+  /** A process has one lease at a time, apart from those that have ended. */
+  public Optional<Lease> leaseOf(ProcessId client) {
+    return leases.values().stream()
+        .filter(lease -> lease.client().process().equals(client) && !lease.stage().hasEnded())
+        .findAny();
+  }
+
+  public List<Lease> holders() {
+    return leases.values().stream().filter(lease -> !lease.is(Stage.WAITING)).toList();
+  }
+
+  /** How long the scheduler can do without a tick. */
+  public long patience() {
+    return leases.values().stream().anyMatch(lease -> !lease.is(Stage.ACTIVE))
+        ? 100
+        : leases.isEmpty() ? Long.MAX_VALUE : Sampling.PERIOD;
+  }
+}

@@ -1,0 +1,39 @@
+package dev.gpuward.lease.core;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * Why a request has not been granted.
+ *
+ * @param place from 1, among the waiters for the same cards
+ * @param blockers the leases that stand in its way
+ * @param missing the bytes that a sized request lacks
+ */
+public record Wait(
+    int place, Cause cause, String reason, List<Long> blockers, Optional<Long> missing) {
+
+  public enum Cause {
+    /**
+     * The daemon is new, or the card has not been read since the request. It passes in a moment.
+     */
+    STARTING,
+    SAMPLING,
+    /** The card cannot be read. */
+    PROBE,
+    /** An earlier waiter comes first. */
+    QUEUE,
+    /** Leases or other programs have the memory. */
+    ROOM,
+    /** Those in the way are leaving. */
+    HANDOFF,
+    /** An APU's machine is short of memory. */
+    RAM;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+}

@@ -1,0 +1,193 @@
+package dev.gpuward.lease.daemon;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gpuward.base.Durations;
+import dev.gpuward.base.JsonObject;
+import dev.gpuward.base.Text;
+import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.host.Host;
+import dev.gpuward.lease.core.Effect;
+import dev.gpuward.lease.core.Event;
+import dev.gpuward.lease.core.Input;
+import dev.gpuward.lease.core.Lease;
+import dev.gpuward.lease.core.Scheduler;
+import dev.gpuward.lease.core.State;
+import dev.gpuward.lease.core.Wait;
+import dev.gpuward.lease.journal.EventLog;
+import dev.gpuward.lease.journal.Journal;
+import dev.gpuward.lease.probe.Probe;
+import dev.gpuward.lease.wire.Connection;
+import dev.gpuward.os.Mailbox;
+import dev.gpuward.os.Poll;
+import dev.gpuward.os.Self;
+import dev.gpuward.os.SystemError;
+import dev.gpuward.system.ProcessId;
+import dev.gpuward.system.ProcessStat;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Steps the scheduler, stores each step, and only then carries out its effects. */
+final class Broker {
+
+  private final Journal journal;
+  private final Collection<Session> sessions;
+  private final Consumer<String> log;
+  private final Census census;
+  private final Pidfds pidfds;
+  private final Map<PciAddress, Sampler> samplers = new HashMap<>();
+  private State state;
+  private boolean isCountDue = true;
+
+  Broker(
+      Scheduler.Step first,
+      Host proc,
+      Journal journal,
+      Collection<Session> sessions,
+      Consumer<String> log) {
+    this.state = first.state();
+
+    this.journal = journal;
+    this.sessions = sessions;
+    this.log = log;
+    this.census = new Census(proc);
+    this.pidfds = new Pidfds(proc);
+  }
+
+  /** Samples come back through the mailbox, so that all steps are taken by one thread. */
+  void begin(Scheduler.Step first, List<Probe> probes, Mailbox mailbox) {
+    for (Probe probe : probes) {
+      samplers.put(
+          probe.card().address(),
+          new Sampler(probe, input -> mailbox.post(() -> fromSampler(input))).start());
+    }
+    carryOut(first);
+  }
+
+  State state() {
+    return state;
+  }
+
+  Journal journal() {
+    return journal;
+  }
+
+  void step(Input input) {
+    carryOut(Scheduler.step(state, Self.now(), input));
+  }
+
+  Optional<Long> leaseAround(ProcessStat process) {
+    return census.ownerOf(state, process);
+  }
+
+  /** The command is counted first, since a client's word alone makes nobody a member. */
+  void started(long lease, Optional<Integer> pid, boolean longAgo) {
+    if (longAgo) {
+      census.forget();
+    }
+    count();
+    step(new Input.Started(lease, pid));
+  }
+
+  /** What is left to do before the daemon waits. Returns how long it may wait. */
+  long catchUp(Poll poll) {
+    boolean isOverdue =
+        !state.leases().isEmpty() && Self.now() - census.lastTaken() >= Durations.SECOND;
+    if (isCountDue || isOverdue) {
+      count();
+    }
+    step(new Input.Tick());
+    isCountDue |= pidfds.follow(state.holders());
+    pidfds.watch(poll, () -> isCountDue = true);
+    return isCountDue ? 0 : state.patience();
+  }
+
+  private void count() {
+    isCountDue = false;
+    census.take(state, Self.now()).forEach(this::step);
+  }
+
+  /** A new user of a card may be a member that has not been counted yet. */
+  private void fromSampler(Input input) {
+    if (input instanceof Input.Sampled(var card, var sample)) {
+      Set<ProcessId> known =
+          state.card(card).latest().map(last -> last.users().keySet()).orElse(Set.of());
+      if (!state.holders().isEmpty() && !known.containsAll(sample.users().keySet())) {
+        count();
+      }
+    }
+    step(input);
+  }
+
+  private void carryOut(Scheduler.Step step) {
+    state = step.state();
+    var announced = new TreeMap<Long, JsonObject>();
+    for (Effect effect : step.effects()) {
+      if (effect instanceof Effect.Announce(Event event)) {
+        announced.put(event.sequence(), EventLog.toJson(event, Instant.now()));
+      }
+    }
+    journal.record(state, announced, Self.now());
+    for (Effect effect : step.effects()) {
+      switch (effect) {
+        case Effect.Announce(Event event) ->
+            announce(event, requireNonNull(announced.get(event.sequence())));
+        case Effect.Start(Lease lease) -> tell(lease.id(), () -> Replies.granted(state, lease));
+        case Effect.Explain(long lease, Wait why) ->
+            tell(lease, () -> Replies.waiting(state, lease, why));
+        case Effect.Count _ -> isCountDue = true;
+        case Effect.Send send -> signal(send);
+        case Effect.Read(var card, var purpose) ->
+            requireNonNull(samplers.get(card))
+                .read(
+                    purpose,
+                    state.holders().stream()
+                        .filter(lease -> lease.cards().contains(card))
+                        .toList());
+      }
+    }
+  }
+
+  private void announce(Event event, JsonObject json) {
+    JsonObject message = Connection.reply("event").put("event", json);
+    sessions.stream()
+        .filter(session -> session.wants(event))
+        .forEach(session -> session.connection.send(message));
+    if (event.kind().isTrouble()) {
+      log.accept(
+          event.kind()
+              + " "
+              + event.name().orElse(Text.and(event.cards()))
+              + ": "
+              + event.reason());
+    }
+  }
+
+  private void tell(long lease, Supplier<JsonObject> message) {
+    sessions.stream()
+        .filter(session -> session.isClientOf(lease))
+        .forEach(session -> session.connection.send(message.get()));
+  }
+
+  private void signal(Effect.Send send) {
+    try {
+      pidfds.send(send.member(), send.signal());
+    } catch (SystemError e) {
+      log.accept(
+          "cannot send SIG"
+              + send.signal()
+              + " to pid "
+              + send.member().pid()
+              + ": "
+              + e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,195 @@
+package dev.gpuward.lease.daemon;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.gpuward.base.Durations;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Host;
+import dev.gpuward.lease.core.Client;
+import dev.gpuward.lease.core.Input;
+import dev.gpuward.lease.core.Lease;
+import dev.gpuward.lease.core.Stage;
+import dev.gpuward.lease.core.State;
+import dev.gpuward.os.Self;
+import dev.gpuward.system.ProcessId;
+import dev.gpuward.system.ProcessStat;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Finds each lease's members: those already recorded, and the descendants of them or its client.
+ */
+final class Census {
+  private static final int MOST_PASSES = 4;
+
+  /** After this long without a look, a pid that was judged may be another process's. */
+  private static final long MEMORY = 3 * Durations.SECOND;
+
+  private final Host proc;
+
+  /** Only new pids are read, which keeps a count cheap on a busy machine. */
+  private final Set<Integer> judged = new HashSet<>();
+
+  private long lastTaken;
+
+  Census(Host proc) {
+    this.proc = proc;
+  }
+
+  /** A lease has come whose members were already running. */
+  void forget() {
+    judged.clear();
+  }
+
+  long lastTaken() {
+    return lastTaken;
+  }
+
+  /** The innermost lease that a process belongs to. */
+  Optional<Long> ownerOf(State state, ProcessStat process) {
+    var count = new Count(state);
+    return Optional.ofNullable(count.members.get(process.id()))
+        .or(() -> count.ancestralOwner(process));
+  }
+
+  /** For the holders, and for waiters whose clients are not connected. */
+  List<Input.Counted> take(State state, long now) {
+    if (now - lastTaken > MEMORY) {
+      forget();
+    }
+    lastTaken = now;
+    var count = new Count(state);
+    // The dead come first: whatever they forked is then sure to be in the listing.
+    count.members.keySet().removeIf(member -> ProcessStat.isGone(proc, member));
+    List<Lease> leases =
+        state.leases().values().stream()
+            .filter(
+                lease -> !lease.is(Stage.WAITING) || lease.client().link() != Client.Link.CONNECTED)
+            .toList();
+    Set<ProcessId> goneClients =
+        leases.stream()
+            .map(lease -> lease.client().process())
+            .filter(client -> ProcessStat.isGone(proc, client))
+            .collect(toSet());
+    for (int pass = 0; pass < MOST_PASSES && !count.judgeNewcomers(); pass++) {
+      count.stats.clear();
+    }
+    return leases.stream()
+        .map(lease -> count.result(lease, !goneClients.contains(lease.client().process())))
+        .toList();
+  }
+
+  private final class Count {
+    final Map<ProcessId, Long> members = new HashMap<>();
+    final Map<ProcessId, Lease> clients = new HashMap<>();
+    final Map<Integer, Fact<ProcessStat>> stats = new HashMap<>();
+
+    /** A client's later lease replaces its earlier one, and an inner lease takes from an outer. */
+    Count(State state) {
+      for (Lease lease : state.holders()) {
+        lease.members().alive().forEach(member -> members.put(member, lease.id()));
+        clients.put(lease.client().process(), lease);
+      }
+    }
+
+    Fact<ProcessStat> stat(int pid) {
+      return stats.computeIfAbsent(pid, _ -> ProcessStat.of(proc, pid));
+    }
+
+    /** False if one exited meanwhile: it may have left a child that the listing lacks. */
+    boolean judgeNewcomers() {
+      List<Integer> pids = ProcessStat.pids(proc).seen();
+      judged.retainAll(Set.copyOf(pids));
+      boolean isSettled = true;
+      for (int pid : pids) {
+        if (judged.add(pid)) {
+          stat(pid)
+              .seen()
+              .ifPresent(
+                  process -> ancestralOwner(process).ifPresent(lease -> adopt(process, lease)));
+          isSettled &= !stat(pid).isAbsent();
+        }
+      }
+      return isSettled;
+    }
+
+    void adopt(ProcessStat process, long lease) {
+      members.merge(process.id(), lease, Long::max);
+    }
+
+    Optional<Long> ancestralOwner(ProcessStat process) {
+      ProcessStat child = process;
+      for (Optional<ProcessStat> parent;
+          (parent = parentOf(child)).isPresent();
+          child = parent.get()) {
+        Lease led = clients.get(parent.get().id());
+        if (led != null && !led.client().bystanders().contains(child.id().pid())) {
+          return Optional.of(led.id());
+        }
+        if (members.containsKey(parent.get().id())) {
+          return Optional.ofNullable(members.get(parent.get().id()));
+        }
+      }
+      return Optional.empty();
+    }
+
+    /** If its parent has just exited, it has a new one by now. */
+    Optional<ProcessStat> parentOf(ProcessStat child) {
+      return stat(child.parent())
+          .orIfAbsent(
+              () -> ProcessStat.of(proc, child.id().pid()).flatMap(again -> stat(again.parent())))
+          .seen()
+          .filter(
+              parent ->
+                  parent.id().start() <= child.id().start()
+                      && parent.id().pid() != child.id().pid());
+    }
+
+    Input.Counted result(Lease lease, boolean clientLives) {
+      Set<ProcessId> alive =
+          members.entrySet().stream()
+              .filter(member -> member.getValue() == lease.id())
+              .map(Map.Entry::getKey)
+              .collect(toSet());
+      Set<ProcessId> presumed =
+          lease.members().presumed().stream()
+              .filter(process -> !ProcessStat.isGone(proc, process))
+              .collect(toSet());
+      boolean mayHaveStarted =
+          !lease.is(Stage.WAITING) && !lease.stage().hasEnded() && lease.members().main().isEmpty();
+      return new Input.Counted(
+          lease.id(),
+          alive,
+          mayHaveStarted && !clientLives && alive.isEmpty() && presumed.isEmpty()
+              ? orphansOf(lease)
+              : presumed,
+          clientLives);
+    }
+
+    /** What a client that died at its grant may have started: new orphans in its process group. */
+    Set<ProcessId> orphansOf(Lease lease) {
+      Client client = lease.client();
+      long since = lease.is(Stage.ACTIVE) ? lease.phase().since() : client.askedAt();
+      return ProcessStat.pids(proc).collect(this::stat).seen().stream()
+          .filter(
+              process -> process.group() == client.group() && process.id().mayHaveBegunAfter(since))
+          .filter(
+              process ->
+                  !members.containsKey(process.id())
+                      && !client.bystanders().contains(process.id().pid()))
+          .filter(process -> process.id().pid() != Self.pid())
+          .filter(
+              process ->
+                  process.parent() == 1
+                      || parentOf(process)
+                          .filter(parent -> parent.group() == client.group())
+                          .isEmpty())
+          .map(ProcessStat::id)
+          .collect(toSet());
+    }
+  }
+}

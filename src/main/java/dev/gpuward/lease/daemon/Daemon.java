@@ -1,0 +1,196 @@
+package dev.gpuward.lease.daemon;
+
+import dev.gpuward.base.Bytes;
+import dev.gpuward.base.Durations;
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.Numbers;
+import dev.gpuward.base.Text;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.lease.core.Card;
+import dev.gpuward.lease.core.Input;
+import dev.gpuward.lease.core.Policy;
+import dev.gpuward.lease.core.Restart;
+import dev.gpuward.lease.core.Scheduler;
+import dev.gpuward.lease.journal.Journal;
+import dev.gpuward.lease.journal.Recovery;
+import dev.gpuward.lease.probe.Probe;
+import dev.gpuward.lease.wire.Endpoint;
+import dev.gpuward.os.Descriptor;
+import dev.gpuward.os.Mailbox;
+import dev.gpuward.os.Pidfd;
+import dev.gpuward.os.Poll;
+import dev.gpuward.os.Self;
+import dev.gpuward.os.Signal;
+import dev.gpuward.os.SystemError;
+import dev.gpuward.os.UnixSocket;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.zip.CRC32;
+
+/**
+ * Serves leases until a signal or an interrupt. One thread waits for everything and takes every
+ * step.
+ */
+public final class Daemon {
+  private static final int MOST_SESSIONS_PER_USER = 1000;
+  private static final long RECHECK = 100;
+
+  /**
+   * How a daemon is to run.
+   *
+   * @param stateFolder where its journal goes
+   */
+  public record Setup(Endpoint endpoint, Path stateFolder, Policy policy, boolean isSimulated) {}
+
+  private final Setup setup;
+  private final Host proc;
+  private final Consumer<String> log;
+  private final List<Session> sessions = new ArrayList<>();
+
+  private long acceptsFrom;
+
+  public Daemon(Setup setup, Host proc, Consumer<String> log) {
+    this.setup = setup;
+    this.proc = proc;
+    this.log = log;
+  }
+
+  /** The cards are looked for only once the lock is held. Stopping it stops no holder. */
+  public void serve(Supplier<List<Probe>> cards) {
+    try (Doorway doorway = Doorway.lock(setup.endpoint())) {
+      requirePidfds();
+      var mailbox = new Mailbox();
+      List<Probe> probes = cards.get();
+      Broker broker = resume(probes, mailbox);
+      for (Signal signal : List.of(Signal.TERM, Signal.INT, Signal.HUP)) {
+        signal.handle(() -> mailbox.post(() -> Thread.currentThread().interrupt()));
+      }
+      try (Descriptor listener = doorway.listen()) {
+        announce(probes);
+        var desk = new Desk(broker, proc, sessions, setup.isSimulated());
+        while (!Thread.interrupted()) {
+          turn(broker, desk, listener, mailbox.poll());
+        }
+      }
+      sessions.forEach(session -> session.connection.close());
+    } catch (IOException e) {
+      throw Failure.of("the daemon cannot run", e);
+    }
+  }
+
+  private static void requirePidfds() {
+    try {
+      Pidfd.open(Self.pid()).ifPresent(Pidfd::close);
+    } catch (SystemError e) {
+      throw Failure.of("the daemon needs pidfd_open, from Linux 5.3, to signal safely", e);
+    }
+  }
+
+  private Broker resume(List<Probe> probes, Mailbox mailbox) {
+    Path file = journalFile();
+    String boot =
+        proc.text(HostPath.of("/proc/sys/kernel/random/boot_id"))
+            .seen()
+            .orElseThrow(
+                () -> new Failure("the daemon cannot read /proc/sys/kernel/random/boot_id"));
+    Recovery recovery = Recovery.read(file, boot);
+    recovery
+        .damage()
+        .ifPresent(
+            damage ->
+                log.accept(
+                    "the journal "
+                        + file
+                        + " is damaged: "
+                        + damage
+                        + ". Running commands get a moment to report."));
+    // The last daemon may have been unable to write there too, and then what it left is stale.
+    Restart.Stored stored =
+        Files.isWritable(setup.stateFolder()) ? recovery.stored() : recovery.stored().doubted();
+    Scheduler.Step first =
+        Scheduler.start(
+            setup.policy(), probes.stream().map(Probe::card).toList(), stored, Self.now());
+    var broker =
+        new Broker(first, proc, new Journal(file, boot, recovery.events(), log), sessions, log);
+    broker.begin(first, probes, mailbox);
+    return broker;
+  }
+
+  /** A home folder may be shared by several machines, so the name tells whose journal it is. */
+  private Path journalFile() {
+    String machine = proc.text(HostPath.of("/proc/sys/kernel/hostname")).seen().orElse("");
+    var checksum = new CRC32();
+    checksum.update(Bytes.of(machine + " " + setup.endpoint().socket().toAbsolutePath()));
+    return setup
+        .stateFolder()
+        .resolve(
+            (setup.isSimulated() ? "demo-" : "")
+                + "journal-"
+                + Numbers.toHex(checksum.getValue(), 8)
+                + ".jsonl");
+  }
+
+  private void announce(List<Probe> probes) {
+    List<Card> cards = probes.stream().map(Probe::card).toList();
+    cards.forEach(
+        card ->
+            card.refusal().ifPresent(why -> log.accept(card.label() + " is not leased: " + why)));
+    log.accept(
+        "serving "
+            + (setup.isSimulated() ? "the simulated " : "")
+            + Text.and(
+                cards.stream().filter(card -> card.refusal().isEmpty()).map(Card::label).toList())
+            + " at "
+            + setup.endpoint());
+  }
+
+  private void turn(Broker broker, Desk desk, Descriptor listener, Poll poll) {
+    long now = Self.now();
+    for (Session session : List.copyOf(sessions)) {
+      if (session.isOver(now)) {
+        sessions.remove(session);
+        session.connection.close();
+        session.lease.ifPresent(lease -> broker.step(new Input.Left(lease)));
+      }
+    }
+    long patience = broker.catchUp(poll);
+    if (desk.sendStatuses() || now < acceptsFrom) {
+      patience = Math.min(patience, RECHECK);
+    } else if (sessions.stream().anyMatch(Session::isOnTheClock)) {
+      patience = Math.min(patience, Durations.SECOND);
+    }
+    for (Session session : sessions) {
+      session.connection.watch(
+          poll, () -> session.serve(request -> desk.answer(session, request), Self.now()));
+    }
+    if (now >= acceptsFrom) {
+      poll.onReadable(listener, () -> accept(listener));
+    }
+    poll.await(patience);
+  }
+
+  private void accept(Descriptor listener) {
+    try {
+      Optional<Descriptor> socket = UnixSocket.accept(listener);
+      if (socket.isPresent()) {
+        var session = new Session(socket.get(), UnixSocket.peer(socket.get()), Self.now());
+        if (sessions.stream().filter(other -> other.peer.uid() == session.peer.uid()).count()
+            >= MOST_SESSIONS_PER_USER) {
+          session.refuse(
+              "this user has " + MOST_SESSIONS_PER_USER + " connections to the daemon already");
+        }
+        sessions.add(session);
+      }
+    } catch (SystemError e) {
+      log.accept("cannot accept a connection: " + e.getMessage());
+      acceptsFrom = Self.now() + Durations.SECOND;
+    }
+  }
+}

@@ -1,0 +1,246 @@
+package dev.gpuward.lease.daemon;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.gpuward.base.Durations;
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.JsonObject;
+import dev.gpuward.base.JsonValue;
+import dev.gpuward.base.Spelling;
+import dev.gpuward.base.Text;
+import dev.gpuward.host.Host;
+import dev.gpuward.lease.core.CardState;
+import dev.gpuward.lease.core.Client;
+import dev.gpuward.lease.core.Input;
+import dev.gpuward.lease.core.Lease;
+import dev.gpuward.lease.core.Priority;
+import dev.gpuward.lease.core.Request;
+import dev.gpuward.lease.core.Stage;
+import dev.gpuward.lease.core.State;
+import dev.gpuward.lease.core.Terms;
+import dev.gpuward.lease.journal.EventLog;
+import dev.gpuward.lease.wire.Connection;
+import dev.gpuward.lease.wire.TermsJson;
+import dev.gpuward.os.Self;
+import dev.gpuward.system.Accounts;
+import dev.gpuward.system.ProcessStat;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Answers clients' requests. Who asks is what the kernel says, never what a message does. */
+final class Desk {
+  /** How long `status` waits for a card's new sample. */
+  private static final long SAMPLE_PATIENCE = Durations.SECOND;
+
+  private static final int MOST_BYSTANDERS = 1000;
+
+  private final Broker broker;
+  private final Host proc;
+  private final Collection<Session> sessions;
+  private final boolean isSimulated;
+
+  Desk(Broker broker, Host proc, Collection<Session> sessions, boolean isSimulated) {
+    this.broker = broker;
+    this.proc = proc;
+    this.sessions = sessions;
+    this.isSimulated = isSimulated;
+  }
+
+  void answer(Session session, JsonValue request) {
+    long version = request.get("v").whole();
+    if (version != Connection.VERSION) {
+      throw new Failure(
+          "the daemon speaks protocol "
+              + Connection.VERSION
+              + ", not "
+              + version
+              + ". Restart it with the same gpuward as its clients.");
+    }
+    switch (request.get("op").text()) {
+      case "acquire" -> acquire(session, request);
+      case "started" ->
+          broker.started(
+              session.lease.orElseThrow(() -> new Failure("\"started\" must follow \"acquire\"")),
+              request.find("pid").map(Desk::pid),
+              false);
+      case "status" -> askStatus(session);
+      case "events" -> events(session, request);
+      case "stop" -> stop(session, request.get("name").text());
+      case "reclaim" ->
+          reclaim(session, request.find("name").map(JsonValue::text), request.isSet("yes"));
+      default -> throw request.get("op").invalid("is not one that this daemon knows");
+    }
+  }
+
+  private void acquire(Session session, JsonValue json) {
+    ProcessStat process =
+        ProcessStat.of(proc, session.peer.pid())
+            .seen()
+            .orElseThrow(
+                () ->
+                    new Failure(
+                        "the daemon cannot see the process that asks. It must run in the same pid namespace, or one above."));
+    State state = broker.state();
+    Terms terms = TermsJson.read(json);
+    if (terms.priority() == Priority.HOLD) {
+      throw json.get("priority").invalid("must be foreground, interactive or batch");
+    }
+    Selection cards =
+        Selection.of(
+            state.cards().values().stream().map(CardState::card).toList(),
+            json.items("gpu").stream().map(JsonValue::text).toList(),
+            json.find("count").map(count -> (int) count.whole(1, Integer.MAX_VALUE)));
+    Set<Integer> bystanders =
+        json.items("bystanders").stream().limit(MOST_BYSTANDERS).map(Desk::pid).collect(toSet());
+    Optional<Integer> running = json.find("running").map(Desk::pid);
+    long id = state.leaseOf(process.id()).map(Lease::id).orElse(state.counters().lease() + 1);
+    sessions.stream()
+        .filter(other -> other.isClientOf(id))
+        .forEach(other -> other.lease = Optional.empty());
+    session.lease = Optional.of(id);
+    broker.step(
+        new Input.Asked(
+            new Request(terms, cards.candidates(), cards.count(), broker.leaseAround(process)),
+            new Client(
+                process.id(),
+                session.peer.uid(),
+                process.group(),
+                bystanders,
+                Self.now(),
+                Client.Link.CONNECTED),
+            running.isPresent()));
+    running.ifPresent(_ -> broker.started(id, running, true));
+  }
+
+  private static int pid(JsonValue json) {
+    return (int) json.whole(1, Integer.MAX_VALUE);
+  }
+
+  private void askStatus(Session session) {
+    session.statusAsked =
+        Optional.of(new CardState.Stamp(broker.state().counters().sample(), Self.now()));
+    broker.step(new Input.Look(List.copyOf(broker.state().cards().keySet())));
+  }
+
+  /** Sends the status to those whose samples have come. Returns whether any is still waiting. */
+  boolean sendStatuses() {
+    State state = broker.state();
+    long now = Self.now();
+    for (Session session : sessions) {
+      if (session
+          .statusAsked
+          .filter(
+              asked ->
+                  state.cards().values().stream()
+                      .noneMatch(card -> isWorthWaitingFor(card, asked, now)))
+          .isPresent()) {
+        session.statusAsked = Optional.empty();
+        JsonObject report =
+            JsonObject.report()
+                .put("daemon_pid", Self.pid())
+                .put("simulated", isSimulated)
+                .put("journal_error", broker.journal().problem());
+        session.connection.send(
+            Connection.reply("status")
+                .put("status", new StatusJson(state, new Accounts(proc), now).into(report)));
+      }
+    }
+    return sessions.stream().anyMatch(session -> session.statusAsked.isPresent());
+  }
+
+  private static boolean isWorthWaitingFor(CardState card, CardState.Stamp asked, long now) {
+    return card.isBeingRead()
+        && card.answered().number() <= asked.number()
+        && now - Math.min(card.asked().at(), asked.at()) < SAMPLE_PATIENCE;
+  }
+
+  private void events(Session session, JsonValue request) {
+    long since =
+        request.find("since").map(sequence -> sequence.whole(0, Long.MAX_VALUE)).orElse(0L);
+    EventLog log = broker.journal().events();
+    session.followsEvents = request.isSet("follow");
+    session.connection.send(
+        Connection.reply("events")
+            .put("events", log.after(since))
+            .put("missed", log.missedAfter(since))
+            .put("last", broker.state().counters().event()));
+  }
+
+  private void stop(Session session, String name) {
+    List<Lease> named = named(name);
+    // A new run may wait behind an old one of its name that has already ended.
+    List<Lease> live = named.stream().filter(lease -> !lease.stage().hasEnded()).toList();
+    List<Lease> own = live.stream().filter(lease -> mayCommand(session, lease)).toList();
+    List<Lease> meant = !own.isEmpty() ? own : !live.isEmpty() ? live : named;
+    if (meant.size() > 1) {
+      throw new Failure(
+          meant.size()
+              + " leases are called "
+              + name
+              + ". Name one by its id: "
+              + Text.and(
+                  meant.stream().map(lease -> lease.id() + " (" + lease.stage() + ")").toList()));
+    }
+    command(
+        session,
+        meant,
+        lease -> new Input.Stop(lease.id(), new Accounts(proc).userName(session.peer.uid())));
+  }
+
+  private void reclaim(Session session, Optional<String> name, boolean yes) {
+    List<Lease> stuck =
+        name.map(this::named).orElseGet(broker.state()::holders).stream()
+            .filter(lease -> lease.is(Stage.STUCK))
+            .toList();
+    if (yes) {
+      command(session, stuck, lease -> new Input.Reclaim(lease.id()));
+    } else {
+      session.connection.send(
+          Connection.reply("leases")
+              .put("leases", stuck.stream().map(lease -> describe(session, lease)).toList()));
+    }
+  }
+
+  /** Lists the leases, and then sends the events of those that this user may command. */
+  private void command(Session session, List<Lease> leases, Function<Lease, Input> order) {
+    session.connection.send(
+        Connection.reply("leases")
+            .put("leases", leases.stream().map(lease -> describe(session, lease)).toList()));
+    for (Lease lease : leases) {
+      if (mayCommand(session, lease)) {
+        session.watched.add(lease.id());
+        broker.step(order.apply(lease));
+      }
+    }
+  }
+
+  private JsonObject describe(Session session, Lease lease) {
+    return new StatusJson(broker.state(), new Accounts(proc), Self.now())
+        .lease(lease)
+        .put("permitted", mayCommand(session, lease));
+  }
+
+  private static boolean mayCommand(Session session, Lease lease) {
+    return session.peer.uid() == 0 || session.peer.uid() == lease.client().uid();
+  }
+
+  private List<Lease> named(String name) {
+    Collection<Lease> all = broker.state().leases().values();
+    List<Lease> found =
+        all.stream().filter(lease -> Long.toString(lease.id()).equals(name)).toList();
+    found =
+        found.isEmpty() ? all.stream().filter(lease -> lease.name().equals(name)).toList() : found;
+    if (found.isEmpty()) {
+      throw new Failure(
+          "there is no lease "
+              + name
+              + "."
+              + Spelling.suggest(name, all.stream().map(Lease::name).toList())
+              + " See `gpuward status`.");
+    }
+    return found;
+  }
+}

@@ -1,0 +1,106 @@
+package dev.gpuward.lease.daemon;
+
+import dev.gpuward.base.Durations;
+import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.lease.core.Effect;
+import dev.gpuward.lease.core.Input;
+import dev.gpuward.lease.core.Lease;
+import dev.gpuward.lease.core.Memory;
+import dev.gpuward.lease.core.Sample;
+import dev.gpuward.lease.probe.Probe;
+import dev.gpuward.os.Self;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one card on a thread of its own, so that a card that hangs stops no other. */
+final class Sampler {
+  private static final long GLANCE_PERIOD = 2;
+  private static final long COSTLY_GLANCE_PERIOD = 100;
+
+  /** Longer than the time to the next routine sample. */
+  private static final long WATCH = 1500;
+
+  private static final long IDLE = 30 * Durations.SECOND;
+
+  private record Job(Effect.Purpose purpose, List<Lease> holders) {}
+
+  private final Probe probe;
+  private final PciAddress card;
+  private final Consumer<Input> results;
+  private final BlockingQueue<Job> jobs = new LinkedBlockingQueue<>();
+
+  Sampler(Probe probe, Consumer<Input> results) {
+    this.probe = probe;
+    this.card = probe.card().address();
+    this.results = results;
+  }
+
+  Sampler start() {
+    Thread.ofPlatform().daemon().name(probe.card().label()).start(this::work);
+    return this;
+  }
+
+  void read(Effect.Purpose purpose, List<Lease> holders) {
+    jobs.add(new Job(purpose, holders));
+  }
+
+  private void work() {
+    try {
+      for (Optional<Memory> watched = Optional.empty(); ; ) {
+        Job job = watched.isPresent() ? watchFor(watched.get()) : null;
+        watched = take(job == null ? awaitJob() : job);
+      }
+    } catch (InterruptedException _) {
+      // The daemon is going.
+    }
+  }
+
+  /** Returns the used figure, if a fall from it is awaited. */
+  private Optional<Memory> take(Job job) {
+    try {
+      Sample sample = probe.sample(job.purpose(), job.holders());
+      results.accept(new Input.Sampled(card, sample));
+      return Optional.of(sample.used()).filter(_ -> job.purpose() == Effect.Purpose.PROOF);
+    } catch (Undecided e) {
+      results.accept(new Input.Unreadable(card, e.gap().reason()));
+    } catch (RuntimeException e) {
+      results.accept(new Input.Unreadable(card, "this is a bug in gpuward: " + e));
+    }
+    return Optional.empty();
+  }
+
+  /** Asks for a sample the moment that the figure falls. Returns a job that comes first. */
+  private @Nullable Job watchFor(Memory used) throws InterruptedException {
+    for (long end = Self.now() + WATCH; Self.now() < end; ) {
+      Optional<Memory> now = probe.glance().seen();
+      if (now.filter(figure -> used.exceeds(figure, 0)).isPresent()) {
+        break;
+      }
+      Job job =
+          jobs.poll(now.isPresent() ? GLANCE_PERIOD : COSTLY_GLANCE_PERIOD, TimeUnit.MILLISECONDS);
+      if (job != null) {
+        return job;
+      }
+      if (now.isEmpty()) {
+        break;
+      }
+    }
+    results.accept(new Input.Look(List.of(card)));
+    return null;
+  }
+
+  private Job awaitJob() throws InterruptedException {
+    Job job = jobs.poll(IDLE, TimeUnit.MILLISECONDS);
+    if (job != null) {
+      return job;
+    }
+    probe.rest();
+    return jobs.take();
+  }
+}

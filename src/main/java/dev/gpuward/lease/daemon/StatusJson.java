@@ -1,0 +1,138 @@
+package dev.gpuward.lease.daemon;
+
+import dev.gpuward.base.JsonObject;
+import dev.gpuward.base.Order;
+import dev.gpuward.lease.core.Card;
+import dev.gpuward.lease.core.CardState;
+import dev.gpuward.lease.core.Client;
+import dev.gpuward.lease.core.Lease;
+import dev.gpuward.lease.core.Memory;
+import dev.gpuward.lease.core.Outsiders;
+import dev.gpuward.lease.core.Proof;
+import dev.gpuward.lease.core.Sample;
+import dev.gpuward.lease.core.Share;
+import dev.gpuward.lease.core.Stage;
+import dev.gpuward.lease.core.State;
+import dev.gpuward.lease.core.Wait;
+import dev.gpuward.lease.wire.TermsJson;
+import dev.gpuward.system.Accounts;
+import dev.gpuward.system.ProcessId;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** The scheduler's state, for `status`. A figure that is not known is null. */
+record StatusJson(State state, Accounts accounts, long now) {
+
+  JsonObject into(JsonObject report) {
+    var peaks = new TreeMap<String, Long>();
+    state.peaks().forEach((name, peak) -> peaks.put(name, peak.most()));
+    return report
+        .put("cards", state.cards().values().stream().map(this::card).toList())
+        .put("leases", leases().stream().map(this::lease).toList())
+        .put("peak_bytes", peaks);
+  }
+
+  /** The holders, then the waiters in their order. */
+  private List<Lease> leases() {
+    return state.leases().values().stream()
+        .sorted(
+            Order.by(lease -> lease.is(Stage.WAITING) ? 1 + lease.terms().priority().ordinal() : 0))
+        .toList();
+  }
+
+  private JsonObject card(CardState watched) {
+    Card card = watched.card();
+    Optional<Sample> sample = watched.sampleAfter(0, now);
+    Optional<Sample> apu = sample.filter(_ -> card.isApu());
+    return new JsonObject()
+        .put("pci", card.address())
+        .put("label", card.label())
+        .put("vendor", card.vendor())
+        .put("name", card.name())
+        .put("integrated", card.isApu())
+        .put(
+            "state",
+            card.refusal().isPresent() ? "refused" : sample.isPresent() ? "ready" : "unreadable")
+        .put(
+            "problem",
+            card.refusal()
+                .or(watched::failure)
+                .or(() -> Optional.of("it has not answered yet").filter(_ -> sample.isEmpty())))
+        .put("caveat", card.caveat())
+        .put("vram_total_bytes", sample.map(read -> read.total().vram()))
+        .put("vram_used_bytes", sample.map(read -> read.used().vram()))
+        .put("vram_unattributed_bytes", sample.map(read -> read.unattributed().vram()))
+        .put("gtt_total_bytes", apu.map(read -> read.total().gtt()))
+        .put("gtt_used_bytes", apu.map(read -> read.used().gtt()))
+        .put("gtt_unattributed_bytes", apu.map(read -> read.unattributed().gtt()))
+        .put("unleased", sample.map(read -> unleased(card, read)))
+        .put("unobserved", sample.map(read -> pids(read.unobserved())));
+  }
+
+  private List<JsonObject> unleased(Card card, Sample sample) {
+    List<Lease> holders =
+        state.holders().stream().filter(lease -> lease.cards().contains(card.address())).toList();
+    return Outsiders.on(sample, holders, state.policy()).stream()
+        .map(
+            user ->
+                new JsonObject()
+                    .put("pid", user.getKey().pid())
+                    .put("program", user.getValue().program())
+                    .put("container", user.getValue().container())
+                    .put("vram_bytes", user.getValue().bytes().vram())
+                    .put(
+                        "gtt_bytes",
+                        Optional.of(user.getValue().bytes().gtt()).filter(_ -> card.isApu())))
+        .toList();
+  }
+
+  JsonObject lease(Lease lease) {
+    Collection<Share> shares = lease.shares().values();
+    // A lease that never showed may hold nothing, or hold it out of sight.
+    Optional<Memory> held =
+        shares.stream()
+            .map(Share::measured)
+            .reduce(Memory::plus)
+            .filter(_ -> shares.stream().anyMatch(Share::wasSeen));
+    boolean isOnApu = lease.cards().stream().anyMatch(card -> state.card(card).card().isApu());
+    JsonObject json =
+        TermsJson.write(lease.terms(), new JsonObject().put("id", lease.id()))
+            .put("state", lease.stage())
+            .put("state_ms", now - lease.phase().since())
+            .put("cards", lease.cards())
+            .put("count", lease.request().count())
+            .put("user", accounts.userName(lease.client().uid()))
+            .put("client_pid", lease.client().process().pid())
+            .put("orphaned", lease.client().link() == Client.Link.LOST && !lease.stage().hasEnded())
+            .put("pid", lease.members().main().map(ProcessId::pid))
+            .put("members", pids(lease.members().all()))
+            .put("vram_bytes", held.map(Memory::vram))
+            .put("gtt_bytes", held.map(Memory::gtt).filter(_ -> isOnApu))
+            .put(
+                "contested", shares.stream().flatMap(share -> share.contest().stream()).findFirst())
+            .put("reason", reason(lease));
+    return lease.told().map(why -> explain(why, json)).orElse(json);
+  }
+
+  private Optional<String> reason(Lease lease) {
+    if (lease.stage().hasEnded()) {
+      return Optional.of(Proof.lack(lease, state::card));
+    }
+    return Optional.of("its client has not called since the daemon restarted")
+        .filter(_ -> lease.client().link() == Client.Link.AWAITED);
+  }
+
+  static JsonObject explain(Wait why, JsonObject into) {
+    return into.put("place", why.place())
+        .put("cause", why.cause())
+        .put("reason", why.reason())
+        .put("blockers", why.blockers())
+        .put("missing_bytes", why.missing());
+  }
+
+  static List<Integer> pids(Collection<ProcessId> processes) {
+    return processes.stream().map(ProcessId::pid).sorted().toList();
+  }
+}

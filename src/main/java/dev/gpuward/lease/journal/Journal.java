@@ -1,0 +1,137 @@
+package dev.gpuward.lease.journal;
+
+import static dev.gpuward.base.Sizes.MIB;
+
+import dev.gpuward.base.Durations;
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.JsonObject;
+import dev.gpuward.lease.core.Lease;
+import dev.gpuward.lease.core.State;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A heading, then one JSON line for each step that changed something. It is not synced: it has to
+ * outlive the daemon, and nothing in it outlives the machine.
+ */
+public final class Journal {
+  public static final int FORMAT = 1;
+
+  private static final long GROWTH_BEFORE_REWRITE = MIB;
+  private static final long RETRY = 5 * Durations.SECOND;
+
+  private final Path file;
+  private final String boot;
+  private final EventLog events;
+  private final Consumer<String> log;
+  private Map<Long, Lease> stored = Map.of();
+  private long grown = GROWTH_BEFORE_REWRITE;
+  private Optional<String> problem = Optional.empty();
+  private long retryAt = Long.MIN_VALUE;
+
+  /** Its first write replaces the file. */
+  public Journal(Path file, String boot, EventLog events, Consumer<String> log) {
+    this.file = file;
+    this.boot = boot;
+    this.events = events;
+    this.log = log;
+  }
+
+  public EventLog events() {
+    return events;
+  }
+
+  /** Why it cannot be written at present. */
+  public Optional<String> problem() {
+    return problem;
+  }
+
+  /** Stores a step. A failure is reported and survived. */
+  public void record(State state, SortedMap<Long, JsonObject> announced, long now) {
+    announced.forEach(events::add);
+    Map<Long, Lease> before = stored;
+    stored = state.leases();
+    try {
+      if (grown < GROWTH_BEFORE_REWRITE) {
+        append(before, state, announced.values());
+      } else if (now >= retryAt) {
+        rewrite(state);
+      }
+    } catch (IOException e) {
+      giveUp(Failure.reason(e), now);
+    }
+  }
+
+  private void append(Map<Long, Lease> before, State state, Collection<JsonObject> announced)
+      throws IOException {
+    List<Lease> changed =
+        stored.values().stream().filter(lease -> differs(before.get(lease.id()), lease)).toList();
+    List<Long> ended = before.keySet().stream().filter(id -> !stored.containsKey(id)).toList();
+    if (!changed.isEmpty() || !ended.isEmpty() || !announced.isEmpty()) {
+      String line = entry(state, changed, announced).put("ended", ended).line();
+      // If the file was deleted this fails, and it is then written anew.
+      Files.writeString(file, line, StandardOpenOption.APPEND);
+      grown += line.length();
+    }
+  }
+
+  @SuppressWarnings(
+      "ReferenceEquality") // Most leases are untouched, and this spares comparing them.
+  private static boolean differs(@Nullable Lease before, Lease after) {
+    return before != after && (before == null || !before.durable().equals(after.durable()));
+  }
+
+  private void rewrite(State state) throws IOException {
+    Files.createDirectories(file.toAbsolutePath().getParent());
+    Files.writeString(
+        draft(),
+        new JsonObject().put("format", FORMAT).put("boot", boot).line()
+            + entry(state, stored.values(), events.after(0)).line());
+    Files.move(draft(), file, StandardCopyOption.ATOMIC_MOVE);
+    grown = 0;
+    problem.ifPresent(_ -> log.accept("the journal can be written again"));
+    problem = Optional.empty();
+  }
+
+  private static JsonObject entry(State state, Collection<Lease> leases, Collection<?> announced) {
+    return new JsonObject()
+        .put("last_lease", state.counters().lease())
+        .put("leases", leases.stream().map(LeaseJson::write).toList())
+        .put("events", announced);
+  }
+
+  /** A stale journal would be believed, while a missing one makes the next daemon wait. */
+  private void giveUp(String reason, long now) {
+    grown = GROWTH_BEFORE_REWRITE;
+    retryAt = problem.isEmpty() ? now : now + RETRY;
+    if (problem.isEmpty()) {
+      log.accept(
+          "cannot write the journal "
+              + file
+              + ": "
+              + reason
+              + ". Leases go on; after a crash, their commands would report anew.");
+    }
+    problem = Optional.of(reason);
+    try {
+      Files.deleteIfExists(file);
+      Files.deleteIfExists(draft());
+    } catch (IOException _) {
+      // The next daemon will be unable to write there too, and distrusts such a journal.
+    }
+  }
+
+  private Path draft() {
+    return file.resolveSibling(file.getFileName() + ".new");
+  }
+}

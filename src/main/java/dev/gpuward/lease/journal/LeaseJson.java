@@ -1,0 +1,176 @@
+package dev.gpuward.lease.journal;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.gpuward.base.JsonObject;
+import dev.gpuward.base.JsonValue;
+import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.lease.core.Client;
+import dev.gpuward.lease.core.Lease;
+import dev.gpuward.lease.core.Members;
+import dev.gpuward.lease.core.Memory;
+import dev.gpuward.lease.core.Phase;
+import dev.gpuward.lease.core.Request;
+import dev.gpuward.lease.core.Share;
+import dev.gpuward.lease.core.Stage;
+import dev.gpuward.lease.core.Stopping;
+import dev.gpuward.lease.wire.TermsJson;
+import dev.gpuward.os.Signal;
+import dev.gpuward.system.ProcessId;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** A lease as the journal holds it. A process is [pid, start], and memory is [vram, gtt]. */
+public final class LeaseJson {
+  private LeaseJson() {}
+
+  public static JsonObject write(Lease lease) {
+    Request request = lease.request();
+    Client client = lease.client();
+    Members members = lease.members();
+    return TermsJson.write(lease.terms(), new JsonObject().put("id", lease.id()))
+        .put("candidates", request.candidates())
+        .put("count", request.count())
+        .put("outer", request.outer())
+        .put(
+            "client",
+            new JsonObject()
+                .put("process", write(client.process()))
+                .put("uid", client.uid())
+                .put("group", client.group())
+                .put("bystanders", client.bystanders())
+                .put("asked_at", client.askedAt())
+                .put("lost", client.link() == Client.Link.LOST))
+        .put("state", lease.stage())
+        .put("since", lease.phase().since())
+        .put(
+            "shares",
+            lease.shares().entrySet().stream()
+                .map(share -> write(share.getKey(), share.getValue()))
+                .toList())
+        .put("main", members.main().map(LeaseJson::write))
+        .put("members", write(members.alive()))
+        .put("presumed", write(members.presumed()))
+        .put("stopping", lease.stopping().map(LeaseJson::write));
+  }
+
+  public static Lease read(JsonValue json) {
+    var shares = new LinkedHashMap<PciAddress, Share>();
+    json.items("shares").forEach(share -> shares.put(address(share.get("pci")), share(share)));
+    var lease =
+        new Lease(
+            json.get("id").whole(),
+            new Request(
+                TermsJson.read(json),
+                json.items("candidates").stream().map(LeaseJson::address).toList(),
+                small(json.get("count"), 1),
+                json.find("outer").map(outer -> outer.whole(0, json.get("id").whole() - 1))),
+            client(json.get("client")),
+            new Phase(json.get("state").oneOf(Stage.values()), json.get("since").whole(), 0),
+            shares,
+            new Members(
+                json.find("main").map(LeaseJson::process),
+                processes(json.items("members")),
+                processes(json.items("presumed"))),
+            json.find("stopping").map(LeaseJson::stopping),
+            Optional.empty());
+    if (lease.is(Stage.WAITING) != shares.isEmpty()
+        || (lease.stage().hasEnded() && lease.stopping().isEmpty())) {
+      throw json.invalid("does not fit its state");
+    }
+    return lease;
+  }
+
+  private static Client client(JsonValue json) {
+    return new Client(
+        process(json.get("process")),
+        json.get("uid").whole(),
+        small(json.get("group"), 0),
+        json.items("bystanders").stream().map(pid -> small(pid, 1)).collect(toSet()),
+        json.get("asked_at").whole(),
+        json.isSet("lost") ? Client.Link.LOST : Client.Link.AWAITED);
+  }
+
+  private static JsonObject write(PciAddress card, Share share) {
+    return new JsonObject()
+        .put("pci", card)
+        .put("baseline", share.baseline().map(LeaseJson::write))
+        .put("floor", share.floor().map(LeaseJson::write))
+        .put("peak", write(share.peak()))
+        .put("was_unobserved", share.wasUnobserved())
+        .put("visible_as", share.visibleAs())
+        .put("contest", share.contest());
+  }
+
+  /** Until it is measured again, it is charged the most that it ever held. */
+  private static Share share(JsonValue json) {
+    Memory peak = memory(json.get("peak"));
+    return new Share(
+        json.find("baseline").map(LeaseJson::memory),
+        json.find("floor").map(LeaseJson::memory),
+        peak,
+        peak,
+        json.isSet("was_unobserved"),
+        json.find("visible_as").map(JsonValue::text),
+        json.find("contest").map(JsonValue::text));
+  }
+
+  private static JsonObject write(Stopping stopping) {
+    return new JsonObject()
+        .put("owed", stopping.owed())
+        .put("kill_at", stopping.killAt())
+        .put("signalled", write(stopping.signalled()))
+        .put("reclaimed", stopping.reclaimed());
+  }
+
+  /** A kill is recorded before it is sent, so a new daemon sends it again. */
+  private static Stopping stopping(JsonValue json) {
+    return new Stopping(
+        json.find("owed").map(signal -> signal.oneOf(Signal.values())),
+        json.get("kill_at").whole(),
+        false,
+        processes(json.items("signalled")),
+        json.isSet("reclaimed"));
+  }
+
+  private static List<List<Long>> write(Set<ProcessId> processes) {
+    return processes.stream().sorted().map(LeaseJson::write).toList();
+  }
+
+  private static Set<ProcessId> processes(List<JsonValue> items) {
+    return items.stream().map(LeaseJson::process).collect(toSet());
+  }
+
+  private static List<Long> write(ProcessId process) {
+    return List.of((long) process.pid(), process.start());
+  }
+
+  private static ProcessId process(JsonValue json) {
+    return new ProcessId(small(pair(json).getFirst(), 1), pair(json).getLast().whole());
+  }
+
+  private static List<Long> write(Memory memory) {
+    return List.of(memory.vram(), memory.gtt());
+  }
+
+  private static Memory memory(JsonValue json) {
+    return new Memory(pair(json).getFirst().whole(), pair(json).getLast().whole());
+  }
+
+  private static List<JsonValue> pair(JsonValue json) {
+    if (json.items().size() != 2) {
+      throw json.invalid("must be a pair");
+    }
+    return json.items();
+  }
+
+  private static int small(JsonValue json, int least) {
+    return (int) json.whole(least, Integer.MAX_VALUE);
+  }
+
+  private static PciAddress address(JsonValue json) {
+    return PciAddress.parse(json.text()).orElseThrow(() -> json.invalid("must be a PCI address"));
+  }
+}

@@ -1,0 +1,205 @@
+package dev.gpuward.lease.probe;
+
+import static dev.gpuward.base.Sizes.KIB;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.gpuward.base.Numbers;
+import dev.gpuward.base.Text;
+import dev.gpuward.gpu.AmdCard;
+import dev.gpuward.gpu.DrmClient;
+import dev.gpuward.gpu.Inventory;
+import dev.gpuward.gpu.KfdNode;
+import dev.gpuward.gpu.PciDevice;
+import dev.gpuward.gpu.Vendor;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.lease.core.Card;
+import dev.gpuward.lease.core.Effect;
+import dev.gpuward.lease.core.Lease;
+import dev.gpuward.lease.core.Memory;
+import dev.gpuward.lease.core.Sample;
+import dev.gpuward.system.ProcessStat;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** An AMD card, from sysfs and fdinfo alone. It opens no device, and so wakes none. */
+final class AmdProbe implements Probe {
+  private static final Pattern DRM_NODE = Pattern.compile("(card|renderD)\\d+");
+  private static final Pattern PRESSURE = Pattern.compile("some avg10=(\\d+(\\.\\d+)?)");
+
+  private final Host sys;
+  private final Host proc;
+  private final AmdCard hardware;
+  private final Card card;
+  private final Optional<String> uuid;
+  private final ClientSearch search;
+
+  /** {@code sys} shows the cards and {@code proc} the processes. Neither may remember answers. */
+  AmdProbe(Host sys, Host proc, AmdCard hardware, ClientSearch search) {
+    this.sys = sys;
+    this.proc = proc;
+    this.hardware = hardware;
+    this.search = search;
+    // Partitions share their card's id, which the runtime then cannot select.
+    this.uuid =
+        hardware
+            .nodes()
+            .findAny()
+            .flatMap(KfdNode::uuid)
+            .seen()
+            .filter(_ -> hardware.nodes().seen().size() == 1);
+    this.card =
+        new Card(
+            hardware.address(),
+            Vendor.AMD,
+            hardware
+                .card()
+                .seen()
+                .map(number -> "card" + number)
+                .orElse(hardware.address().toString()),
+            uuid.stream().toList(),
+            hardware.name().seen().orElse("AMD GPU"),
+            hardware.integrated().seen().orElse(false),
+            refusal(hardware),
+            hardware
+                .gfx()
+                .seen()
+                .filter(gfx -> gfx.major() != 11 && !gfx.isIn(12, 0))
+                .map(gfx -> "the accounting is unvalidated on " + gfx));
+  }
+
+  private static Optional<String> refusal(AmdCard hardware) {
+    if (hardware.device().number("mem_info_vram_used").isAbsent()) {
+      return Optional.of(
+          hardware
+              .driver()
+              .seen()
+              .map(driver -> "its driver, " + driver + ", has no memory counters")
+              .orElse("no driver has started it"));
+    }
+    return hardware
+        .integrated()
+        .whyUnknown()
+        .map(gap -> "it is not known whether it is an APU: " + gap.reason());
+  }
+
+  @Override
+  public Card card() {
+    return card;
+  }
+
+  @Override
+  public Sample sample(Effect.Purpose purpose, List<Lease> holders) throws Undecided {
+    Sample sample = read(holders);
+    boolean hasTime = purpose == Effect.Purpose.SURVEY;
+    return search.keepUp(card.address(), sample.unattributed(), hasTime) ? read(holders) : sample;
+  }
+
+  private Sample read(List<Lease> holders) throws Undecided {
+    return Reading.take(
+        this::counters,
+        () -> users(holders),
+        card.isApu() ? ram() : Sample.Ram.UNKNOWN,
+        uuid.or(this::runtimeIndices));
+  }
+
+  @Override
+  public Fact<Memory> glance() {
+    return pools("used");
+  }
+
+  private Reading.Counters counters() throws Undecided {
+    Memory total = pools("total").need();
+    Memory used = pools("used").need();
+    return new Reading.Counters(total, used, total.vram() - used.vram());
+  }
+
+  private Fact<Memory> pools(String figure) {
+    PciDevice device = hardware.device();
+    Fact<Long> gtt = card.isApu() ? device.number("mem_info_gtt_" + figure) : Fact.known(0L, "");
+    return device
+        .number("mem_info_vram_" + figure)
+        .flatMap(vram -> gtt.map(borrowed -> new Memory(vram, borrowed)));
+  }
+
+  private Reading.Users users(List<Lease> holders) throws Undecided {
+    var descriptors = new TreeMap<Integer, Listing<HostPath>>();
+    search.found().forEach((pid, files) -> descriptors.put(pid, Listing.of(files, "/proc")));
+    holders.forEach(
+        lease ->
+            lease
+                .members()
+                .all()
+                .forEach(member -> descriptors.put(member.pid(), drmDescriptors(member.pid()))));
+    var users = new Reading.Users(proc);
+    // A client counts once, at its largest reading, for the lowest pid that has it open.
+    var owners = new HashMap<String, ProcessStat>();
+    var bytes = new HashMap<String, Memory>();
+    for (var entry : descriptors.entrySet()) {
+      Optional<ProcessStat> before = ProcessStat.of(proc, entry.getKey()).seen();
+      List<Fact<DrmClient>> clients =
+          entry.getValue().map(file -> DrmClient.read(proc, file)).seen();
+      Optional<ProcessStat> after = ProcessStat.of(proc, entry.getKey()).seen();
+      if (before.isEmpty() || after.isEmpty()) {
+        continue; // What it held stays unattributed.
+      }
+      if (!before.get().id().equals(after.get().id())) {
+        throw Reading.reused(entry.getKey());
+      }
+      if (entry.getValue().gap().isPresent()
+          || clients.stream().anyMatch(client -> client.whyUnknown().isPresent())) {
+        users.addUnobserved(after.get().id());
+      }
+      for (DrmClient client : clients.stream().flatMap(fact -> fact.seen().stream()).toList()) {
+        if (client.pci().equals(card.address())) {
+          owners.putIfAbsent(client.identity(), after.get());
+          bytes.merge(client.identity(), held(client), Memory::max);
+        }
+      }
+    }
+    bytes.forEach((client, held) -> users.add(requireNonNull(owners.get(client)), held));
+    return users;
+  }
+
+  private Memory held(DrmClient client) throws Undecided {
+    return new Memory(
+        client.keptBytes("vram").need(), card.isApu() ? client.keptBytes("gtt").need() : 0);
+  }
+
+  /** To read the fdinfo of every descriptor would cost a good part of a core. */
+  private Listing<HostPath> drmDescriptors(int pid) {
+    return proc.list(ProcessStat.file(pid, "fd"), "*")
+        .filter(link -> proc.linkName(link).is(DRM_NODE.asMatchPredicate()::test))
+        .map(link -> ProcessStat.file(pid, "fdinfo").resolve(link.name()));
+  }
+
+  private Sample.Ram ram() {
+    return new Sample.Ram(
+        proc.text(HostPath.of("/proc/meminfo"))
+            .select(
+                text ->
+                    Numbers.decimal(
+                        Text.fields(text, ':').getOrDefault("MemAvailable", "").replace("kB", "")))
+            .map(kibibytes -> kibibytes * KIB)
+            .seen(),
+        proc.text(HostPath.of("/proc/pressure/memory"))
+            .select(text -> PRESSURE.matcher(text).results().findFirst())
+            .map(found -> Double.valueOf(found.group(1)))
+            .seen());
+  }
+
+  /** Its places in the runtime's order, which changes when another card leaves. */
+  private Optional<String> runtimeIndices() {
+    return new Inventory(sys)
+        .runtimeIndices(card.address())
+        .seen()
+        .map(indices -> indices.stream().map(String::valueOf).collect(joining(",")));
+  }
+}

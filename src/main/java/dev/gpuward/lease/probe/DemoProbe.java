@@ -1,0 +1,106 @@
+package dev.gpuward.lease.probe;
+
+import static dev.gpuward.base.Sizes.GIB;
+import static dev.gpuward.base.Sizes.MIB;
+
+import dev.gpuward.base.Numbers;
+import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.gpu.Vendor;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.lease.core.Card;
+import dev.gpuward.lease.core.Effect;
+import dev.gpuward.lease.core.Lease;
+import dev.gpuward.lease.core.Memory;
+import dev.gpuward.lease.core.Sample;
+import dev.gpuward.os.Self;
+import dev.gpuward.system.ProcessId;
+import dev.gpuward.system.ProcessStat;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A simulated card. Each command seems to fill its lease, and the driver frees that a little late.
+ */
+final class DemoProbe implements Probe {
+  private static final long TOTAL = 24 * GIB;
+  private static final long DESKTOP = 300 * MIB;
+  private static final long WHOLE_CARD_JOB = 17 * GIB;
+  private static final long DRIVER_LAG = 800;
+
+  private record Lingering(long bytes, long until) {}
+
+  private final Host proc;
+  private final Card card;
+  private final Map<ProcessId, Long> holding = new HashMap<>();
+  private final List<Lingering> lingering = new ArrayList<>();
+
+  DemoProbe(Host proc, int number) {
+    this.proc = proc;
+    this.card =
+        new Card(
+            new PciAddress(0, (3 + number) << 8),
+            Vendor.AMD,
+            "card" + number,
+            List.of("GPU-" + Numbers.toHex(number + 1, 16)),
+            "Simulated GPU",
+            false,
+            Optional.empty(),
+            Optional.empty());
+  }
+
+  @Override
+  public Card card() {
+    return card;
+  }
+
+  @Override
+  public Sample sample(Effect.Purpose purpose, List<Lease> holders) throws Undecided {
+    for (Lease lease : holders) {
+      lease
+          .members()
+          .main()
+          .filter(lease.members().alive()::contains)
+          .ifPresent(
+              main ->
+                  holding.computeIfAbsent(
+                      main,
+                      _ -> Math.min(lease.terms().needs().orElse(WHOLE_CARD_JOB), TOTAL - used())));
+    }
+    var users = new Reading.Users(proc);
+    for (var holder : Map.copyOf(holding).entrySet()) {
+      Optional<ProcessStat> process =
+          ProcessStat.of(proc, holder.getKey().pid())
+              .seen()
+              .filter(stat -> stat.id().equals(holder.getKey()));
+      if (process.isPresent()) {
+        users.add(process.get(), Memory.ofVram(holder.getValue()));
+      } else {
+        holding.remove(holder.getKey());
+        lingering.add(new Lingering(holder.getValue(), Self.now() + DRIVER_LAG));
+      }
+    }
+    long used = used();
+    return Reading.take(
+        () -> new Reading.Counters(Memory.ofVram(TOTAL), Memory.ofVram(used), TOTAL - used),
+        () -> users,
+        Sample.Ram.UNKNOWN,
+        card.aliases().stream().findFirst());
+  }
+
+  @Override
+  public Fact<Memory> glance() {
+    return Fact.known(Memory.ofVram(used()), card.name());
+  }
+
+  private long used() {
+    lingering.removeIf(memory -> memory.until() <= Self.now());
+    return DESKTOP
+        + holding.values().stream().mapToLong(Long::longValue).sum()
+        + lingering.stream().mapToLong(Lingering::bytes).sum();
+  }
+}

@@ -1,0 +1,28 @@
+package dev.gpuward.lease.probe;
+
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.lease.core.Card;
+import dev.gpuward.lease.core.Effect;
+import dev.gpuward.lease.core.Lease;
+import dev.gpuward.lease.core.Memory;
+import dev.gpuward.lease.core.Sample;
+import java.util.List;
+
+/** Reads one card. Its methods may block for ever, and are called by one thread. */
+public interface Probe {
+  Card card();
+
+  /**
+   * Undecided, with the reason, unless the reading is whole and makes sense.
+   *
+   * @param holders the leases on this card, whose members are always read
+   */
+  Sample sample(Effect.Purpose purpose, List<Lease> holders) throws Undecided;
+
+  /** The used figure alone, where that is cheap enough to be read every few milliseconds. */
+  Fact<Memory> glance();
+
+  /** Nothing has been asked for a while: let go of whatever keeps the card awake. */
+  default void rest() {}
+}

@@ -1,0 +1,155 @@
+package dev.gpuward.lease.run;
+
+import dev.gpuward.host.Host;
+import dev.gpuward.os.Mailbox;
+import dev.gpuward.os.Self;
+import dev.gpuward.os.Signal;
+import dev.gpuward.system.ProcessStat;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * The command and its orphans. The command stays in our process group, so that the terminal and the
+ * shell treat it as they would without us; this passes on what reaches only us.
+ */
+final class Family {
+  /** The terminal's other stop signals go to the whole group, and stop us as they should. */
+  private static final List<Signal> PASSED_ON =
+      List.of(
+          Signal.HUP,
+          Signal.INT,
+          Signal.USR1,
+          Signal.USR2,
+          Signal.ALRM,
+          Signal.TERM,
+          Signal.CONT,
+          Signal.TSTP,
+          Signal.XCPU,
+          Signal.WINCH);
+
+  /** The Ctrl-Z that stopped the command may reach its handler only after we are continued. */
+  private static final long ECHO = 200;
+
+  private final Mailbox mailbox;
+  private final Witness witness;
+  private final Set<Integer> bystanders = new TreeSet<>();
+  private OptionalInt command = OptionalInt.empty();
+  private OptionalInt exitCode = OptionalInt.empty();
+  private boolean hasChildren;
+  private boolean isSuspending;
+  private boolean sawCtrlC;
+  private long resumedAt = Long.MIN_VALUE / 2;
+
+  Family(Host proc, Inheritance inheritance, Mailbox mailbox) throws IOException {
+    this.mailbox = mailbox;
+    // As after `gpuward run CMD > >(tee log)`, where the shell made tee our child.
+    if (Self.reap(_ -> {})) {
+      ProcessStat.pids(proc).collect(pid -> ProcessStat.of(proc, pid)).seen().stream()
+          .filter(process -> process.parent() == Self.pid())
+          .forEach(child -> bystanders.add(child.id().pid()));
+    }
+    Self.adoptOrphans();
+    witness = new Witness(proc);
+    bystanders.add(witness.pid());
+    // The JVM would print its threads, and lets nobody else catch it.
+    Signal.QUIT.ignore();
+    Signal.CHLD.handle(() -> mailbox.post(this::reap));
+    for (Signal signal : Signal.values()) {
+      if (signal.isIn(inheritance.ignored()) && signal != Signal.CHLD) {
+        signal.ignore();
+      } else if (PASSED_ON.contains(signal)) {
+        catchFromNowOn(signal);
+      }
+    }
+  }
+
+  Set<Integer> bystanders() {
+    return bystanders;
+  }
+
+  void started(int pid) {
+    command = OptionalInt.of(pid);
+  }
+
+  /** The pid of the command while it runs. */
+  Optional<Integer> running() {
+    return command.isPresent() && exitCode.isEmpty()
+        ? Optional.of(command.getAsInt())
+        : Optional.empty();
+  }
+
+  boolean hasStarted() {
+    return command.isPresent();
+  }
+
+  /** The command's, or that of a signal that ended the wait for it. */
+  OptionalInt exitCode() {
+    return exitCode;
+  }
+
+  /** Whether processes that outlived the command are still with us. */
+  boolean hasStragglers() {
+    return hasChildren;
+  }
+
+  /** A shell breaks off its loop only if Ctrl-C really killed its child. */
+  void dieIfInterrupted() {
+    if (sawCtrlC) {
+      Signal.INT.suffer();
+    }
+  }
+
+  private void catchFromNowOn(Signal signal) {
+    signal.handle(() -> mailbox.post(() -> caught(signal)));
+  }
+
+  private void caught(Signal signal) {
+    boolean wentToGroup = witness.saw(signal);
+    sawCtrlC |= signal == Signal.INT && wentToGroup && exitCode.isEmpty();
+    if (signal == Signal.TSTP && Self.now() - resumedAt < ECHO) {
+      return;
+    }
+    isSuspending = signal == Signal.TSTP || (isSuspending && signal != Signal.CONT);
+    Optional<Integer> pid = running();
+    if (pid.isPresent()) {
+      if (!wentToGroup || !Self.sharesGroupWith(pid.get())) {
+        signal.sendTo(pid.get());
+      }
+    } else if (signal == Signal.TSTP) {
+      suspend();
+    } else if (signal != Signal.CONT && signal != Signal.WINCH) {
+      exitCode = OptionalInt.of(exitCode.orElse(128 + signal.number()));
+      hasChildren = false;
+    }
+  }
+
+  private void reap() {
+    boolean anyLeft = Self.reap(this::changed);
+    hasChildren = anyLeft && command.isPresent();
+  }
+
+  private void changed(Self.Change change) {
+    if (!running().equals(Optional.of(change.pid()))) {
+      return;
+    }
+    if (change.stoppedBy().isEmpty()) {
+      exitCode = OptionalInt.of(change.exitCode());
+      sawCtrlC = change.wasKilledBy(Signal.INT) && (sawCtrlC || witness.saw(Signal.INT));
+      witness.close();
+    } else if (isSuspending || change.stoppedBy().getAsInt() == Signal.TSTP.number()) {
+      // Only now, so that it has put the terminal in order before the shell takes it.
+      suspend();
+    }
+  }
+
+  private void suspend() {
+    Signal.TSTP.suffer();
+    catchFromNowOn(Signal.TSTP);
+    isSuspending = false;
+    resumedAt = Self.now();
+  }
+}

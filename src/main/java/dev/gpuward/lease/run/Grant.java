@@ -1,0 +1,72 @@
+package dev.gpuward.lease.run;
+
+import dev.gpuward.base.JsonValue;
+import dev.gpuward.base.Text;
+import dev.gpuward.gpu.Vendor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** The cards of a lease, in the order granted. */
+record Grant(List<Granted> cards) {
+  private static final List<String> VISIBILITY =
+      List.of(
+          "CUDA_VISIBLE_DEVICES",
+          "ROCR_VISIBLE_DEVICES",
+          "HIP_VISIBLE_DEVICES",
+          "GPU_DEVICE_ORDINAL");
+
+  record Granted(
+      String pci,
+      String label,
+      Vendor vendor,
+      Optional<String> visibleAs,
+      Optional<String> contest) {}
+
+  static Grant of(JsonValue message) {
+    return new Grant(
+        message.items("cards").stream()
+            .map(
+                card ->
+                    new Granted(
+                        card.get("pci").text(),
+                        card.get("label").text(),
+                        card.get("vendor").oneOf(Vendor.values()),
+                        card.find("visible_as").map(JsonValue::text),
+                        card.find("contested").map(JsonValue::text)))
+            .toList());
+  }
+
+  List<String> addresses() {
+    return cards.stream().map(Granted::pci).toList();
+  }
+
+  String labels() {
+    return Text.and(cards.stream().map(Granted::label).toList());
+  }
+
+  /** The environment that shows a runtime these cards alone. Inherited masks would narrow ours. */
+  List<String> place(List<String> inherited, Consumer<String> warn) {
+    List<String> names = cards.stream().flatMap(card -> card.visibleAs().stream()).toList();
+    String variable =
+        cards.getFirst().vendor() == Vendor.AMD ? "ROCR_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES";
+    String ours = variable + "=" + String.join(",", names);
+    var environment = new ArrayList<String>();
+    for (String entry : inherited) {
+      if (!VISIBILITY.contains(entry.substring(0, Math.max(0, entry.indexOf('='))))) {
+        environment.add(entry);
+      } else if (!entry.equals(ours)) {
+        warn.accept(
+            "dropped " + entry + ", since the lease chooses the card. Use --gpu to choose.");
+      }
+    }
+    if (names.size() == cards.size()) {
+      environment.add(ours);
+    } else {
+      warn.accept(
+          "the compute driver does not list " + labels() + ", so " + variable + " is not set");
+    }
+    return environment;
+  }
+}

@@ -1,0 +1,67 @@
+package dev.gpuward.lease.run;
+
+import dev.gpuward.base.Text;
+import dev.gpuward.os.Self;
+import java.io.PrintStream;
+import java.util.OptionalInt;
+
+/**
+ * What the wrapper says on stderr: one redrawn line on a terminal, a line for each change in a log.
+ */
+public final class Progress {
+  private static final int STDERR = 2;
+
+  private final PrintStream err;
+  private final boolean isQuiet;
+  private String lastSubject = "";
+  private int rowsDrawn;
+
+  public Progress(PrintStream err, boolean isQuiet) {
+    this.err = err;
+    this.isQuiet = isQuiet;
+  }
+
+  /** A log gets a new line only for a new subject, since figures change by the second. */
+  void waiting(String subject, String text) {
+    if (isQuiet) {
+      return;
+    }
+    String line = line(text);
+    OptionalInt columns = Self.foregroundColumns(STDERR);
+    if (columns.isPresent()) {
+      erase();
+      err.print(line);
+      rowsDrawn = Math.ceilDiv(line.length(), columns.getAsInt());
+    } else if (!subject.equals(lastSubject)) {
+      err.println(line);
+    }
+    lastSubject = subject;
+  }
+
+  boolean hasWaited() {
+    return !lastSubject.isEmpty();
+  }
+
+  void note(String text) {
+    if (!isQuiet) {
+      warn(text);
+    }
+  }
+
+  /** Said even under --quiet. */
+  public void warn(String text) {
+    erase();
+    err.println(line(text));
+  }
+
+  void erase() {
+    if (rowsDrawn > 0 && Self.foregroundColumns(STDERR).isPresent()) {
+      err.print("\r" + "\033[A".repeat(rowsDrawn - 1) + "\033[J");
+    }
+    rowsDrawn = 0;
+  }
+
+  private static String line(String text) {
+    return "gpuward: " + Text.safe(text);
+  }
+}

@@ -1,0 +1,34 @@
+package dev.gpuward.lease.view;
+
+import dev.gpuward.base.JsonValue;
+import dev.gpuward.base.Sizes;
+import dev.gpuward.base.Text;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+
+/** An event on one line. */
+public final class EventText {
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("MM-dd HH:mm:ss.SSS", Locale.ROOT)
+          .withZone(ZoneId.systemDefault());
+
+  private EventText() {}
+
+  public static String of(JsonValue event) {
+    List<String> cards = event.items("cards").stream().map(JsonValue::text).toList();
+    return Text.safe(
+        String.format(
+            Locale.ROOT,
+            "%4d  %s  %-17s  %s%s%s: %s",
+            event.get("sequence").whole(),
+            TIME.format(Instant.parse(event.get("time").text())),
+            event.get("event").text(),
+            event.find("name").map(name -> name.text() + " on ").orElse(""),
+            cards.size() > 2 ? cards.size() + " cards" : Text.and(cards),
+            event.find("bytes").map(bytes -> ", " + Sizes.format(bytes.whole())).orElse(""),
+            event.get("reason").text()));
+  }
+}

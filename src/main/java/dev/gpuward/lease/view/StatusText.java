@@ -1,0 +1,211 @@
+package dev.gpuward.lease.view;
+
+import dev.gpuward.base.Durations;
+import dev.gpuward.base.JsonValue;
+import dev.gpuward.base.Screen;
+import dev.gpuward.base.Sizes;
+import dev.gpuward.base.Table;
+import dev.gpuward.base.Text;
+import dev.gpuward.lease.core.Memory;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The daemon's status for people. "?" is unknown. */
+public final class StatusText {
+  private final Screen screen;
+  private final JsonValue status;
+  private final Map<String, String> labels = new HashMap<>();
+
+  public StatusText(Screen screen, JsonValue status) {
+    this.screen = screen;
+    this.status = status;
+    status
+        .items("cards")
+        .forEach(card -> labels.put(card.get("pci").text(), card.get("label").text()));
+  }
+
+  public Screen print() {
+    List<JsonValue> waiters = status.items("leases").stream().filter(StatusText::waits).toList();
+    List<JsonValue> holders =
+        status.items("leases").stream().filter(lease -> !waits(lease)).toList();
+    screen.headline(
+        Screen.Tone.STRONG,
+        (holders.isEmpty() ? "No leases" : Text.count(holders.size(), "lease"))
+            + (waiters.isEmpty() ? "" : ", " + waiters.size() + " waiting")
+            + (status.isSet("simulated") ? ". These cards are simulated." : "."));
+    printCards();
+    printHolders(holders);
+    printWaiters(waiters);
+    printNotes(holders);
+    return screen;
+  }
+
+  private static boolean waits(JsonValue lease) {
+    return lease.get("state").text().equals("waiting");
+  }
+
+  private void printCards() {
+    var table = new Table("CARD", "PCI", "NAME", "MEMORY");
+    for (JsonValue card : status.items("cards")) {
+      String memory =
+          card.find("problem").isPresent()
+              ? card.get("state").text()
+              : pool(card, "vram")
+                  + (card.isSet("integrated") ? " VRAM   " + pool(card, "gtt") + " GTT" : "");
+      table.add(
+          List.of(
+              card.get("label").text(), card.get("pci").text(), card.get("name").text(), memory));
+    }
+    table.print(screen.blank());
+  }
+
+  private String pool(JsonValue card, String pool) {
+    long used = card.get(pool + "_used_bytes").whole();
+    long total = card.get(pool + "_total_bytes").whole();
+    return screen.bar(used, total) + "  " + Sizes.formatPart(used, total);
+  }
+
+  private void printHolders(List<JsonValue> holders) {
+    var rows = new ArrayList<List<String>>();
+    for (JsonValue lease : holders) {
+      rows.add(
+          List.of(
+              lease.get("name").text(),
+              cards(lease),
+              lease.get("state").text()
+                  + " "
+                  + age(lease)
+                  + (lease.isSet("orphaned") ? ", orphaned" : ""),
+              lease.get("priority").text() + (lease.isSet("pinned") ? ", pinned" : ""),
+              size(lease),
+              held(lease),
+              lease.find("pid").map(pid -> Long.toString(pid.whole())).orElse("-"),
+              lease.get("user").text()));
+    }
+    for (JsonValue card : status.items("cards")) {
+      for (JsonValue user : card.items("unleased")) {
+        rows.add(
+            List.of(
+                user.get("program").text()
+                    + user.find("container").map(id -> " in " + id.text()).orElse(""),
+                card.get("label").text(),
+                "no lease",
+                "",
+                "",
+                held(user),
+                Long.toString(user.get("pid").whole()),
+                ""));
+      }
+    }
+    print(
+        new Table("HOLDER", "CARD", "STATE", "PRIORITY", "SIZE", "HOLDS", "PID", "USER")
+            .alignRight("SIZE", "HOLDS", "PID"),
+        rows);
+  }
+
+  private void printWaiters(List<JsonValue> waiters) {
+    print(
+        new Table("WAITER", "CARD", "FOR", "PRIORITY", "SIZE", "WHY").alignRight("FOR", "SIZE"),
+        waiters.stream()
+            .map(
+                lease ->
+                    List.of(
+                        lease.get("name").text(),
+                        cards(lease),
+                        age(lease),
+                        lease.get("priority").text(),
+                        size(lease),
+                        lease.find("reason").map(JsonValue::text).orElse("")))
+            .toList());
+  }
+
+  private void print(Table table, List<List<String>> rows) {
+    if (!rows.isEmpty()) {
+      rows.forEach(table::add);
+      table.print(screen.blank());
+    }
+  }
+
+  private void printNotes(List<JsonValue> holders) {
+    // Like cards have like notes, which are said once.
+    var cardsByNote = new LinkedHashMap<String, List<String>>();
+    for (JsonValue card : status.items("cards")) {
+      Stream.of("problem", "caveat")
+          .flatMap(key -> card.find(key).stream())
+          .forEach(
+              note ->
+                  cardsByNote
+                      .computeIfAbsent(note.text(), _ -> new ArrayList<>())
+                      .add(card.get("label").text()));
+    }
+    var notes = new ArrayList<String>();
+    cardsByNote.forEach(
+        (note, cards) ->
+            notes.add(
+                (cards.size() > 1 && cards.size() == labels.size() ? "All cards" : Text.and(cards))
+                    + ": "
+                    + note));
+    for (JsonValue lease : holders) {
+      String name = lease.get("name").text();
+      lease
+          .find("reason")
+          .ifPresent(
+              why ->
+                  notes.add(
+                      name
+                          + ": "
+                          + why.text()
+                          + (lease.get("state").text().equals("stuck")
+                              ? ". See `gpuward reclaim`"
+                              : "")));
+      lease
+          .find("contested")
+          .ifPresent(others -> notes.add(name + " was granted a contested card: " + others.text()));
+    }
+    status
+        .find("journal_error")
+        .ifPresent(why -> notes.add("The journal cannot be written: " + why.text()));
+    List<String> peaks =
+        status.get("peak_bytes").fields().entrySet().stream()
+            .map(peak -> peak.getKey() + " " + Sizes.format(peak.getValue().whole()))
+            .toList();
+    if (!peaks.isEmpty()) {
+      notes.add("Peaks of earlier runs: " + String.join(", ", peaks));
+    }
+    if (!notes.isEmpty()) {
+      screen.blank();
+      notes.forEach(note -> screen.prose(0, note + "."));
+    }
+  }
+
+  private String cards(JsonValue lease) {
+    List<String> cards =
+        lease.items("cards").stream()
+            .map(pci -> labels.getOrDefault(pci.text(), pci.text()))
+            .toList();
+    long count = lease.get("count").whole();
+    return count < cards.size() ? count + " of " + cards.size() : String.join(",", cards);
+  }
+
+  private static String age(JsonValue lease) {
+    return Durations.format(lease.get("state_ms").whole());
+  }
+
+  private static String size(JsonValue lease) {
+    return lease.find("needs_bytes").map(bytes -> Sizes.format(bytes.whole())).orElse("whole");
+  }
+
+  private static String held(JsonValue holder) {
+    return holder
+        .find("vram_bytes")
+        .map(
+            vram ->
+                new Memory(vram.whole(), holder.find("gtt_bytes").map(JsonValue::whole).orElse(0L))
+                    .toString())
+        .orElse("?");
+  }
+}

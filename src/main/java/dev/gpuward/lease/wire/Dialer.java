@@ -1,0 +1,29 @@
+package dev.gpuward.lease.wire;
+
+import dev.gpuward.base.Failure;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** The places at which a client looks for the daemon, in order. */
+public record Dialer(List<Endpoint> places) {
+  public static final String HINT = "Start one with `gpuward daemon`.";
+
+  public Optional<Connection> dial() {
+    for (Endpoint place : places) {
+      try {
+        Optional<Connection> connection = place.dial();
+        if (connection.isPresent()) {
+          return connection;
+        }
+      } catch (IOException e) {
+        throw Failure.of("cannot reach the daemon at " + place, e);
+      }
+    }
+    return Optional.empty();
+  }
+
+  public String absence() {
+    return "no daemon is running at " + places.getFirst();
+  }
+}
