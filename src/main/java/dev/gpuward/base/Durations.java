@@ -52,6 +52,9 @@ public final class Durations {
 
   /** For example "0.8 s", "42 s", "5 min" or "2 h 10 min". */
   public static String format(long millis) {
+    if (millis > 0 && millis < 100) {
+      return millis + " ms";
+    }
     long tenths = Math.round(millis / 100.0);
     if (tenths < 100 && tenths % 10 != 0) {
       return tenths / 10 + "." + tenths % 10 + " s";

@@ -35,9 +35,7 @@ final class Arrivals {
       draft.end(lease, Event.Kind.REFUSED, refusals.getFirst());
       return;
     }
-    lease =
-        draft.put(
-            lease.with(new Request(wish.terms(), List.copyOf(usable), wish.count(), wish.outer())));
+    lease = draft.put(lease.with(new Request(wish.terms(), List.copyOf(usable), wish.count())));
     if (asked.running()) {
       attachLate(draft, lease, usable.subList(0, wish.count()));
     } else {

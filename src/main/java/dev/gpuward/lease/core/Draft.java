@@ -3,9 +3,11 @@ package dev.gpuward.lease.core;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.system.ProcessId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +15,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The next state while one step works it out, and the effects so far. It never leaves the step. */
 final class Draft {
@@ -26,6 +29,10 @@ final class Draft {
   private final SortedMap<Long, Lease> leases;
   private final List<Effect> effects = new ArrayList<>();
   private Map<String, Memory> peaks;
+
+  /** Members change only at the start of a step, before this is asked for. */
+  private @Nullable Map<ProcessId, Long> owners;
+
   private long lastLease;
   private long lastEvent;
   private long lastSample;
@@ -83,6 +90,19 @@ final class Draft {
 
   List<Lease> holdersOf(PciAddress card) {
     return leases(lease -> lease.shares().containsKey(card));
+  }
+
+  /** The lease of which a process is a member. */
+  Optional<Lease> ownerOf(ProcessId process) {
+    if (owners == null) {
+      owners = new HashMap<>();
+      for (Lease lease : leases.values()) {
+        for (ProcessId member : lease.members().all()) {
+          owners.put(member, lease.id());
+        }
+      }
+    }
+    return Optional.ofNullable(owners.get(process)).flatMap(this::lease);
   }
 
   Lease put(Lease lease) {

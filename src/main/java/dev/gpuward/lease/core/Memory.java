@@ -39,8 +39,9 @@ public record Memory(long vram, long gtt) {
 
   @Override
   public String toString() {
-    return gtt == 0
-        ? Sizes.format(vram)
-        : Sizes.format(vram) + " of VRAM and " + Sizes.format(gtt) + " of GTT";
+    if (gtt == 0) {
+      return Sizes.format(vram);
+    }
+    return (vram == 0 ? "" : Sizes.format(vram) + " of VRAM and ") + Sizes.format(gtt) + " of GTT";
   }
 }

@@ -3,22 +3,22 @@ package dev.gpuward.lease.core;
 import static java.util.stream.Collectors.toSet;
 
 import dev.gpuward.gpu.PciAddress;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.SequencedSet;
 import java.util.Set;
-import java.util.TreeSet;
 
 /** A command within a lease may ask for another. Its outer lease then waits for it. */
 final class Nesting {
   private Nesting() {}
 
-  /** The ids of the leases within which it runs, at any depth. */
-  static Set<Long> around(Draft draft, Lease lease) {
-    var outer = new TreeSet<Long>();
-    for (Optional<Lease> next = lease.request().outer().flatMap(draft::lease);
-        next.isPresent();
-        next = next.get().request().outer().flatMap(draft::lease)) {
-      outer.add(next.get().id());
+  /** The ids of the leases within which it runs, from the innermost. */
+  static SequencedSet<Long> around(Draft draft, Lease lease) {
+    var outer = new LinkedHashSet<Long>();
+    Optional<Lease> next = draft.ownerOf(lease.client().process());
+    while (next.isPresent() && outer.add(next.get().id())) {
+      next = draft.ownerOf(next.get().client().process());
     }
     return outer;
   }
@@ -38,7 +38,7 @@ final class Nesting {
             fitsBeside(draft, newest, around(draft, newest))
                 ? "it would wait for ever, for a lease that is itself waiting for the one around this command"
                 : "it runs within the lease "
-                    + draft.lease(newest.request().outer().orElseThrow()).orElseThrow().name()
+                    + draft.lease(around(draft, newest).getFirst()).orElseThrow().name()
                     + ", which is in its way");
       }
     }
@@ -54,12 +54,20 @@ final class Nesting {
   private static boolean fitsBeside(Draft draft, Terms terms, PciAddress card, Set<Long> staying) {
     List<Lease> holders =
         draft.holdersOf(card).stream().filter(holder -> staying.contains(holder.id())).toList();
-    long needed =
-        terms.needs().orElse(0L)
-            + draft.policy.reserve()
-            + holders.stream().mapToLong(holder -> holder.charge(card)).sum();
-    return holders.isEmpty()
-        || (holders.stream().noneMatch(holder -> Room.excludes(holder, terms))
-            && draft.card(card).latest().filter(sample -> needed > sample.capacity()).isEmpty());
+    if (holders.stream().anyMatch(holder -> Room.excludes(holder, terms))) {
+      return false;
+    }
+    Optional<Sample> sample = draft.card(card).latest();
+    if (holders.isEmpty() || sample.isEmpty()) {
+      return true;
+    }
+    long charged = holders.stream().mapToLong(holder -> holder.charge(card)).sum();
+    // Unattributed memory may be theirs, and then it stays as long as they do.
+    long hidden =
+        holders.stream().allMatch(holder -> holder.share(card).wasSeen())
+            ? 0
+            : Proof.baseline(draft, card, sample.get()).vram();
+    return terms.needs().orElseThrow() + charged + hidden + draft.policy.reserve()
+        <= sample.get().capacity();
   }
 }

@@ -22,7 +22,10 @@ public final class Outsiders {
     return sample.users().entrySet().stream()
         .filter(user -> user.getValue().bytes().most() >= WORTH_NAMING)
         .filter(user -> !policy.allows(user.getValue().program()))
-        .filter(user -> owner(holders, user.getKey()).isEmpty())
+        .filter(
+            user ->
+                holders.stream()
+                    .noneMatch(holder -> holder.members().all().contains(user.getKey())))
         .sorted(Order.by(Map.Entry::getKey))
         .sorted(Order.by(user -> -user.getValue().bytes().most()))
         .toList();
@@ -65,7 +68,7 @@ public final class Outsiders {
   private static Event.Kind announce(
       Draft draft, CardState card, ProcessId process, Sample.User user) {
     Optional<Long> bytes = Optional.of(user.bytes().most());
-    Optional<Lease> owner = owner(draft.leases(_ -> true), process);
+    Optional<Lease> owner = draft.ownerOf(process);
     if (owner.isEmpty()) {
       draft.announce(
           Event.Kind.SEEN,
@@ -88,14 +91,5 @@ public final class Outsiders {
             + card.label()
             + ", which is not among its cards");
     return Event.Kind.STRAYED;
-  }
-
-  private static Optional<Lease> owner(List<Lease> leases, ProcessId process) {
-    return leases.stream()
-        .filter(
-            lease ->
-                lease.members().alive().contains(process)
-                    || lease.members().presumed().contains(process))
-        .findAny();
   }
 }

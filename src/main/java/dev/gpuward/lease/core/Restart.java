@@ -64,8 +64,7 @@ public final class Restart {
             new Request(
                 request.terms(),
                 request.candidates().stream().filter(governed::contains).toList(),
-                request.count(),
-                request.outer()))
+                request.count()))
         .with(shares)
         .with(new Phase(lease.stage(), lease.is(Stage.WAITING) ? now : lease.phase().since(), 0))
         .with(lease.client().link() == Client.Link.LOST ? Client.Link.LOST : Client.Link.AWAITED);

@@ -43,9 +43,8 @@ record Room(CardState card, Sample sample, List<Lease> holders, Policy policy) {
     long bytes =
         sample.free() - policy.reserve() + sample.unattributed().minus(unattributed(gone)).vram();
     for (Lease holder : holders) {
-      bytes +=
-          sample.heldBy(holder.members().all()).vram()
-              - (holder.isAmong(gone) ? 0 : holder.charge(address()));
+      long held = sample.heldBy(holder.members().all()).vram();
+      bytes += holder.isAmong(gone) ? held : -Math.max(0, holder.charge(address()) - held);
     }
     return bytes;
   }

@@ -35,10 +35,11 @@ public record State(
     return requireNonNull(cards.get(address));
   }
 
-  /** A process has one lease at a time, apart from those that have ended. */
+  /** A process has one lease at a time, apart from those that lack only their proof. */
   public Optional<Lease> leaseOf(ProcessId client) {
     return leases.values().stream()
-        .filter(lease -> lease.client().process().equals(client) && !lease.stage().hasEnded())
+        .filter(lease -> lease.client().process().equals(client))
+        .filter(lease -> !lease.stage().hasEnded() || !lease.members().isEmpty())
         .findAny();
   }
 

@@ -13,7 +13,6 @@ import dev.gpuward.lease.core.Input;
 import dev.gpuward.lease.core.Lease;
 import dev.gpuward.lease.core.Scheduler;
 import dev.gpuward.lease.core.State;
-import dev.gpuward.lease.core.Wait;
 import dev.gpuward.lease.journal.EventLog;
 import dev.gpuward.lease.journal.Journal;
 import dev.gpuward.lease.probe.Probe;
@@ -23,10 +22,10 @@ import dev.gpuward.os.Poll;
 import dev.gpuward.os.Self;
 import dev.gpuward.os.SystemError;
 import dev.gpuward.system.ProcessId;
-import dev.gpuward.system.ProcessStat;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,6 +43,10 @@ final class Broker {
   private final Census census;
   private final Pidfds pidfds;
   private final Map<PciAddress, Sampler> samplers = new HashMap<>();
+
+  /** Waiters are told last, and only how things stand by then, so that a grant is never delayed. */
+  private final Set<Long> unexplained = new HashSet<>();
+
   private State state;
   private boolean isCountDue = true;
 
@@ -84,10 +87,6 @@ final class Broker {
     carryOut(Scheduler.step(state, Self.now(), input));
   }
 
-  Optional<Long> leaseAround(ProcessStat process) {
-    return census.ownerOf(state, process);
-  }
-
   /** The command is counted first, since a client's word alone makes nobody a member. */
   void started(long lease, Optional<Integer> pid, boolean longAgo) {
     if (longAgo) {
@@ -99,28 +98,35 @@ final class Broker {
 
   /** What is left to do before the daemon waits. Returns how long it may wait. */
   long catchUp(Poll poll) {
-    boolean isOverdue =
-        !state.leases().isEmpty() && Self.now() - census.lastTaken() >= Durations.SECOND;
-    if (isCountDue || isOverdue) {
+    if (isCountDue || Self.now() - census.lastTaken() >= Durations.SECOND) {
       count();
     }
     step(new Input.Tick());
+    for (long id : unexplained) {
+      state
+          .lease(id)
+          .flatMap(Lease::told)
+          .ifPresent(why -> tell(id, () -> Replies.waiting(state, id, why)));
+    }
+    unexplained.clear();
     isCountDue |= pidfds.follow(state.holders());
     pidfds.watch(poll, () -> isCountDue = true);
     return isCountDue ? 0 : state.patience();
   }
 
-  private void count() {
+  void count() {
     isCountDue = false;
-    census.take(state, Self.now()).forEach(this::step);
+    if (!state.leases().isEmpty()) {
+      census.take(state, Self.now()).forEach(this::step);
+    }
   }
 
-  /** A new user of a card may be a member that has not been counted yet. */
+  /** A user that came or went may be a member whose birth or exit has not been counted yet. */
   private void fromSampler(Input input) {
     if (input instanceof Input.Sampled(var card, var sample)) {
       Set<ProcessId> known =
           state.card(card).latest().map(last -> last.users().keySet()).orElse(Set.of());
-      if (!state.holders().isEmpty() && !known.containsAll(sample.users().keySet())) {
+      if (!state.holders().isEmpty() && !known.equals(sample.users().keySet())) {
         count();
       }
     }
@@ -141,8 +147,7 @@ final class Broker {
         case Effect.Announce(Event event) ->
             announce(event, requireNonNull(announced.get(event.sequence())));
         case Effect.Start(Lease lease) -> tell(lease.id(), () -> Replies.granted(state, lease));
-        case Effect.Explain(long lease, Wait why) ->
-            tell(lease, () -> Replies.waiting(state, lease, why));
+        case Effect.Explain(long lease, _) -> unexplained.add(lease);
         case Effect.Count _ -> isCountDue = true;
         case Effect.Send send -> signal(send);
         case Effect.Read(var card, var purpose) ->

@@ -49,13 +49,6 @@ final class Census {
     return lastTaken;
   }
 
-  /** The innermost lease that a process belongs to. */
-  Optional<Long> ownerOf(State state, ProcessStat process) {
-    var count = new Count(state);
-    return Optional.ofNullable(count.members.get(process.id()))
-        .or(() -> count.ancestralOwner(process));
-  }
-
   /** For the holders, and for waiters whose clients are not connected. */
   List<Input.Counted> take(State state, long now) {
     if (now - lastTaken > MEMORY) {

@@ -96,14 +96,21 @@ final class Desk {
     Set<Integer> bystanders =
         json.items("bystanders").stream().limit(MOST_BYSTANDERS).map(Desk::pid).collect(toSet());
     Optional<Integer> running = json.find("running").map(Desk::pid);
-    long id = state.leaseOf(process.id()).map(Lease::id).orElse(state.counters().lease() + 1);
+    // The client may be a member of another lease, or its earlier lease may just have ended.
+    broker.count();
+    long id =
+        broker
+            .state()
+            .leaseOf(process.id())
+            .map(Lease::id)
+            .orElse(broker.state().counters().lease() + 1);
     sessions.stream()
         .filter(other -> other.isClientOf(id))
         .forEach(other -> other.lease = Optional.empty());
     session.lease = Optional.of(id);
     broker.step(
         new Input.Asked(
-            new Request(terms, cards.candidates(), cards.count(), broker.leaseAround(process)),
+            new Request(terms, cards.candidates(), cards.count()),
             new Client(
                 process.id(),
                 session.peer.uid(),

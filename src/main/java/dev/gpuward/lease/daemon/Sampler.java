@@ -2,6 +2,7 @@ package dev.gpuward.lease.daemon;
 
 import dev.gpuward.base.Durations;
 import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.host.Fact;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.lease.core.Effect;
 import dev.gpuward.lease.core.Input;
@@ -78,16 +79,16 @@ final class Sampler {
   /** Asks for a sample the moment that the figure falls. Returns a job that comes first. */
   private @Nullable Job watchFor(Memory used) throws InterruptedException {
     for (long end = Self.now() + WATCH; Self.now() < end; ) {
-      Optional<Memory> now = probe.glance().seen();
-      if (now.filter(figure -> used.exceeds(figure, 0)).isPresent()) {
+      Fact<Memory> now = probe.glance();
+      if (now.seen().filter(figure -> used.exceeds(figure, 0)).isPresent()) {
         break;
       }
       Job job =
-          jobs.poll(now.isPresent() ? GLANCE_PERIOD : COSTLY_GLANCE_PERIOD, TimeUnit.MILLISECONDS);
+          jobs.poll(now.isAbsent() ? COSTLY_GLANCE_PERIOD : GLANCE_PERIOD, TimeUnit.MILLISECONDS);
       if (job != null) {
         return job;
       }
-      if (now.isEmpty()) {
+      if (now.isAbsent()) {
         break;
       }
     }

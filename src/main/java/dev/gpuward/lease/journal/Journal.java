@@ -63,22 +63,23 @@ public final class Journal {
     stored = state.leases();
     try {
       if (grown < GROWTH_BEFORE_REWRITE) {
-        append(before, state, announced.values());
+        append(before, state, announced.values(), now);
       } else if (now >= retryAt) {
-        rewrite(state);
+        rewrite(state, now);
       }
     } catch (IOException e) {
       giveUp(Failure.reason(e), now);
     }
   }
 
-  private void append(Map<Long, Lease> before, State state, Collection<JsonObject> announced)
+  private void append(
+      Map<Long, Lease> before, State state, Collection<JsonObject> announced, long now)
       throws IOException {
     List<Lease> changed =
         stored.values().stream().filter(lease -> differs(before.get(lease.id()), lease)).toList();
     List<Long> ended = before.keySet().stream().filter(id -> !stored.containsKey(id)).toList();
     if (!changed.isEmpty() || !ended.isEmpty() || !announced.isEmpty()) {
-      String line = entry(state, changed, announced).put("ended", ended).line();
+      String line = entry(state, changed, announced, now).put("ended", ended).line();
       // If the file was deleted this fails, and it is then written anew.
       Files.writeString(file, line, StandardOpenOption.APPEND);
       grown += line.length();
@@ -91,20 +92,23 @@ public final class Journal {
     return before != after && (before == null || !before.durable().equals(after.durable()));
   }
 
-  private void rewrite(State state) throws IOException {
+  private void rewrite(State state, long now) throws IOException {
     Files.createDirectories(file.toAbsolutePath().getParent());
     Files.writeString(
         draft(),
         new JsonObject().put("format", FORMAT).put("boot", boot).line()
-            + entry(state, stored.values(), events.after(0)).line());
+            + entry(state, stored.values(), events.after(0), now).line());
     Files.move(draft(), file, StandardCopyOption.ATOMIC_MOVE);
     grown = 0;
     problem.ifPresent(_ -> log.accept("the journal can be written again"));
     problem = Optional.empty();
   }
 
-  private static JsonObject entry(State state, Collection<Lease> leases, Collection<?> announced) {
+  /** "partial" marks what was written while forgotten holders could still be coming back. */
+  private static JsonObject entry(
+      State state, Collection<Lease> leases, Collection<?> announced, long now) {
     return new JsonObject()
+        .put("partial", now < state.quietUntil())
         .put("last_lease", state.counters().lease())
         .put("leases", leases.stream().map(LeaseJson::write).toList())
         .put("events", announced);

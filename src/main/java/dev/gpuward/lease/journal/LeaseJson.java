@@ -33,7 +33,6 @@ public final class LeaseJson {
     return TermsJson.write(lease.terms(), new JsonObject().put("id", lease.id()))
         .put("candidates", request.candidates())
         .put("count", request.count())
-        .put("outer", request.outer())
         .put(
             "client",
             new JsonObject()
@@ -65,8 +64,7 @@ public final class LeaseJson {
             new Request(
                 TermsJson.read(json),
                 json.items("candidates").stream().map(LeaseJson::address).toList(),
-                small(json.get("count"), 1),
-                json.find("outer").map(outer -> outer.whole(0, json.get("id").whole() - 1))),
+                small(json.get("count"), 1)),
             client(json.get("client")),
             new Phase(json.get("state").oneOf(Stage.values()), json.get("since").whole(), 0),
             shares,

@@ -73,7 +73,8 @@ public record Recovery(Restart.Stored stored, EventLog events, Optional<String> 
     // No process outlives its boot, and its pid would name another.
     List<Lease> leases = replay.boot.equals(boot) ? List.copyOf(replay.leases.values()) : List.of();
     return new Recovery(
-        new Restart.Stored(leases, replay.lastLease, replay.lastEvent, damage.isEmpty()),
+        new Restart.Stored(
+            leases, replay.lastLease, replay.lastEvent, damage.isEmpty() && !replay.isPartial),
         replay.events,
         damage);
   }
@@ -85,6 +86,7 @@ public record Recovery(Restart.Stored stored, EventLog events, Optional<String> 
     String boot = "";
     long lastLease;
     long lastEvent;
+    boolean isPartial = true;
 
     void apply(JsonValue line) {
       if (line.find("format").isPresent()) {
@@ -92,6 +94,7 @@ public record Recovery(Restart.Stored stored, EventLog events, Optional<String> 
         boot = line.get("boot").text();
         return;
       }
+      isPartial = line.isSet("partial");
       lastLease = Math.max(lastLease, line.get("last_lease").whole(0, Long.MAX_VALUE / 2));
       line.items("leases").stream()
           .map(LeaseJson::read)

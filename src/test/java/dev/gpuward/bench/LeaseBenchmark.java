@@ -1,0 +1,209 @@
+package dev.gpuward.bench;
+
+import static dev.gpuward.base.Sizes.GIB;
+
+import dev.gpuward.base.Text;
+import dev.gpuward.lease.Rig;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Random;
+import java.util.stream.Stream;
+
+/**
+ * Handoffs and footprint, on a /sys whose card0 it may write to. bench/lease starts it, and
+ * docs/benchmarks.md gives the method.
+ */
+public final class LeaseBenchmark {
+  private static final Path USED = Path.of("/sys/class/drm/card0/device/mem_info_vram_used");
+  private static final int ROUNDS = 41;
+  private static final int WAITERS = 200;
+  private static final int BATCHES = 5;
+  private static final List<String> STAMP = List.of("date", "+%s%N");
+
+  private final Rig rig;
+  private final String idle;
+  private final Random random = new Random();
+  private boolean within = true;
+
+  private LeaseBenchmark(Rig rig) throws IOException {
+    this.rig = rig;
+    this.idle = Files.readString(USED).strip();
+  }
+
+  /**
+   * Arguments: an empty folder, then "handoff" or "footprint" for only that. Exits 1 past a limit.
+   */
+  public static void main(String[] arguments) throws Exception {
+    boolean within;
+    try (var rig = new Rig(Path.of(arguments[0]))) {
+      rig.daemon = rig.start(Rig.GPUWARD, "daemon", "--gpu-backend", "amd").awaitOutput("serving");
+      rig.run("--gpu card0", "true").exit();
+      var benchmark = new LeaseBenchmark(rig);
+      if (!List.of(arguments).contains("footprint")) {
+        benchmark.handoffs();
+      }
+      if (!List.of(arguments).contains("handoff")) {
+        benchmark.footprint();
+      }
+      within = benchmark.within;
+    }
+    System.exit(within ? 0 : 1);
+  }
+
+  private void handoffs() throws Exception {
+    double[][] times = new double[3][ROUNDS];
+    for (int round = -3; round < ROUNDS; round++) {
+      times[0][Math.max(0, round)] = leased();
+      times[1][Math.max(0, round)] = polled();
+      times[2][Math.max(0, round)] = locked();
+    }
+    Arrays.stream(times).forEach(Arrays::sort);
+    within &=
+        Benchmark.report(
+            "driver free to start / a 20 ms poll, in ms",
+            times[0][ROUNDS / 2],
+            times[1][ROUNDS / 2],
+            2);
+    Benchmark.report("the same / flock (a goal)", times[0][ROUNDS / 2], times[2][ROUNDS / 2], 5);
+    System.out.printf(
+        Locale.ROOT,
+        "its fastest %.1f ms, and 90th percentile %.1f ms%n",
+        times[0][0],
+        times[0][ROUNDS * 9 / 10]);
+    within &= times[0][0] > 0;
+  }
+
+  private double leased() throws Exception {
+    Rig.Started holder = rig.run("--gpu card0", "echo holding; read x").awaitOutput("holding");
+    use(Long.toString(8 * GIB));
+    Rig.Started next =
+        start(List.of(Rig.GPUWARD, "run", "--gpu", "card0", "--")).awaitOutput("waiting");
+    holder.process().getOutputStream().close();
+    holder.exit();
+    return millisUntilStart(next, () -> use(idle));
+  }
+
+  private double polled() throws Exception {
+    use(Long.toString(8 * GIB));
+    String loop =
+        "until read used <"
+            + USED
+            + " && [ $used = "
+            + idle
+            + " ]; do sleep 0.02; done; exec \"$@\"";
+    return millisUntilStart(start(List.of("sh", "-c", loop, "poll")), () -> use(idle));
+  }
+
+  private double locked() throws Exception {
+    Rig.Started holder =
+        rig.start("flock", "-F", "lock", "sh", "-c", "echo holding; read x").awaitOutput("holding");
+    return millisUntilStart(
+        start(List.of("flock", "lock")), () -> holder.process().getOutputStream().close());
+  }
+
+  private Rig.Started start(List<String> waiter) throws IOException {
+    return rig.start(Stream.concat(waiter.stream(), STAMP.stream()).toArray());
+  }
+
+  /** Negative if it started early. The lag is random, so that no poll is in step with it. */
+  private double millisUntilStart(Rig.Started next, Benchmark.Work free) throws Exception {
+    Thread.sleep(150 + random.nextInt(100));
+    long freed = ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now());
+    free.run();
+    next.exit();
+    return (Long.parseLong(next.output().lines().toList().getLast()) - freed) / 1e6;
+  }
+
+  private static void use(String bytes) throws IOException {
+    Files.move(
+        Files.writeString(Path.of(USED + ".new"), bytes + "\n"),
+        USED,
+        StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  private void footprint() throws Exception {
+    ProcessHandle daemon = rig.daemon.process().toHandle();
+    within &= Benchmark.report("idle, in percent of a core", corePercent(daemon), 0.5, 1);
+    Rig.Started all = rig.run("--gpus 8", "echo holding; read x").awaitOutput("holding");
+    Benchmark.report("with all eight cards leased", corePercent(daemon), 0.5, 1);
+    all.process().getOutputStream().close();
+
+    double[] megabytes = new double[BATCHES];
+    long[] descriptors = new long[BATCHES];
+    for (int batch = 0; batch < BATCHES; batch++) {
+      serveMany(batch == 0);
+      megabytes[batch] = megabytes(daemon, "VmRSS");
+      descriptors[batch] =
+          Objects.requireNonNull(new File("/proc/" + daemon.pid() + "/fd").list()).length;
+    }
+    System.out.println(
+        "after each "
+            + WAITERS
+            + " handoffs: MB "
+            + Arrays.toString(megabytes)
+            + ", descriptors "
+            + Arrays.toString(descriptors));
+    within &=
+        Benchmark.report(
+            "MB after 1,000 handoffs / after 400", megabytes[BATCHES - 1], megabytes[1], 1.05);
+    within &=
+        Benchmark.report(
+            "descriptors after 1,000 / after 200", descriptors[BATCHES - 1], descriptors[0], 1);
+    within &= Benchmark.report("the daemon's peak MB", megabytes(daemon, "VmHWM"), 80, 1);
+  }
+
+  private void serveMany(boolean reports) throws Exception {
+    Benchmark.Work status = () -> rig.start(Rig.GPUWARD, "status", "--json").exit();
+    double alone = reports ? Benchmark.medians(List.of(status))[0] : 0;
+    Rig.Started holder = rig.run("--gpu card0", "echo holding; read x").awaitOutput("holding");
+    var waiters = new ArrayList<Rig.Started>();
+    for (int i = 0; i < WAITERS; i++) {
+      waiters.add(start(List.of(Rig.GPUWARD, "run", "--gpu", "card0", "--")));
+      waiters.get(Math.max(0, i - 1)).awaitOutput("waiting");
+    }
+    if (reports) {
+      within &=
+          Benchmark.report(
+              "status with 200 waiters / with none, in ms",
+              Benchmark.medians(List.of(status))[0],
+              alone,
+              2);
+      within &=
+          Benchmark.report(
+              "a waiting wrapper's MB",
+              megabytes(waiters.getFirst().process().toHandle(), "VmHWM"),
+              64,
+              1);
+    }
+    holder.process().getOutputStream().close();
+    for (Rig.Started waiter : waiters) {
+      within &= waiter.exit() == 0;
+    }
+    Thread.sleep(500);
+  }
+
+  private static double corePercent(ProcessHandle process) throws InterruptedException {
+    Thread.sleep(3000);
+    Duration before = process.info().totalCpuDuration().orElseThrow();
+    Thread.sleep(20_000);
+    return process.info().totalCpuDuration().orElseThrow().minus(before).toMillis() / 200.0;
+  }
+
+  private static double megabytes(ProcessHandle process, String field) throws IOException {
+    String kibibytes =
+        Text.fields(Files.readString(Path.of("/proc/" + process.pid() + "/status")), ':')
+            .get(field);
+    return Math.round(Long.parseLong(Text.words(kibibytes).getFirst()) * 1024 / 1e5) / 10.0;
+  }
+}

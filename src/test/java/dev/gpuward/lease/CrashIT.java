@@ -1,0 +1,155 @@
+package dev.gpuward.lease;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuward.base.JsonValue;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The daemon or a wrapper is killed. */
+class CrashIT {
+  @TempDir Path folder;
+  @AutoClose private Rig rig;
+
+  @BeforeEach
+  void prepare() throws IOException {
+    rig = new Rig(folder);
+  }
+
+  @Test
+  void aRestartKeepsHoldersAndPlacesAndATornJournalIsReportedAndSurvived() throws Exception {
+    rig.serve("--gpu-backend", "amd");
+    Rig.Started holder = rig.run("--gpu card0,card1 --as holder --pinned", "read x");
+    ProcessHandle command = rig.awaitCommand("holder");
+    Rig.Started first =
+        rig.run("--gpu card0 --as first", "echo first >>order").awaitOutput("1st in line");
+    Rig.Started second =
+        rig.run("--gpu card0 --as second", "echo second >>order").awaitOutput("2nd in line");
+    long id = rig.lease("holder").orElseThrow().get("id").whole();
+
+    rig.daemon.kill();
+    first.awaitOutput("the daemon has gone");
+    Files.writeString(rig.journal(), "{\"leases\":[{\"id\"", StandardOpenOption.APPEND);
+    rig.serveAgain().daemon.awaitOutput("is damaged: line");
+    rig.awaitEvent("holder", "reattached");
+
+    JsonValue restored = rig.lease("holder").orElseThrow();
+    assertThat(List.of(restored.get("id").whole(), restored.get("pid").whole()))
+        .containsExactly(id, command.pid());
+    assertThat(restored.isSet("pinned")).isTrue();
+    assertThat(restored.items("cards")).hasSize(2);
+    assertThat(folder.resolve("order")).doesNotExist();
+
+    holder.process().getOutputStream().close();
+    assertThat(first.exit() + second.exit()).isZero();
+    assertThat(folder.resolve("order")).hasContent("first\nsecond");
+  }
+
+  @Test
+  void withNoDaemonTheCommandRunsAndIsCountedOnceOneAppears() throws Exception {
+    Rig.Started early =
+        rig.run("-q --gpu card0 --as early", "echo card=${ROCR_VISIBLE_DEVICES-any}; read x")
+            .awaitOutput("card=any");
+    assertThat(early.output()).contains("runs without a lease. Start one with `gpuward daemon`.");
+    rig.ask("status").isRefused("no daemon is running");
+
+    rig.serve("--gpu-backend", "amd");
+    Rig.Started later = rig.run("--gpu card0", "echo it-ran").awaitOutput("early (pid");
+
+    early.process().getOutputStream().close();
+    later.awaitOutput("it-ran");
+  }
+
+  @Test
+  void killsAtAnyMomentNeverLetTwoJobsShareACard() throws Exception {
+    rig.serve("--gpu-backend", "amd");
+    assertThat(rig.run("--gpu card0", "true").exit()).isZero();
+    var random = new Random(6);
+    var wrappers = new ArrayList<Rig.Started>();
+    for (int i = 0; i < 12; i++) {
+      wrappers.add(
+          rig.run(
+              "--gpu card0 --fail-closed --as job" + i,
+              "echo in >>turns; sleep 0.3; echo out >>turns"));
+    }
+    Rig.await(
+        () -> "all to have asked",
+        () -> IntStream.range(0, 12).allMatch(i -> !rig.events("job" + i).isEmpty()));
+
+    while (wrappers.stream().anyMatch(wrapper -> wrapper.process().isAlive())) {
+      Thread.sleep(random.nextInt(900));
+      if (random.nextBoolean()) {
+        rig.daemon.kill();
+        rig.serveAgain();
+        Thread.sleep(1000);
+      } else {
+        rig.status().items("leases").stream()
+            .findFirst()
+            .flatMap(lease -> ProcessHandle.of(lease.get("client_pid").whole()))
+            .ifPresent(ProcessHandle::destroyForcibly);
+      }
+    }
+    Rig.await(() -> "the last job", () -> rig.status().items("leases").isEmpty());
+
+    assertThat(Rig.read(folder.resolve("turns"))).matches("(in\nout\n){6,12}");
+  }
+
+  @Test
+  @Tag("programs")
+  void aCommandWhoseWrapperDiedBeforeNamingItKeepsTheLeaseAndIsNeverSignalled() throws Exception {
+    rig.serve("--gpu-backend", "amd");
+    String client =
+        """
+        import json, os, socket
+        daemon = socket.socket(socket.AF_UNIX)
+        daemon.connect("gpuward/daemon.sock")
+        daemon.sendall(b'{"v":1,"op":"acquire","name":"unnamed","gpu":["card0"],"grace_ms":0}\\n')
+        next(line for line in daemon.makefile() if json.loads(line)["type"] == "granted")
+        os.write(1, b"%d" % os.posix_spawn("/bin/sleep", ["sleep", "60"], {}))
+        os._exit(0)
+        """;
+    Rig.Started dying = rig.start("setsid", "python3", "-c", client);
+    assertThat(dying.exit()).as(dying.output()).isZero();
+    ProcessHandle command = rig.own(Long.parseLong(dying.output()));
+
+    rig.awaitLease(
+        "unnamed", lease -> lease.isSet("orphaned") && lease.items("members").size() == 1);
+    assertThat(rig.run("--gpu card0 --wait 300ms", "true").exit()).isEqualTo(75);
+
+    command.destroy();
+    rig.awaitEvent("unnamed", "freed");
+  }
+
+  @Test
+  void aJournalThatCannotBeWrittenIsReportedAndLeasesGoOn() throws Exception {
+    Files.writeString(folder.resolve("state"), "in the way");
+    rig.serve("--gpu-backend", "amd");
+
+    assertThat(rig.run("--gpu card0", "true").exit()).isZero();
+    assertThat(rig.daemon.output()).containsOnlyOnce("cannot write the journal");
+    assertThat(rig.ask("status").out()).contains("The journal cannot be written");
+  }
+
+  @Test
+  void theDemoIsMarkedAndItsDriverLags() throws Exception {
+    rig.start(Rig.GPUWARD, "daemon", "--demo").awaitOutput("serving the simulated card0 and card1");
+    rig.run("--gpu card0 --as job", "exec sleep 60");
+    rig.awaitLease("job", lease -> lease.find("vram_bytes").isPresent());
+
+    assertThat(rig.ask("status").out()).startsWith("1 lease. These cards are simulated.");
+    assertThat(rig.ask("stop", "job").out())
+        .contains("baseline")
+        .containsPattern("after \\d(\\.\\d)? s");
+  }
+}

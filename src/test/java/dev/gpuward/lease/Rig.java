@@ -1,0 +1,239 @@
+package dev.gpuward.lease;
+
+import static dev.gpuward.base.Sizes.MIB;
+
+import dev.gpuward.base.Bytes;
+import dev.gpuward.base.JsonValue;
+import dev.gpuward.base.Text;
+import dev.gpuward.cli.Run;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.live.LiveHost;
+import dev.gpuward.os.Child;
+import dev.gpuward.os.Self;
+import dev.gpuward.survey.sample.Model;
+import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.system.ProcessStat;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** The image's daemon and wrappers as real processes, with the test playing an AMD driver. */
+public final class Rig implements AutoCloseable {
+  public static final String GPUWARD =
+      Path.of("target/gpuward/bin/gpuward").toAbsolutePath().toString();
+  public static final long IDLE = 100 * MIB;
+
+  /** A process, and the file that has its stdout and stderr. */
+  public record Started(Process process, Path log) {
+    public String output() {
+      return read(log);
+    }
+
+    public Started awaitOutput(String text) {
+      await(() -> "\"" + text + "\" in: " + output(), () -> output().contains(text));
+      return this;
+    }
+
+    public int exit() throws InterruptedException {
+      if (!process.waitFor(30, TimeUnit.SECONDS)) {
+        throw new AssertionError("it did not end: " + output());
+      }
+      return process.exitValue();
+    }
+
+    public Started kill() throws InterruptedException {
+      process.toHandle().destroyForcibly();
+      process.waitFor();
+      return this;
+    }
+  }
+
+  public final Path folder;
+  public final Map<String, String> environment = new HashMap<>();
+  public Started daemon;
+
+  private final List<ProcessHandle> started = new ArrayList<>();
+  private List<Object> daemonCommand;
+
+  public Rig(Path folder) throws IOException {
+    this.folder = folder;
+    environment.putAll(
+        Map.of(
+            "PATH",
+            "/usr/bin:/bin",
+            "XDG_RUNTIME_DIR",
+            folder.toString(),
+            "XDG_STATE_HOME",
+            folder + "/state",
+            "XDG_CONFIG_HOME",
+            folder + "/config"));
+    Sketch.ubuntu()
+        .with(Model.RX_7900_XTX, Model.RX_7900_XTX)
+        .load(0, IDLE, 0, 30, 10)
+        .load(1, IDLE, 0, 30, 10)
+        .capture()
+        .root
+        .writeTo(folder.resolve("root"));
+  }
+
+  public Rig serve(Object... options) throws IOException {
+    daemonCommand =
+        Stream.concat(
+                Stream.of(GPUWARD, "daemon", "--root", folder.resolve("root"), "--min-turn", "0"),
+                Stream.of(options))
+            .toList();
+    return serveAgain();
+  }
+
+  public Rig serveAgain() throws IOException {
+    daemon = start(daemonCommand.toArray()).awaitOutput("serving");
+    return this;
+  }
+
+  public Started start(Object... command) throws IOException {
+    Path log = Files.createTempFile(folder, "output", ".log");
+    Process process =
+        Child.program(Stream.of(command).map(String::valueOf).toList(), environment)
+            .directory(folder.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile())
+            .start();
+    started.add(process.toHandle());
+    return new Started(process, log);
+  }
+
+  /** The options are split at spaces, and the script is the shell's. */
+  public Started run(String options, String script) throws IOException {
+    return start(
+        Stream.of(List.of(GPUWARD, "run"), Text.words(options), List.of("--", "sh", "-c", script))
+            .flatMap(List::stream)
+            .toArray());
+  }
+
+  /** A script in which $G is gpuward. */
+  public Started shell(String shell, String script) throws IOException {
+    return start("env", "G=" + GPUWARD, shell, "-c", script);
+  }
+
+  /** A command that does not last, within this process. */
+  public Run ask(Object... words) {
+    return Run.with(environment, "", words);
+  }
+
+  public JsonValue status() {
+    return ask("status", "--json").json();
+  }
+
+  public Optional<JsonValue> lease(String name) {
+    return status().items("leases").stream()
+        .filter(lease -> lease.get("name").text().equals(name))
+        .findFirst();
+  }
+
+  public JsonValue awaitLease(String name, Predicate<JsonValue> condition) {
+    var found = new AtomicReference<JsonValue>();
+    await(
+        () -> name + " in: " + ask("status").out(),
+        () -> {
+          found.set(lease(name).filter(condition).orElse(null));
+          return found.get() != null;
+        });
+    return found.get();
+  }
+
+  public JsonValue awaitState(String name, String state) {
+    return awaitLease(name, lease -> lease.get("state").text().equals(state));
+  }
+
+  /** Its command, which is killed with the rig whatever becomes of its wrapper. */
+  public ProcessHandle awaitCommand(String name) {
+    return own(awaitLease(name, lease -> lease.find("pid").isPresent()).get("pid").whole());
+  }
+
+  /** For a process that this rig's processes started. */
+  public ProcessHandle own(long pid) {
+    ProcessHandle process = ProcessHandle.of(pid).orElseThrow();
+    started.add(process);
+    return process;
+  }
+
+  public List<String> events(String name) {
+    return ask("events", "--json").json().items("events").stream()
+        .filter(event -> event.find("name").map(JsonValue::text).equals(Optional.of(name)))
+        .map(event -> event.get("event").text().replace("lease.", ""))
+        .toList();
+  }
+
+  public void awaitEvent(String name, String event) {
+    await(
+        () -> event + " of " + name + " in: " + ask("events").out(),
+        () -> events(name).contains(event));
+  }
+
+  public void use(int card, long bytes) throws IOException {
+    Path file = folder.resolve("root" + Sketch.gpu(card) + "/mem_info_vram_used");
+    Files.move(
+        Files.writeString(folder.resolve("used"), bytes + "\n"),
+        file,
+        StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  public Path journal() throws IOException {
+    try (Stream<Path> files = Files.list(folder.resolve("state/gpuward"))) {
+      return files.filter(file -> file.toString().endsWith(".jsonl")).findAny().orElseThrow();
+    }
+  }
+
+  public SocketChannel connect() throws IOException {
+    return SocketChannel.open(UnixDomainSocketAddress.of(folder.resolve("gpuward/daemon.sock")));
+  }
+
+  /** Unlike a process handle, it counts a zombie as gone. */
+  public static boolean isAlive(ProcessHandle process) {
+    return process.isAlive()
+        && ProcessStat.of(new LiveHost(HostPath.ROOT, Map.of()), (int) process.pid()).isKnown();
+  }
+
+  public static String read(Path file) {
+    try {
+      return Bytes.toText(Files.readAllBytes(file));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static void await(Supplier<String> what, BooleanSupplier condition) {
+    for (long end = Self.now() + 25_000;
+        !condition.getAsBoolean();
+        LockSupport.parkNanos(20_000_000)) {
+      if (Self.now() > end) {
+        throw new AssertionError("waited in vain for " + what.get());
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    for (ProcessHandle process : started.reversed()) {
+      List<ProcessHandle> family = process.isAlive() ? process.descendants().toList() : List.of();
+      process.destroyForcibly();
+      family.forEach(ProcessHandle::destroyForcibly);
+    }
+  }
+}

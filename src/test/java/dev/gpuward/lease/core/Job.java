@@ -1,0 +1,110 @@
+package dev.gpuward.lease.core;
+
+import dev.gpuward.os.Signal;
+import dev.gpuward.system.ProcessId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A simulated wrapper and its command: what it asks, and what became of it. */
+final class Job {
+  final String name;
+  final ProcessId client;
+  List<Board> candidates;
+  int count;
+  Priority priority = Priority.INTERACTIVE;
+  Optional<Long> needs = Optional.empty();
+  Optional<Long> patience = Optional.empty();
+  boolean pinned;
+  boolean waitsIfContested;
+
+  /** The job whose command started this one, or null. */
+  Job outer;
+
+  long lease;
+  boolean isConnected;
+  boolean clientLives = true;
+  boolean mayStart;
+
+  /** Its client died between starting the command and saying so. */
+  boolean isUnreported;
+
+  /** It ran without a grant, or its lease was lost with the journal, so it may overlap others. */
+  boolean isLate;
+
+  /** Hidden memory other than its own has changed, so no proof can be exact. */
+  boolean isTainted;
+
+  List<Board> cards = List.of();
+  Task main;
+  final List<Task> tasks = new ArrayList<>();
+  final List<Event> events = new ArrayList<>();
+  Wait told;
+  long lastExit;
+
+  Job(String name, ProcessId client, List<Board> candidates) {
+    this.name = name;
+    this.client = client;
+    this.candidates = candidates;
+    this.count = candidates.size();
+  }
+
+  Job needing(long bytes) {
+    needs = Optional.of(bytes);
+    return this;
+  }
+
+  Job as(Priority chosen) {
+    priority = chosen;
+    return this;
+  }
+
+  Job any(int cards) {
+    count = cards;
+    return this;
+  }
+
+  Job pin() {
+    pinned = true;
+    return this;
+  }
+
+  Job within(Job other) {
+    outer = other;
+    return this;
+  }
+
+  Terms terms() {
+    return new Terms(
+        name,
+        priority,
+        needs,
+        pinned,
+        waitsIfContested,
+        patience,
+        Signal.TERM,
+        Terms.DEFAULT_GRACE);
+  }
+
+  boolean isRunning() {
+    return main != null && tasks.contains(main);
+  }
+
+  boolean isOver() {
+    return events.stream()
+        .anyMatch(event -> event.kind().isFinal() && event.lease().equals(Optional.of(lease)));
+  }
+
+  Event last() {
+    return events.getLast();
+  }
+
+  List<Event.Kind> history() {
+    return events.stream().map(Event::kind).toList();
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

@@ -1,0 +1,46 @@
+package dev.gpuward.lease.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** -Dsimulation.steps=N runs more, and -Dsimulation.seed=S begins at the seed of a failure. */
+class SimulationTest {
+  @Test
+  @Timeout(value = 7, unit = TimeUnit.DAYS)
+  void noOrderOfFaultsBreaksAnInvariant() {
+    long wanted = Long.getLong("simulation.steps", 1_000_000);
+    long seed = Long.getLong("simulation.seed", 1);
+    long leases = 0;
+    for (long steps = 0; steps < wanted; seed++) {
+      var simulation = new Simulation(seed);
+      try {
+        World world = simulation.run();
+        steps += world.steps;
+        leases += world.state.counters().lease();
+      } catch (AssertionError | RuntimeException e) {
+        throw new AssertionError(
+            "replay with -Dsimulation.seed="
+                + seed
+                + " -Dsimulation.steps=1: "
+                + e.getMessage()
+                + "\n"
+                + simulation.lastEvents(),
+            e);
+      }
+    }
+
+    assertThat(leases)
+        .as("a simulation that leases nothing shows nothing")
+        .isGreaterThan(wanted / 200);
+  }
+
+  @Test
+  void aSeedReplaysExactly() {
+    assertThat(new Simulation(7).run().state)
+        .isEqualTo(new Simulation(7).run().state)
+        .isNotEqualTo(new Simulation(8).run().state);
+  }
+}

@@ -1,0 +1,325 @@
+package dev.gpuward.lease.core;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
+
+import dev.gpuward.base.JsonValue;
+import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.lease.journal.LeaseJson;
+import dev.gpuward.system.ProcessId;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * A machine around the scheduler: cards, processes, wrappers and the daemon's edges. It knows the
+ * truth, and has the invariants checked against it after every step.
+ */
+final class World {
+  /** Few, so that they are soon used again. */
+  private static final int PIDS = 200;
+
+  enum Crash {
+    BEFORE_THE_JOURNAL,
+    AFTER_THE_JOURNAL
+  }
+
+  final Policy policy;
+  final List<Board> boards;
+  final List<Task> tasks = new ArrayList<>();
+  final List<Job> jobs = new ArrayList<>();
+  final Deque<Event> events = new ArrayDeque<>();
+  State state;
+  long now = 1_000_000;
+  long steps;
+
+  /** Orders what happens within one millisecond. */
+  long moment;
+
+  /** The daemon dies in its next step, unless this is null. */
+  Crash crash;
+
+  private final Invariants invariants = new Invariants(this);
+  private boolean isUp;
+  private boolean isCountDue;
+  private int lastPid;
+  private long lastStep;
+
+  World(Policy policy, Board... boards) {
+    this.policy = policy;
+    this.boards = List.of(boards);
+    start(new Restart.Stored(List.of(), 0, 0, true));
+  }
+
+  Board board(PciAddress address) {
+    return boards.stream().filter(board -> board.address().equals(address)).findAny().orElseThrow();
+  }
+
+  Optional<Job> jobOf(long lease) {
+    return jobs.stream().filter(job -> job.lease == lease).findAny();
+  }
+
+  Job job(String name, Board... candidates) {
+    var job = new Job(name, newId(), List.of(candidates));
+    jobs.add(job);
+    return job;
+  }
+
+  /** Asks, and lets a moment pass. */
+  Job run(Job job) {
+    dial(job);
+    pass(100);
+    return job;
+  }
+
+  void dial(Job job) {
+    if (job.outer != null
+        && job.lease == 0
+        && job.outer.tasks.stream().noneMatch(task -> task.id.equals(job.client))) {
+      var client = new Task(job.client, job.outer);
+      tasks.add(client);
+      job.outer.tasks.add(client);
+    }
+    launch(job);
+    count();
+    if (!isUp) {
+      return;
+    }
+    job.isConnected = true;
+    job.lease = state.leaseOf(job.client).map(Lease::id).orElse(state.counters().lease() + 1);
+    // A daemon that died before its journal never gave that id away.
+    jobs.stream()
+        .filter(other -> other.lease == job.lease && !other.equals(job))
+        .forEach(other -> other.lease = -1);
+    List<PciAddress> cards =
+        (job.main == null ? job.candidates : job.cards).stream().map(Board::address).toList();
+
+    step(
+        new Input.Asked(
+            new Request(job.terms(), cards, job.count),
+            new Client(job.client, 1000, 1, Set.of(), now, Client.Link.CONNECTED),
+            job.main != null));
+    if (job.main != null) {
+      report(job);
+    }
+  }
+
+  Task spawn(Job job) {
+    var task = new Task(newId(), job);
+    tasks.add(task);
+    if (job != null) {
+      job.tasks.add(task);
+    }
+    return task;
+  }
+
+  void exit(Task task) {
+    tasks.remove(task);
+    task.memory.forEach(
+        (board, bytes) ->
+            board.lingering.add(new Board.Lingering(task.job, bytes, now + task.lag)));
+    if (task.job != null) {
+      task.job.tasks.remove(task);
+      task.job.lastExit = ++moment;
+      isCountDue = true;
+    }
+    advance(0);
+    // A wrapper goes with its own process or, if it has no daemon to wait for, with its command.
+    jobs.stream()
+        .filter(job -> job.client.equals(task.id) || (task.equals(job.main) && !job.isConnected))
+        .toList()
+        .forEach(this::killClient);
+  }
+
+  void killClient(Job job) {
+    job.clientLives = false;
+    job.isLate |= state.lease(job.lease).isEmpty();
+    isCountDue = true;
+    if (job.isConnected) {
+      job.isConnected = false;
+      step(new Input.Left(job.lease));
+    }
+  }
+
+  /** Everything that is due happens promptly. */
+  void pass(long millis) {
+    for (long end = now + millis; now < end; advance(Math.min(50, end - now))) {
+      jobs.stream().filter(this::wouldDial).toList().forEach(this::dial);
+      boards.forEach(this::deliver);
+      List.copyOf(jobs).forEach(this::startIfGranted);
+      List.copyOf(tasks).stream().filter(Task::isDoomed).forEach(this::exit);
+      count();
+      step(new Input.Tick());
+    }
+  }
+
+  boolean wouldDial(Job job) {
+    return !job.isConnected
+        && job.clientLives
+        && (job.main == null ? job.lease != 0 && !job.isOver() : job.isRunning());
+  }
+
+  void advance(long millis) {
+    now += millis;
+    boards.forEach(board -> board.lingering.removeIf(left -> left.until() <= now));
+  }
+
+  void startIfGranted(Job job) {
+    if (launch(job)) {
+      report(job);
+    }
+  }
+
+  boolean launch(Job job) {
+    boolean starts = job.mayStart && job.clientLives && job.main == null && !job.isOver();
+    if (starts) {
+      job.main = spawn(job);
+    }
+    return starts;
+  }
+
+  private void report(Job job) {
+    count();
+    if (job.isConnected) {
+      step(new Input.Started(job.lease, Optional.of(job.main.id.pid())));
+    }
+  }
+
+  void deliver(Board board) {
+    if (isCountDue) {
+      count();
+    }
+    if (isUp && board.pending != null && !board.hangs) {
+      board.delivered = new Board.Answer(board.pending.sample(), board.pending.began(), now);
+      board.pending = null;
+      step(
+          board
+              .delivered
+              .sample()
+              .<Input>map(sample -> new Input.Sampled(board.address(), sample))
+              .orElse(new Input.Unreadable(board.address(), "it is broken")));
+    }
+  }
+
+  void count() {
+    isCountDue = false;
+    for (Lease lease : state.leases().values()) {
+      Job job = jobOf(lease.id()).orElseThrow();
+      if (!lease.is(Stage.WAITING) || !job.isConnected) {
+        Set<ProcessId> found = job.tasks.stream().map(task -> task.id).collect(toSet());
+        step(
+            new Input.Counted(
+                lease.id(),
+                job.isUnreported ? Set.of() : found,
+                job.isUnreported ? found : Set.of(),
+                job.clientLives));
+      }
+    }
+  }
+
+  void step(Input input) {
+    if (!isUp) {
+      return;
+    }
+    Scheduler.Step step = Scheduler.step(state, now, input);
+    steps++;
+    if (crash == Crash.BEFORE_THE_JOURNAL) {
+      die();
+    } else {
+      take(step, input);
+    }
+  }
+
+  private void take(Scheduler.Step step, Input input) {
+    State before = state;
+    lastStep = now;
+    state = step.state();
+    invariants.check(before, input, step);
+    for (Effect effect : step.effects()) {
+      if (effect instanceof Effect.Announce(Event event)) {
+        events.add(event);
+        event.lease().flatMap(this::jobOf).ifPresent(job -> job.events.add(event));
+      } else if (crash == null) {
+        carryOut(effect);
+      }
+    }
+    if (crash != null) {
+      die();
+    }
+  }
+
+  private void carryOut(Effect effect) {
+    switch (effect) {
+      case Effect.Start(Lease lease) -> {
+        Job job = jobOf(lease.id()).orElseThrow();
+        job.mayStart = true;
+        job.cards = lease.cards().stream().map(this::board).toList();
+      }
+      case Effect.Explain(long lease, Wait why) -> jobOf(lease).orElseThrow().told = why;
+      case Effect.Count _ -> isCountDue = true;
+      case Effect.Send send ->
+          tasks.stream()
+              .filter(task -> task.id.equals(send.member()))
+              .forEach(task -> task.signals.add(send.signal()));
+      case Effect.Read read ->
+          board(read.card()).pending =
+              new Board.Answer(board(read.card()).read(tasks), ++moment, 0);
+      case Effect.Announce _ -> {}
+    }
+  }
+
+  void die() {
+    crash = null;
+    isUp = false;
+    jobs.forEach(job -> job.isConnected = false);
+    for (Board board : boards) {
+      board.pending = null;
+      board.delivered = null;
+    }
+  }
+
+  boolean isUp() {
+    return isUp;
+  }
+
+  /** The leases go through the journal's own JSON. */
+  void restart(boolean hasJournal) {
+    die();
+    List<Lease> stored =
+        state.leases().values().stream()
+            .map(
+                lease ->
+                    LeaseJson.read(
+                        JsonValue.parse("lease", LeaseJson.write(lease).line().getBytes(UTF_8))))
+            .toList();
+    if (!hasJournal) {
+      invariants.forgetLeases();
+    }
+    start(
+        new Restart.Stored(
+            hasJournal ? stored : List.of(),
+            state.counters().lease(),
+            state.counters().event(),
+            hasJournal && lastStep >= state.quietUntil()));
+  }
+
+  private void start(Restart.Stored stored) {
+    isUp = true;
+    isCountDue = true;
+    Scheduler.Step first =
+        Scheduler.start(policy, boards.stream().map(board -> board.card).toList(), stored, now);
+    state = first.state();
+    take(first, new Input.Tick());
+  }
+
+  private ProcessId newId() {
+    do {
+      lastPid = lastPid % PIDS + 1;
+    } while (tasks.stream().anyMatch(task -> task.id.pid() == lastPid)
+        || jobs.stream().anyMatch(job -> job.clientLives && job.client.pid() == lastPid));
+    return new ProcessId(lastPid, ++moment);
+  }
+}
