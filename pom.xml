@@ -62,6 +62,12 @@
       <version>1.5.7-6</version>
     </dependency>
     <dependency>
+      <!-- Unlike Jackson's TOML parser, it tells the line of each key. -->
+      <groupId>org.tomlj</groupId>
+      <artifactId>tomlj</artifactId>
+      <version>2.2.0</version>
+    </dependency>
+    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>

@@ -16,6 +16,11 @@ public final class Folders {
                 new Failure("there is no folder for gpuward's state: set HOME or XDG_STATE_HOME"));
   }
 
+  /** Empty for a user who has no home. */
+  public static Optional<Path> config(Map<String, String> environment) {
+    return find(environment, "XDG_CONFIG_HOME", ".config");
+  }
+
   private static Optional<Path> find(
       Map<String, String> environment, String variable, String underHome) {
     return Stream.of(

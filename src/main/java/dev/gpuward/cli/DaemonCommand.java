@@ -45,10 +45,9 @@ final class DaemonCommand implements Command {
   public int run(Arguments arguments, Console console) {
     arguments.allowOneOf(List.of("--demo", "--gpu-backend"));
     arguments.allowOneOf(List.of("--demo", "--root"));
-    var settings = new Settings(arguments, console.environment());
+    Settings settings = Leasing.settings(arguments, console);
     Endpoint endpoint =
-        Leasing.namedSocket(arguments, console)
-            .orElseGet(() -> Endpoint.personal(console.environment()));
+        Leasing.namedSocket(settings).orElseGet(() -> Endpoint.personal(console.environment()));
     Backend backend =
         settings.choice("--gpu-backend", List.of(Backend.values())).orElse(Backend.AUTO);
     Host proc = Leasing.thisMachine(console);

@@ -15,25 +15,34 @@ final class Leasing {
   private Leasing() {}
 
   static Syntax describeSocket(Syntax syntax) {
-    return syntax.option(
-        "--socket", "PATH", "The daemon's socket, if it is not in its usual place.");
+    return Config.describe(
+        syntax.option("--socket", "PATH", "The daemon's socket, if it is not in its usual place."));
   }
 
-  static Optional<Endpoint> namedSocket(Arguments arguments, Console console) {
+  static Settings settings(Arguments arguments, Console console) {
     if (!System.getProperty("os.name").equals("Linux")) {
       throw new Failure("leasing is for Linux, and this is " + System.getProperty("os.name"));
     }
-    return arguments
+    return Settings.of(arguments, console);
+  }
+
+  static Optional<Endpoint> namedSocket(Settings settings) {
+    return settings
+        .arguments()
         .path("--socket")
-        .or(() -> new Settings(arguments, console.environment()).text("--socket").map(Path::of))
+        .or(() -> settings.text("--socket").map(Path::of))
         .map(Endpoint::new);
   }
 
-  static Dialer dialer(Arguments arguments, Console console) {
+  static Dialer dialer(Settings settings) {
     return new Dialer(
-        namedSocket(arguments, console)
+        namedSocket(settings)
             .map(List::of)
-            .orElseGet(() -> List.of(Endpoint.personal(console.environment()), Endpoint.SYSTEM)));
+            .orElseGet(() -> List.of(Endpoint.personal(settings.environment()), Endpoint.SYSTEM)));
+  }
+
+  static Dialer dialer(Arguments arguments, Console console) {
+    return dialer(settings(arguments, console));
   }
 
   /** It remembers no answers, and has no deadlines of its own. */

@@ -62,11 +62,12 @@ final class RunCommand implements Command {
 
   @Override
   public int run(Arguments arguments, Console console) {
-    Dialer dialer = Leasing.dialer(arguments, console);
+    Settings settings = Leasing.settings(arguments, console);
+    Dialer dialer = Leasing.dialer(settings);
     if (arguments.parameters().isEmpty()) {
       throw new Failure("say what to run, as in `gpuward run -- python train.py`");
     }
-    Wish wish = wish(arguments, new Settings(arguments, console.environment()));
+    Wish wish = wish(arguments, settings);
     var progress = new Progress(console.err(), arguments.has("--quiet"));
     try {
       Inheritance inheritance = Inheritance.read();

@@ -1,20 +1,53 @@
 package dev.gpuward.cli;
 
 import dev.gpuward.base.Durations;
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.base.Spelling;
 import dev.gpuward.base.Text;
+import dev.gpuward.base.TomlSection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** A setting comes from its flag, or else from its variable: GPUWARD_MIN_TURN for --min-turn. */
-record Settings(Arguments arguments, Map<String, String> environment) {
+/**
+ * Where an option's value comes from: its flag, or else the config entry in use. A general setting
+ * then comes from its variable, GPUWARD_MIN_TURN for --min-turn, or else the config's min_turn.
+ */
+record Settings(
+    Arguments arguments,
+    Map<String, String> environment,
+    Config config,
+    Optional<TomlSection> entry) {
 
   /** A value, and what to call it in an error. */
-  private record Given(String name, String text) {}
+  record Given(String name, String text) {}
+
+  static Settings of(Arguments arguments, Console console) {
+    return new Settings(
+        arguments, console.environment(), Config.load(arguments, console), Optional.empty());
+  }
+
+  Settings within(TomlSection section) {
+    return new Settings(arguments, environment, config, Optional.of(section));
+  }
+
+  static String key(String option) {
+    return option.substring(2).replace('-', '_');
+  }
+
+  Optional<Given> find(String option) {
+    String key = key(option);
+    return arguments
+        .value(option)
+        .map(text -> new Given(option, text))
+        .or(() -> entry.flatMap(section -> scalar(section, key)))
+        .or(() -> variable(key))
+        .or(() -> general(key).flatMap(section -> scalar(section, key)));
+  }
 
   Optional<String> text(String option) {
     return find(option).map(Given::text);
@@ -28,36 +61,61 @@ record Settings(Arguments arguments, Map<String, String> environment) {
     return find(option).map(given -> Durations.parse(given.name(), given.text()));
   }
 
+  Optional<Integer> count(String option) {
+    return find(option)
+        .map(
+            given ->
+                Numbers.natural(given.text())
+                    .filter(number -> number > 0)
+                    .orElseThrow(
+                        () ->
+                            new Failure(
+                                given.name()
+                                    + " "
+                                    + given.text()
+                                    + " is not a whole number above 0")));
+  }
+
   <T> Optional<T> choice(String option, List<T> choices) {
     return find(option).map(given -> Spelling.choose(given.name(), given.text(), choices));
   }
 
   boolean isOn(String option) {
     return arguments.has(option)
-        || variable(option)
-            .map(
-                given ->
-                    Spelling.choose(given.name(), given.text(), List.of("0", "false", "1", "true")))
-            .filter(Set.of("1", "true")::contains)
+        || choice(option, List.of("true", "false", "1", "0"))
+            .filter(Set.of("true", "1")::contains)
             .isPresent();
   }
 
   List<String> list(String option) {
-    return arguments.has(option)
-        ? arguments.values(option)
-        : variable(option)
-            .map(given -> Text.split(given.text(), ',').stream().map(String::strip).toList())
-            .orElse(List.of());
+    String key = key(option);
+    if (arguments.has(option)) {
+      return arguments.values(option);
+    }
+    return entry
+        .filter(section -> section.has(key))
+        .map(section -> section.scalars(key))
+        .or(() -> variable(key).map(given -> List.of(given.text())))
+        .or(() -> general(key).map(section -> section.scalars(key)))
+        .orElse(List.of())
+        .stream()
+        .flatMap(text -> Text.split(text, ',').stream())
+        .map(String::strip)
+        .toList();
   }
 
-  private Optional<Given> find(String option) {
-    return arguments.value(option).map(text -> new Given(option, text)).or(() -> variable(option));
+  private static Optional<Given> scalar(TomlSection section, String key) {
+    return section.scalar(key).map(text -> new Given(section.place(key), text));
   }
 
-  private Optional<Given> variable(String option) {
-    String name = "GPUWARD_" + option.substring(2).replace('-', '_').toUpperCase(Locale.ROOT);
+  private Optional<TomlSection> general(String key) {
+    return config.top().filter(_ -> Config.SETTINGS.contains(key));
+  }
+
+  private Optional<Given> variable(String key) {
+    String name = "GPUWARD_" + key.toUpperCase(Locale.ROOT);
     return Optional.ofNullable(environment.get(name))
-        .filter(text -> !text.isBlank())
+        .filter(text -> !text.isBlank() && Config.SETTINGS.contains(key))
         .map(text -> new Given(name, text));
   }
 }

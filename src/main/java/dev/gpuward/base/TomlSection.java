@@ -1,0 +1,195 @@
+package dev.gpuward.base;
+
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.tomlj.Toml;
+import org.tomlj.TomlArray;
+import org.tomlj.TomlParseError;
+import org.tomlj.TomlParseResult;
+import org.tomlj.TomlPosition;
+import org.tomlj.TomlTable;
+
+/** A table of a TOML file that a person wrote. Each mistake is a {@link Failure} with its line. */
+public final class TomlSection {
+  private static final long LARGEST = 4 * Sizes.MIB;
+
+  private final String file;
+  private final int line;
+  private final TomlTable table;
+
+  private TomlSection(String file, int line, TomlTable table) {
+    this.file = file;
+    this.line = line;
+    this.table = table;
+  }
+
+  /** UTF-8, with or without a byte-order mark, of 4 MiB at most. */
+  public static TomlSection read(Path file) {
+    try {
+      if (Files.size(file) > LARGEST) {
+        throw new Failure(file + " is larger than " + Sizes.format(LARGEST));
+      }
+      return parse(file.toString(), Files.readString(file));
+    } catch (CharacterCodingException e) {
+      throw new Failure(file + " is not UTF-8 text. Save it as UTF-8.", e);
+    } catch (IOException e) {
+      throw Failure.of("cannot read " + file, e);
+    }
+  }
+
+  public static TomlSection parse(String file, String text) {
+    try {
+      TomlParseResult result = Toml.parse(text.startsWith("\ufeff") ? text.substring(1) : text);
+      if (result.hasErrors()) {
+        TomlParseError first = result.errors().getFirst();
+        throw new Failure(
+            file
+                + " line "
+                + first.position().line()
+                + " is not valid TOML: "
+                + first.getMessage());
+      }
+      return new TomlSection(file, 1, result);
+    } catch (StackOverflowError e) {
+      throw new Failure(file + " is nested too deeply", e);
+    }
+  }
+
+  /** Refuses any other key, and names the nearest of these. */
+  public TomlSection allowOnly(Collection<String> known) {
+    for (String key : keys()) {
+      if (!known.contains(key)) {
+        String nearest = Spelling.suggest(key.replace('-', '_'), known);
+        throw invalid(
+            key,
+            "is not a known key."
+                + (nearest.isEmpty()
+                    ? " Here there are " + Text.and(new TreeSet<>(known)) + "."
+                    : nearest));
+      }
+    }
+    return this;
+  }
+
+  /** Refuses a file whose key "format" is later than this gpuward knows. It may be left out. */
+  public TomlSection requireFormat(long latest) {
+    if (whole("format").filter(format -> format < 1 || format > latest).isPresent()) {
+      throw invalid(
+          "format",
+          "is " + whole("format").orElseThrow() + ", and this gpuward reads up to " + latest);
+    }
+    return this;
+  }
+
+  /** In the order of the file. */
+  public List<String> keys() {
+    return table.keySet().stream().sorted(Order.by(this::lineOf)).toList();
+  }
+
+  public boolean has(String key) {
+    return table.contains(List.of(key));
+  }
+
+  public Optional<String> text(String key) {
+    return get(key, String.class, "text in quotes");
+  }
+
+  public Optional<Boolean> truth(String key) {
+    return get(key, Boolean.class, "true or false, without quotes");
+  }
+
+  public Optional<Long> whole(String key) {
+    return get(key, Long.class, "a whole number");
+  }
+
+  /** Text, a number or a truth value, as it would be typed after a flag. */
+  public Optional<String> scalar(String key) {
+    return get(key, Object.class, "").map(value -> scalar(key, value));
+  }
+
+  /** A list of scalars. One alone is a list of one, and a missing key is an empty list. */
+  public List<String> scalars(String key) {
+    return get(key, Object.class, "").stream()
+        .flatMap(
+            value -> value instanceof TomlArray items ? items.toList().stream() : Stream.of(value))
+        .map(value -> scalar(key, value))
+        .toList();
+  }
+
+  public boolean isList(String key) {
+    return table.isArray(List.of(key));
+  }
+
+  public Optional<TomlSection> section(String key) {
+    return get(key, TomlTable.class, "a table")
+        .map(inner -> new TomlSection(file, lineOf(key), inner));
+  }
+
+  /** The tables [key.NAME], by name, in the order of the file. */
+  public Map<String, TomlSection> sections(String key) {
+    var sections = new LinkedHashMap<String, TomlSection>();
+    section(key)
+        .ifPresent(
+            outer ->
+                outer
+                    .keys()
+                    .forEach(name -> sections.put(name, outer.section(name).orElseThrow())));
+    return sections;
+  }
+
+  /** The tables [[key]]. */
+  public List<TomlSection> rows(String key) {
+    var rows = new ArrayList<TomlSection>();
+    get(key, TomlArray.class, "a list of tables, each under [[" + key + "]]")
+        .ifPresent(
+            items -> {
+              for (int i = 0; i < items.size(); i++) {
+                if (!(items.get(i) instanceof TomlTable row)) {
+                  throw invalid(key, "must hold only tables");
+                }
+                rows.add(new TomlSection(file, items.inputPositionOf(i).line(), row));
+              }
+            });
+    return rows;
+  }
+
+  /** For example "config.toml line 7: needs". A missing key has the line of its table. */
+  public String place(String key) {
+    return file + " line " + lineOf(key) + ": " + key;
+  }
+
+  /** An error about a key, such as {@code invalid("command", "is missing")}. */
+  public Failure invalid(String key, String complaint) {
+    return new Failure(place(key) + " " + complaint);
+  }
+
+  private int lineOf(String key) {
+    TomlPosition position = table.inputPositionOf(List.of(key));
+    return position == null ? line : position.line();
+  }
+
+  private String scalar(String key, Object value) {
+    if (value instanceof TomlArray || value instanceof TomlTable) {
+      throw invalid(key, "must be a single value");
+    }
+    return value.toString();
+  }
+
+  private <T> Optional<T> get(String key, Class<T> type, String description) {
+    Object value = table.get(List.of(key));
+    if (value != null && !type.isInstance(value)) {
+      throw invalid(key, "must be " + description);
+    }
+    return Optional.ofNullable(value).map(type::cast);
+  }
+}
