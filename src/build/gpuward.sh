@@ -28,14 +28,14 @@ fi
 
 # A command that is run for the user gets back what this shell and Java change: its signal masks,
 # its limit of open files, and its environment, which travels in pieces that each fit a variable.
-inherited=''
+options=''
 unset pieces piece # Were they exported, they would be too long to pass on.
 if [ "${1-}" = run ] && [ -r /proc/$$/environ ]; then
-  inherited=-XX:-MaxFDLimit
+  options=-XX:-MaxFDLimit
   while read -r key mask; do
     case $key in
-      SigBlk:) inherited="$inherited -Dgpuward.blocked=$mask" ;;
-      SigIgn:) inherited="$inherited -Dgpuward.ignored=$mask" ;;
+      SigBlk:) options="$options -Dgpuward.blocked=$mask" ;;
+      SigIgn:) options="$options -Dgpuward.ignored=$mask" ;;
     esac
   done </proc/$$/status
   pieces=$(PATH=/usr/bin:/bin:$PATH base64 -w 100000 /proc/$$/environ) || exit 125
@@ -47,6 +47,8 @@ if [ "${1-}" = run ] && [ -r /proc/$$/environ ]; then
   # Java would take SIGUSR2 for itself.
   export _JAVA_SR_SIGNUM=60
 fi
+# Else the daemon would seem to grow for as long as its heap's pages are first being used.
+[ "${1-}" = daemon ] && options=-XX:+AlwaysPreTouch
 
 # Options meant for other Java programs would void the cache, or stop the JVM.
 unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
@@ -60,7 +62,7 @@ fi
 # Java can name a file only in its locale's encoding, so it runs in UTF-8 and is told the real one.
 locale=${LC_ALL:-${LC_CTYPE:-${LANG-}}}
 # shellcheck disable=SC2086
-LC_ALL=C.UTF-8 exec "$image/runtime/bin/java" "$cache" $inherited \
+LC_ALL=C.UTF-8 exec "$image/runtime/bin/java" "$cache" $options \
   -Xlog:disable -XX:+DisplayVMOutputToStderr --enable-native-access=ALL-UNNAMED \
   -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms8m -Xmn4m -Xmx384m \
   -XX:+UnlockDiagnosticVMOptions -XX:-AOTRecordTraining -XX:-AOTReplayTraining \

@@ -53,6 +53,9 @@ final class EventsCommand implements Command {
                 + since.get()
                 + " can no longer be replayed");
       }
+      if (since.filter(number -> number > past.get("last").whole()).isPresent()) {
+        console.tell("there is no event " + since.get() + " yet, so all are shown");
+      }
       if (arguments.has("--json") && !follows) {
         console
             .out()

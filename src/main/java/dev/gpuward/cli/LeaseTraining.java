@@ -4,7 +4,9 @@ import static dev.gpuward.base.Sizes.GIB;
 
 import dev.gpuward.base.Durations;
 import dev.gpuward.base.Text;
+import dev.gpuward.lease.core.Conduct;
 import dev.gpuward.lease.core.Priority;
+import dev.gpuward.lease.core.Role;
 import dev.gpuward.lease.core.Terms;
 import dev.gpuward.lease.run.Inheritance;
 import dev.gpuward.lease.run.Program;
@@ -88,7 +90,8 @@ final class LeaseTraining {
             false,
             Optional.of(Durations.MINUTE),
             Signal.TERM,
-            0);
+            0,
+            Conduct.of(Role.JOB));
     new Wrapper(
             new Wish(terms, List.of(), Optional.empty(), true),
             Program.find(List.of(Spawn.SHELL, "-c", "sleep 0.1"), nothing),

@@ -5,7 +5,9 @@ import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.base.Spelling;
 import dev.gpuward.host.HostPath;
+import dev.gpuward.lease.core.Conduct;
 import dev.gpuward.lease.core.Priority;
+import dev.gpuward.lease.core.Role;
 import dev.gpuward.lease.core.Terms;
 import dev.gpuward.lease.run.Exit;
 import dev.gpuward.lease.run.Inheritance;
@@ -104,7 +106,8 @@ final class RunCommand implements Command {
                             name.replaceFirst("(?i)^SIG", ""),
                             TermsJson.DRAIN_SIGNALS))
                 .orElse(Signal.TERM),
-            settings.duration("--grace").orElse(Terms.DEFAULT_GRACE));
+            settings.duration("--grace").orElse(Terms.DEFAULT_GRACE),
+            Conduct.of(Role.JOB));
     Optional<Integer> count =
         arguments
             .value("--gpus")

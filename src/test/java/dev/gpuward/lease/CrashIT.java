@@ -16,6 +16,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The daemon or a wrapper is killed. */
 class CrashIT {
@@ -61,7 +63,9 @@ class CrashIT {
     Rig.Started early =
         rig.run("-q --gpu card0 --as early", "echo card=${ROCR_VISIBLE_DEVICES-any}; read x")
             .awaitOutput("card=any");
-    assertThat(early.output()).contains("runs without a lease. Start one with `gpuward daemon`.");
+    assertThat(early.output())
+        .contains(
+            "runs without a lease, and --gpu is not applied. Start one with `gpuward daemon`.");
     rig.ask("status").isRefused("no daemon is running");
 
     rig.serve("--gpu-backend", "amd");
@@ -129,6 +133,50 @@ class CrashIT {
 
     command.destroy();
     rig.awaitEvent("unnamed", "freed");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aWorkerThatOutlivesItsCommandDoesNotEscapeThroughACrash(boolean daemonDies)
+      throws Exception {
+    rig.serve("--gpu-backend", "amd");
+    Rig.Started run =
+        rig.start(
+            "setsid",
+            Rig.GPUWARD,
+            "run",
+            "--gpu",
+            "card0",
+            "--as",
+            "job",
+            "sh",
+            "-c",
+            "until [ -e go ]; do sleep 0.1; done; sleep 60 & echo $! >worker");
+    rig.awaitCommand("job");
+
+    (daemonDies ? rig.daemon : run).kill();
+    Files.writeString(folder.resolve("go"), "");
+    Rig.await(() -> "the worker", () -> folder.resolve("worker").toFile().length() > 0);
+    long worker = Long.parseLong(Rig.read(folder.resolve("worker")).strip());
+
+    if (daemonDies) {
+      assertThat(run.exit()).isZero();
+      assertThat(ProcessHandle.of(worker).filter(Rig::isAlive)).isEmpty();
+    } else {
+      rig.own(worker);
+      assertThat(rig.awaitState("job", "releasing").items("members"))
+          .extracting(JsonValue::whole)
+          .contains(worker);
+    }
+  }
+
+  @Test
+  void aDaemonWhoseSocketIsRemovedMakesWay() throws Exception {
+    rig.serve("--gpu-backend", "amd");
+
+    Files.delete(folder.resolve("gpuward/daemon.sock"));
+
+    assertThat(rig.daemon.exit() + rig.daemon.output()).startsWith("2").contains("was removed");
   }
 
   @Test

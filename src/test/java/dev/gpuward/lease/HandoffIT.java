@@ -240,6 +240,20 @@ class HandoffIT {
   }
 
   @Test
+  void aDrainReachesTheCommandOfAnInnerLease() throws Exception {
+    Rig.Started outer =
+        rig.run(
+                "--gpu card0 --as around",
+                "exec "
+                    + Rig.GPUWARD
+                    + " run --gpu card1 --as within sh -c 'trap \"exit 9\" TERM; echo ready; read x'")
+            .awaitOutput("ready");
+
+    assertThat(rig.ask("stop", "around").exit()).isZero();
+    assertThat(outer.exit()).isEqualTo(9);
+  }
+
+  @Test
   void aSecondDaemonIsRefused() throws Exception {
     Rig.Started second = rig.start(Rig.GPUWARD, "daemon", "--demo");
 

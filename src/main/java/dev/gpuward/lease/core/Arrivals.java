@@ -23,6 +23,8 @@ final class Arrivals {
             draft.begin(Stage.WAITING),
             Map.of(),
             Members.NONE,
+            Turn.NONE,
+            Park.NEVER,
             Optional.empty(),
             Optional.empty());
     List<String> refusals = new ArrayList<>();
@@ -49,6 +51,11 @@ final class Arrivals {
           card.label()
               + " is an APU, whose two pools have no one size. Lease it whole, without --needs");
     }
+    if (card.isApu() && terms.conduct().parks()) {
+      return Optional.of(
+          card.label()
+              + " is an APU, whose memory is the RAM that a park would fill. Leave out --park");
+    }
     return card.refusal().map(why -> card.label() + " cannot be leased: " + why);
   }
 
@@ -57,13 +64,26 @@ final class Arrivals {
     var shares = new LinkedHashMap<PciAddress, Share>();
     var others = new LinkedHashSet<String>();
     for (PciAddress card : cards) {
-      shares.put(card, Share.LATE);
+      // An adopted engine's card is always watched, so the figure from before its load is known.
+      Optional<Memory> before =
+          draft.card(card).lowestSince(0, draft.now).filter(_ -> lease.role() == Role.ADOPTED);
+      shares.put(card, before.map(Share.LATE::withBaseline).orElse(Share.LATE));
       draft.holdersOf(card).forEach(other -> others.add(other.name()));
     }
+    Lease attached =
+        draft.put(
+            lease
+                .with(draft.begin(Stage.ACTIVE))
+                .with(shares)
+                .with(Turn.granted(lease.role(), draft.now, draft.policy)));
     draft.announce(
         Event.Kind.REATTACHED,
-        draft.put(lease.with(draft.begin(Stage.ACTIVE)).with(shares)),
+        attached,
         "it was already running" + (others.isEmpty() ? "" : ", and overlaps " + Text.and(others)));
+    Sampling.sendAway(draft, attached);
+    if (lease.role() == Role.ADOPTED) {
+      Engines.yieldIfInTheWay(draft, attached);
+    }
   }
 
   static void welcomeBack(Draft draft, Lease known, boolean running) {
@@ -76,7 +96,10 @@ final class Arrivals {
     draft.announce(Event.Kind.REATTACHED, lease, "its client is back");
     if (!running && lease.is(Stage.ACTIVE)) {
       draft.add(new Effect.Start(lease));
-    } else if (!running && lease.is(Stage.DRAINING)) {
+    } else if (!running
+        && lease.stage().isLeaving()
+        && lease.members().isEmpty()
+        && !lease.stage().hasEnded()) {
       Holders.release(draft, lease, "it was stopped before it had started");
     }
   }
@@ -84,8 +107,11 @@ final class Arrivals {
   static void left(Draft draft, Lease lease) {
     if (lease.is(Stage.WAITING)) {
       draft.end(lease, Event.Kind.CANCELLED, "its client went away");
+    } else if (lease.role() == Role.HOLD) {
+      draft.end(lease, Event.Kind.FREED, "the hold has ended");
     } else if (lease.client().link() != Client.Link.LOST) {
       Lease alone = draft.put(lease.with(Client.Link.LOST));
+      Parking.withdraw(draft, alone, "its client went away");
       if (!lease.stage().hasEnded()) {
         draft.announce(
             Event.Kind.ORPHANED, alone, "its client went away; it lasts while its command does");

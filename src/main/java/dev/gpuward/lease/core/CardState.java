@@ -17,6 +17,7 @@ import java.util.Optional;
  * @param failure why it was not
  * @param history the unattributed memory of the last few seconds, oldest first
  * @param reported the processes outside its leases that an event has named
+ * @param isAway whether a virtual machine has it, or is about to. The failure then says more.
  * @param wanted whether something has happened that calls for a new sample
  */
 public record CardState(
@@ -27,7 +28,8 @@ public record CardState(
     Optional<String> failure,
     List<Point> history,
     Map<ProcessId, Event.Kind> reported,
-    boolean wanted) {
+    boolean wanted,
+    boolean isAway) {
 
   /** A sample decides nothing once it is older than this. */
   public static final long STALE = 3 * Durations.SECOND;
@@ -42,7 +44,7 @@ public record CardState(
   static CardState unread(Card card) {
     var never = new Stamp(0, 0);
     return new CardState(
-        card, never, never, Optional.empty(), Optional.empty(), List.of(), Map.of(), false);
+        card, never, never, Optional.empty(), Optional.empty(), List.of(), Map.of(), false, false);
   }
 
   public PciAddress address() {
@@ -51,6 +53,13 @@ public record CardState(
 
   public String label() {
     return card.label();
+  }
+
+  /** Why it has no sample to go by. */
+  String trouble() {
+    return label()
+        + (isAway ? " is passed through: " : " cannot be read: ")
+        + failure.orElse("it has not answered yet");
   }
 
   public boolean isBeingRead() {
@@ -72,11 +81,11 @@ public record CardState(
   }
 
   CardState wanting() {
-    return new CardState(card, asked, answered, latest, failure, history, reported, true);
+    return new CardState(card, asked, answered, latest, failure, history, reported, true, isAway);
   }
 
   CardState asking(Stamp stamp) {
-    return new CardState(card, stamp, answered, latest, failure, history, reported, false);
+    return new CardState(card, stamp, answered, latest, failure, history, reported, false, isAway);
   }
 
   CardState reading(Sample sample, long now, Map<ProcessId, Event.Kind> named) {
@@ -91,11 +100,12 @@ public record CardState(
         Optional.empty(),
         List.copyOf(points),
         named,
-        wanted);
+        wanted,
+        false);
   }
 
-  CardState failing(String reason, Stamp stamp) {
+  CardState failing(String reason, Stamp stamp, boolean away) {
     return new CardState(
-        card, asked, stamp, Optional.empty(), Optional.of(reason), history, reported, wanted);
+        card, asked, stamp, Optional.empty(), Optional.of(reason), history, reported, wanted, away);
   }
 }

@@ -19,6 +19,15 @@ public record Client(
     LOST
   }
 
+  /** Stands for a part of the daemon itself, such as a claim. No process has pid 0. */
+  public static Client internal(String identity, long uid, long now) {
+    return new Client(new ProcessId(0, identity.hashCode()), uid, 0, Set.of(), now, Link.CONNECTED);
+  }
+
+  public boolean isInternal() {
+    return process.pid() == 0;
+  }
+
   Client with(Link other) {
     return new Client(process, uid, group, bystanders, askedAt, other);
   }

@@ -25,6 +25,11 @@ final class Draft {
   final long now;
   final long quietUntil;
 
+  Map<ProcessId, String> claimed;
+
+  /** The cards on which this step gave up on some memory, so that the next holder is warned. */
+  final Map<PciAddress, String> writtenOff = new HashMap<>();
+
   private final Map<PciAddress, CardState> cards;
   private final SortedMap<Long, Lease> leases;
   private final List<Effect> effects = new ArrayList<>();
@@ -44,6 +49,7 @@ final class Draft {
     this.cards = new LinkedHashMap<>(state.cards());
     this.leases = new TreeMap<>(state.leases());
     this.peaks = state.peaks();
+    this.claimed = state.claimed();
     this.lastLease = state.counters().lease();
     this.lastEvent = state.counters().event();
     this.lastSample = state.counters().sample();
@@ -57,7 +63,8 @@ final class Draft {
             Collections.unmodifiableSortedMap(leases),
             new State.Counters(lastLease, lastEvent, lastSample),
             quietUntil,
-            peaks),
+            peaks,
+            claimed),
         List.copyOf(effects));
   }
 
@@ -170,6 +177,12 @@ final class Draft {
   void end(Lease lease, Event.Kind kind, String reason) {
     leases.remove(lease.id());
     announce(kind, lease, reason);
+    for (PciAddress card : lease.shares().keySet()) {
+      Proof.passOnBaseline(this, lease, card);
+      if (kind == Event.Kind.WRITTEN_OFF) {
+        writtenOff.put(card, lease.name() + " was written off: " + reason);
+      }
+    }
     lease.shares().values().stream()
         .map(Share::peak)
         .reduce(Memory::max)

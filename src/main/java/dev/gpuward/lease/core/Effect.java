@@ -21,6 +21,9 @@ public sealed interface Effect {
   /** Begin a sample. A card has one under way at most. */
   record Read(PciAddress card, Purpose purpose) implements Effect {}
 
+  /** Close whatever has the card open. */
+  record Rest(PciAddress card) implements Effect {}
+
   enum Purpose {
     /** No lease is on the card, so there is time to search for other users. */
     SURVEY,

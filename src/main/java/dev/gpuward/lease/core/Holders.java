@@ -8,7 +8,10 @@ final class Holders {
   private Holders() {}
 
   static void started(Draft draft, Lease lease, Optional<Integer> pid) {
-    if (lease.is(Stage.WAITING) || lease.stage().hasEnded() || lease.members().main().isPresent()) {
+    if (lease.is(Stage.WAITING)
+        || lease.role() == Role.HOLD
+        || lease.stage().hasEnded()
+        || lease.members().main().isPresent()) {
       return;
     }
     Members members = lease.members();
@@ -22,7 +25,7 @@ final class Holders {
   }
 
   static void counted(Draft draft, Lease before, Input.Counted count) {
-    if (!before.is(Stage.WAITING)) {
+    if (!before.is(Stage.WAITING) && before.role() != Role.HOLD) {
       update(draft, before, count);
     }
     if (!count.clientLives()) {
@@ -51,6 +54,10 @@ final class Holders {
   }
 
   static Lease release(Draft draft, Lease lease, String reason) {
+    if (lease.role() == Role.ADOPTED) {
+      draft.end(lease, Event.Kind.WRITTEN_OFF, "it is no longer adopted");
+      return lease;
+    }
     Lease released = draft.put(Ladder.sweep(draft, lease).with(draft.begin(Stage.RELEASING)));
     draft.announce(Event.Kind.RELEASED, released, reason);
     return released;

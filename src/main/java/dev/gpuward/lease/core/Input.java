@@ -3,6 +3,7 @@ package dev.gpuward.lease.core;
 import dev.gpuward.gpu.PciAddress;
 import dev.gpuward.system.ProcessId;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -28,6 +29,12 @@ public sealed interface Input {
   /** A client's connection has closed. */
   record Left(long lease) implements Input {}
 
+  /** From an engine's client. The step that it answers is named by when that began. */
+  record Reported(long lease, Report report, long step) implements Input {}
+
+  /** The processes whose memory a rule of the config explains, with that rule's name. */
+  record Claimed(Map<ProcessId, String> processes) implements Input {}
+
   record Stop(long lease, String by) implements Input {}
 
   record Reclaim(long lease) implements Input {}
@@ -39,4 +46,7 @@ public sealed interface Input {
   record Sampled(PciAddress card, Sample sample) implements Input {}
 
   record Unreadable(PciAddress card, String reason) implements Input {}
+
+  /** The card was left unread, since it is not on its own driver. */
+  record Away(PciAddress card, String reason) implements Input {}
 }

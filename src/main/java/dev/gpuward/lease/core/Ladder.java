@@ -3,6 +3,7 @@ package dev.gpuward.lease.core;
 import dev.gpuward.base.Durations;
 import dev.gpuward.os.Signal;
 import dev.gpuward.system.ProcessId;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -13,25 +14,49 @@ final class Ladder {
   private Ladder() {}
 
   /** At a person's wish, which no pin or minimum turn resists. */
-  static void stop(Draft draft, Lease lease, String reason) {
+  static void stop(Draft draft, Lease before, String reason) {
+    Lease lease = draft.put(before.with(before.turn().stopped()));
     if (lease.is(Stage.WAITING)) {
       draft.end(lease, Event.Kind.CANCELLED, reason);
-    } else {
-      drain(draft, lease, reason);
+    } else if (lease.role() == Role.HOLD) {
+      draft.end(lease, Event.Kind.FREED, reason);
+    } else if (isServing(lease)) {
+      Engines.stop(draft, lease, reason);
+    } else if (lease.stopping().isEmpty()
+        && !lease.is(Stage.UNLOADING)
+        && lease.role() != Role.ADOPTED) {
+      draft.announce(Event.Kind.DRAINING, lease, reason);
+      signal(draft, lease);
     }
   }
 
-  static void drain(Draft draft, Lease lease, String reason) {
-    if (lease.is(Stage.ACTIVE)) {
-      Lease draining = begin(draft, lease, lease.terms().drainSignal());
-      draft.announce(
-          Event.Kind.DRAINING, draft.put(draining.with(draft.begin(Stage.DRAINING))), reason);
-      draft.add(new Effect.Count());
+  static void drain(Draft draft, Lease lease, Lease waiter) {
+    String reason = "drained for " + waiter.name() + " (" + waiter.terms().priority() + ")";
+    if (isServing(lease)) {
+      Engines.askToYield(draft, lease, waiter, reason);
+    } else if (lease.stage().isParked()) {
+      Parking.evict(draft, lease, reason);
+    } else if (lease.is(Stage.ACTIVE) || lease.is(Stage.RESUMING)) {
+      draft.announce(Event.Kind.DRAINING, lease, reason);
+      signal(draft, lease);
     }
+  }
+
+  private static boolean isServing(Lease lease) {
+    return lease.role().serves() && (lease.is(Stage.ACTIVE) || lease.is(Stage.YIELDING));
+  }
+
+  static void signal(Draft draft, Lease lease) {
+    draft.put(begin(draft, lease, lease.terms().drainSignal()).with(draft.begin(Stage.DRAINING)));
+    draft.add(new Effect.Count());
   }
 
   /** For the members that outlive their command. */
   static Lease sweep(Draft draft, Lease lease) {
+    if (lease.role() == Role.PASSTHROUGH) {
+      // What a script leaves running may be the virtual machine.
+      return lease.with(new Stopping(Optional.empty(), Conduct.NO_LIMIT, false, Set.of(), false));
+    }
     if (!lease.members().alive().isEmpty()) {
       draft.add(new Effect.Count());
     }
@@ -42,14 +67,16 @@ final class Ladder {
   }
 
   static void reclaim(Draft draft, Lease lease) {
-    if (lease.is(Stage.STUCK)) {
+    if (lease.is(Stage.STUCK) && lease.role() == Role.PASSTHROUGH) {
+      draft.end(lease, Event.Kind.WRITTEN_OFF, Proof.lack(lease, draft::card));
+    } else if (lease.is(Stage.STUCK)) {
       draft.put(lease.with(Stopping.with(Signal.TERM, draft.now + RECLAIM_GRACE, true)));
       draft.add(new Effect.Count());
     }
   }
 
   private static Lease begin(Draft draft, Lease lease, Signal signal) {
-    return Proof.markFloors(draft, lease)
+    return (lease.stage().isShedding() ? lease : Proof.markFloors(draft, lease))
         .with(Stopping.with(signal, draft.now + lease.terms().grace(), false));
   }
 

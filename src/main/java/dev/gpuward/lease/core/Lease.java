@@ -23,6 +23,8 @@ public record Lease(
     Phase phase,
     Map<PciAddress, Share> shares,
     Members members,
+    Turn turn,
+    Park park,
     Optional<Stopping> stopping,
     Optional<Wait> told) {
 
@@ -32,6 +34,10 @@ public record Lease(
 
   public String name() {
     return terms().name();
+  }
+
+  public Role role() {
+    return terms().conduct().role();
   }
 
   public Stage stage() {
@@ -54,7 +60,9 @@ public record Lease(
   /** The VRAM that counts against sized requests, whether it is allocated yet or not. */
   public long charge(PciAddress card) {
     long measured = share(card).measured().vram();
-    return is(Stage.STUCK) ? measured : Math.max(measured, terms().needs().orElse(0L));
+    return is(Stage.STUCK) || stage().isParked()
+        ? measured
+        : Math.max(measured, terms().needs().orElse(0L));
   }
 
   /** For example "llama (pid 48211)". */
@@ -71,7 +79,8 @@ public record Lease(
   public Lease durable() {
     var kept = new LinkedHashMap<PciAddress, Share>();
     shares.forEach((card, share) -> kept.put(card, share.measuring(share.peak(), false)));
-    return new Lease(id, request, client, phase, kept, members, stopping, Optional.empty());
+    return new Lease(
+        id, request, client, phase, kept, members, turn, park, stopping, Optional.empty());
   }
 
   boolean isAmong(List<Lease> leases) {
@@ -79,21 +88,40 @@ public record Lease(
   }
 
   Lease with(Request other) {
-    return new Lease(id, other, client, phase, shares, members, stopping, told);
+    return new Lease(id, other, client, phase, shares, members, turn, park, stopping, told);
   }
 
   Lease with(Client.Link link) {
     return new Lease(
-        id, request, client.with(link), phase, shares, members, stopping, Optional.empty());
+        id,
+        request,
+        client.with(link),
+        phase,
+        shares,
+        members,
+        turn,
+        park,
+        stopping,
+        Optional.empty());
   }
 
   Lease with(Phase other) {
-    return new Lease(id, request, client, other, shares, members, stopping, Optional.empty());
+    return new Lease(
+        id, request, client, other, shares, members, turn, park, stopping, Optional.empty());
   }
 
   Lease with(Map<PciAddress, Share> other) {
     return new Lease(
-        id, request, client, phase, Collections.unmodifiableMap(other), members, stopping, told);
+        id,
+        request,
+        client,
+        phase,
+        Collections.unmodifiableMap(other),
+        members,
+        turn,
+        park,
+        stopping,
+        told);
   }
 
   Lease with(PciAddress card, Share share) {
@@ -103,14 +131,24 @@ public record Lease(
   }
 
   Lease with(Members other) {
-    return new Lease(id, request, client, phase, shares, other, stopping, told);
+    return new Lease(id, request, client, phase, shares, other, turn, park, stopping, told);
   }
 
   Lease with(Stopping other) {
-    return new Lease(id, request, client, phase, shares, members, Optional.of(other), told);
+    return new Lease(
+        id, request, client, phase, shares, members, turn, park, Optional.of(other), told);
+  }
+
+  Lease with(Turn other) {
+    return new Lease(id, request, client, phase, shares, members, other, park, stopping, told);
+  }
+
+  Lease with(Park other) {
+    return new Lease(id, request, client, phase, shares, members, turn, other, stopping, told);
   }
 
   Lease with(Wait wait) {
-    return new Lease(id, request, client, phase, shares, members, stopping, Optional.of(wait));
+    return new Lease(
+        id, request, client, phase, shares, members, turn, park, stopping, Optional.of(wait));
   }
 }

@@ -61,6 +61,9 @@ final class Nesting {
     if (holders.isEmpty() || sample.isEmpty()) {
       return true;
     }
+    if (terms.isWhole()) {
+      return true;
+    }
     long charged = holders.stream().mapToLong(holder -> holder.charge(card)).sum();
     // Unattributed memory may be theirs, and then it stays as long as they do.
     long hidden =

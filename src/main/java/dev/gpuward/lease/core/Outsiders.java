@@ -46,6 +46,9 @@ public final class Outsiders {
     var named = new TreeMap<ProcessId, Event.Kind>();
     for (var outsider : on(sample, draft.holdersOf(card.address()), draft.policy)) {
       ProcessId process = outsider.getKey();
+      if (draft.claimed.containsKey(process)) {
+        continue;
+      }
       Event.Kind earlier = card.reported().get(process);
       named.put(
           process, earlier != null ? earlier : announce(draft, card, process, outsider.getValue()));

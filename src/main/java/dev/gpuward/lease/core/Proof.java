@@ -22,6 +22,7 @@ public final class Proof {
   private static final long BASELINE_SLACK = 16 * MIB;
   private static final long SETTLED_SLACK = 256 * MIB;
   private static final long SETTLING = 2 * Durations.SECOND;
+  private static final long RETURN_TIME = Durations.MINUTE;
 
   /** From the weakest. */
   private enum Strength {
@@ -37,6 +38,24 @@ public final class Proof {
     return leaving(draft, card, Share::lowest).reduce(sample.unattributed(), Memory::min);
   }
 
+  /** The memory of a lease that never showed is in the baselines of those granted after it. */
+  static void passOnBaseline(Draft draft, Lease gone, PciAddress card) {
+    Share share = gone.share(card);
+    for (Lease other : draft.holdersOf(card)) {
+      if (!share.wasSeen() && share.baseline().isPresent()) {
+        other
+            .share(card)
+            .baseline()
+            .ifPresent(
+                own ->
+                    draft.put(
+                        other.with(
+                            card,
+                            other.share(card).withBaseline(own.min(share.baseline().get())))));
+      }
+    }
+  }
+
   /** Notes the lowest recent figures, at the last moment before the lease's memory may move. */
   static Lease markFloors(Draft draft, Lease lease) {
     Lease marked = lease;
@@ -44,7 +63,7 @@ public final class Proof {
       Optional<Memory> floor =
           draft
               .card(card)
-              .lowestSince(lease.phase().since(), draft.now)
+              .lowestSince(lease.turn().grantedAt(), draft.now)
               .map(recent -> leaving(draft, card, Share::floor).reduce(recent, Memory::min));
       marked = marked.with(card, lease.share(card).withFloor(floor));
     }
@@ -54,17 +73,47 @@ public final class Proof {
   private static Stream<Memory> leaving(
       Draft draft, PciAddress card, Function<Share, Optional<Memory>> mark) {
     return draft.holdersOf(card).stream()
-        .filter(other -> other.stage().isLeaving())
+        .filter(other -> other.stage().isShedding())
         .flatMap(other -> mark.apply(other.share(card)).stream());
   }
 
+  /** For an engine that has parked, whose processes live on. */
+  static boolean showsMemoryBack(Draft draft, Lease lease) {
+    return weakest(draft, lease) != Strength.NONE;
+  }
+
+  private static Strength weakest(Draft draft, Lease lease) {
+    return lease.cards().stream()
+        .map(card -> on(draft, lease, card))
+        .min(Comparator.naturalOrder())
+        .orElseThrow();
+  }
+
+  /** However long it takes: a card that is away can be given to nobody. */
+  private static void awaitReturn(Draft draft, Lease lease) {
+    if (lease.cards().stream()
+        .allMatch(
+            card -> draft.card(card).sampleAfter(lease.phase().mark(), draft.now).isPresent())) {
+      draft.end(lease, Event.Kind.FREED, "returned: the card is on its driver again");
+    } else if (lease.is(Stage.RELEASING) && draft.now - lease.phase().since() >= RETURN_TIME) {
+      declareStuck(draft, lease);
+    }
+  }
+
+  private static void declareStuck(Draft draft, Lease lease) {
+    draft.announce(
+        Event.Kind.STUCK,
+        draft.put(lease.with(lease.phase().keepingTime(Stage.STUCK))),
+        lack(lease, draft::card));
+  }
+
   static void seek(Draft draft, Lease lease) {
+    if (lease.role() == Role.PASSTHROUGH) {
+      awaitReturn(draft, lease);
+      return;
+    }
     long waited = draft.now - lease.phase().since();
-    Strength proof =
-        lease.cards().stream()
-            .map(card -> on(draft, lease, card))
-            .min(Comparator.naturalOrder())
-            .orElseThrow();
+    Strength proof = lease.members().isEmpty() ? weakest(draft, lease) : Strength.NONE;
     if (proof != Strength.NONE) {
       draft.end(
           lease,
@@ -79,10 +128,7 @@ public final class Proof {
         (lease.members().isEmpty() ? waited : draft.now - stopping.killAt())
             - draft.policy.releaseTimeout();
     if (lease.is(Stage.RELEASING) && overdue >= 0) {
-      draft.announce(
-          Event.Kind.STUCK,
-          draft.put(lease.with(lease.phase().keepingTime(Stage.STUCK))),
-          lack(lease, draft::card));
+      declareStuck(draft, lease);
     }
     boolean isGivenUp =
         stopping.reclaimed() ? waited >= SETTLING : overdue >= 0 && !draft.policy.strict();
@@ -95,7 +141,7 @@ public final class Proof {
     CardState card = draft.card(address);
     Share share = lease.share(address);
     Optional<Sample> sample = card.sampleAfter(lease.phase().mark(), draft.now);
-    if (!lease.members().isEmpty() || sample.isEmpty() || share.lowest().isEmpty()) {
+    if (sample.isEmpty() || share.lowest().isEmpty()) {
       return Strength.NONE;
     }
     Memory left = sample.get().unattributed();
@@ -114,7 +160,9 @@ public final class Proof {
   /** What stands between a lease that has ended and its proof. */
   public static String lack(Lease lease, Function<PciAddress, CardState> cards) {
     var parts = new ArrayList<String>();
-    if (!lease.members().isEmpty()) {
+    if (!lease.members().isEmpty()
+        && lease.stage().hasEnded()
+        && lease.role() != Role.PASSTHROUGH) {
       List<Integer> pids = lease.members().all().stream().map(ProcessId::pid).toList();
       Optional<Memory> held =
           lease.shares().values().stream().map(Share::measured).reduce(Memory::plus);
@@ -133,10 +181,9 @@ public final class Proof {
               .flatMap(mark -> card.latest().map(sample -> sample.unattributed().minus(mark)));
       if (excess.isEmpty()) {
         parts.add(
-            card.label()
-                + card.failure()
-                    .map(why -> " cannot be read: " + why)
-                    .orElse(" has no figure to compare with"));
+            card.failure().isPresent()
+                ? card.trouble()
+                : card.label() + " has no figure to compare with");
       } else if (excess.get().most() > BASELINE_SLACK) {
         parts.add(card.label() + " is still " + excess.get() + " above its baseline");
       }

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * One pass over the waiters, by class and then arrival. Each is granted, refused or told why not.
@@ -33,11 +34,18 @@ final class Queue {
   }
 
   void serve() {
-    List<Lease> waiters = draft.leases(lease -> lease.is(Stage.WAITING));
+    List<Lease> waiters = draft.leases(lease -> lease.stage().isQueued());
+    waiters.sort(Order.by(Queue::askedAt));
     waiters.sort(Order.by(waiter -> waiter.terms().priority()));
     // A holder is waiting for these, so to keep a card from them for another could be a deadlock.
     waiters.sort(Order.by(waiter -> Nesting.around(draft, waiter).isEmpty()));
-    waiters.forEach(this::consider);
+    // One that was parked may have been evicted for an earlier one.
+    waiters.forEach(
+        waiter ->
+            draft
+                .lease(waiter.id())
+                .filter(current -> current.stage().isQueued())
+                .ifPresent(this::consider));
   }
 
   private void consider(Lease waiter) {
@@ -68,9 +76,17 @@ final class Queue {
    */
   private void awaitReturn(Lease waiter) {
     if (draft.now - waiter.phase().since() >= Restart.PLACE_KEPT) {
-      draft.end(waiter, Event.Kind.CANCELLED, "its client did not come back");
+      turnAway(waiter, Event.Kind.CANCELLED, "its client did not come back");
     } else {
       standInLine(waiter, waiter.cards());
+    }
+  }
+
+  private void turnAway(Lease waiter, Event.Kind kind, String reason) {
+    if (waiter.is(Stage.RECALLED)) {
+      Parking.withdraw(draft, waiter, reason);
+    } else {
+      draft.end(waiter, kind, reason);
     }
   }
 
@@ -92,7 +108,8 @@ final class Queue {
                           card,
                           sample,
                           holders.computeIfAbsent(address, draft::holdersOf),
-                          draft.policy)));
+                          draft.policy,
+                          waiter.id())));
     }
     return rooms;
   }
@@ -104,7 +121,7 @@ final class Queue {
       return false;
     }
     Room largest = Collections.max(small, Order.by(Room::capacity));
-    draft.end(
+    turnAway(
         waiter,
         Event.Kind.REFUSED,
         "it needs "
@@ -117,12 +134,19 @@ final class Queue {
     return true;
   }
 
+  private static long askedAt(Lease waiter) {
+    return waiter.is(Stage.RECALLED) ? waiter.phase().since() : waiter.client().askedAt();
+  }
+
   private boolean grant(Lease waiter, List<Room> open) {
     Terms terms = waiter.terms();
     int count = waiter.request().count();
     List<Room> ready =
         open.stream()
-            .filter(room -> room.fits(terms, List.of()) && room.ramShortage().isEmpty())
+            .filter(
+                room ->
+                    room.fits(terms, List.of())
+                        && (waiter.role().isHold() || room.ramShortage().isEmpty()))
             .collect(toCollection(ArrayList::new));
     if (ready.size() < count || draft.now < draft.quietUntil) {
       return false;
@@ -138,22 +162,35 @@ final class Queue {
       shares.put(
           room.address(),
           Share.granted(
-              Proof.baseline(draft, room.address(), room.sample()),
-              room.sample().visibleAs(),
-              room.contest(List.of()).filter(_ -> terms.isWhole())));
+                  Proof.baseline(draft, room.address(), room.sample()),
+                  room.sample().visibleAs(),
+                  room.contest(List.of())
+                      .or(() -> Optional.ofNullable(draft.writtenOff.get(room.address())))
+                      .filter(_ -> terms.isWhole() && !waiter.role().isHold()))
+              .inheriting(waiter.shares().get(room.address())));
     }
-    Lease lease = draft.put(waiter.with(draft.begin(Stage.ACTIVE)).with(shares));
+    boolean resumes = waiter.is(Stage.RECALLED);
+
+    Lease lease =
+        draft.put(
+            waiter
+                .with(draft.begin(resumes ? Stage.RESUMING : Stage.ACTIVE))
+                .with(shares)
+                .with(Turn.granted(waiter.role(), draft.now, draft.policy)));
     holders.clear();
     draft.announce(
         Event.Kind.GRANTED,
         lease,
         "after "
-            + Durations.format(draft.now - lease.client().askedAt())
+            + Durations.format(draft.now - askedAt(waiter))
             + shares.values().stream()
                 .flatMap(share -> share.contest().stream())
                 .map(what -> "; contested: " + what)
                 .collect(joining()));
-    draft.add(new Effect.Start(lease));
+    Sampling.sendAway(draft, lease);
+    if (!resumes) {
+      draft.add(new Effect.Start(lease));
+    }
     return true;
   }
 
@@ -166,9 +203,9 @@ final class Queue {
     if (waiter
         .terms()
         .patience()
-        .filter(limit -> draft.now - waiter.client().askedAt() >= limit)
+        .filter(limit -> draft.now - askedAt(waiter) >= limit)
         .isPresent()) {
-      draft.end(
+      turnAway(
           waiter,
           Event.Kind.REFUSED,
           "its wait of "
@@ -177,9 +214,7 @@ final class Queue {
               + why.reason());
       return;
     }
-    plan.ifPresent(
-        chosen ->
-            chosen.forEach(victims -> victims.leases().forEach(victim -> drain(victim, waiter))));
+    plan.ifPresent(chosen -> chosen.forEach(victims -> drain(victims, waiter)));
     // One that could not fit even on an emptied card must not keep the others out.
     List<PciAddress> usable =
         rooms.stream()
@@ -187,9 +222,7 @@ final class Queue {
                 room ->
                     room.fits(
                         waiter.terms(),
-                        room.holders().stream()
-                            .filter(holder -> !holder.terms().pinned())
-                            .toList()))
+                        room.others().stream().filter(holder -> !holder.terms().pinned()).toList()))
             .map(Room::address)
             .toList();
     tell(waiter, why, usable.size() < waiter.request().count() ? List.of() : usable);
@@ -207,16 +240,24 @@ final class Queue {
         .filter(chosen -> chosen.size() == count);
   }
 
-  private void drain(Lease victim, Lease waiter) {
-    // A victim on two of the cards comes up twice.
-    draft
-        .lease(victim.id())
-        .ifPresent(
-            current ->
-                Ladder.drain(
-                    draft,
-                    current,
-                    "drained for " + waiter.name() + " (" + waiter.terms().priority() + ")"));
+  /**
+   * An engine that is yielding already is drained again, so that this waiter's limit counts too.
+   */
+  private void drain(Victims victims, Lease waiter) {
+    Stream<Lease> yielding =
+        victims.room().others().stream()
+            .filter(
+                holder ->
+                    holder.is(Stage.YIELDING)
+                        && !waiter.terms().conduct().drainsNobody()
+                        && !holder.terms().priority().outranks(waiter.terms().priority()));
+    // A victim on two of the cards comes up twice, so each is looked up anew.
+    Stream.concat(victims.leases().stream(), yielding)
+        .forEach(
+            victim ->
+                draft
+                    .lease(victim.id())
+                    .ifPresent(current -> Ladder.drain(draft, current, waiter)));
     holders.clear();
   }
 

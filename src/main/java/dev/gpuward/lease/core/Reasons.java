@@ -69,9 +69,7 @@ record Reasons(Draft draft, Lease waiter, int place) {
             .map(draft::card)
             .findFirst()
             .orElseThrow();
-    return plain(
-        Wait.Cause.PROBE,
-        card.label() + " cannot be read: " + card.failure().orElse("it has not answered yet"));
+    return plain(Wait.Cause.PROBE, card.trouble());
   }
 
   private Wait noRoom(Room room, Wait.Cause cause) {
@@ -117,15 +115,38 @@ record Reasons(Draft draft, Lease waiter, int place) {
   private String describe(Lease holder, Room room) {
     return holder.title()
         + switch (holder.stage()) {
-          case WAITING, ACTIVE -> holds(holder, room) + protection(holder);
-          case DRAINING -> " is being stopped";
+          case WAITING, ACTIVE, RESUMING -> holds(holder, room) + protection(holder);
+          case YIELDING -> yielding(holder);
+          case UNLOADING, DRAINING -> " is being stopped";
+          case PARKING -> " is giving its memory back";
+          case PARKED, RECALLED ->
+              " is parked, and keeps " + holder.share(room.address()).measured();
           case RELEASING -> " has ended, and " + Proof.lack(holder, draft::card);
           case STUCK ->
               " is stuck: " + Proof.lack(holder, draft::card) + " (see `gpuward reclaim`)";
         };
   }
 
+  private String yielding(Lease holder) {
+    long minutes = (draft.now - holder.phase().since()) / Durations.MINUTE;
+    long left = Engines.limit(holder) - draft.now;
+    return (holder.turn().mood() == Report.UNRESPONSIVE || Engines.isOrphaned(holder)
+            ? " does not say whether it is busy"
+            : " is finishing its requests")
+        + (minutes == 0
+            ? ""
+            : ", for "
+                + minutes
+                + " min now"
+                + (left < Durations.HOUR
+                    ? ", and is stopped within " + (left / Durations.MINUTE + 1) + " min"
+                    : ""));
+  }
+
   private static String holds(Lease holder, Room room) {
+    if (holder.role().isHold()) {
+      return " keeps the card";
+    }
     Memory measured = holder.share(room.address()).measured();
     return holder.terms().isWhole()
         ? " has the whole card" + (measured.most() > 0 ? " and holds " + measured : "")
@@ -133,12 +154,19 @@ record Reasons(Draft draft, Lease waiter, int place) {
   }
 
   private String protection(Lease holder) {
-    if (holder.terms().pinned()) {
-      return ", pinned";
+    boolean hasCommand = holder.role() == Role.JOB || holder.role() == Role.ENGINE;
+    if (hasCommand
+        && holder.members().isEmpty()
+        && draft.now - holder.turn().grantedAt() > CardState.STALE) {
+      return ", but has not started: pid " + holder.client().process().pid() + " may be suspended";
     }
-    return Victims.yields(draft, holder, waiter) && Victims.turnLeft(draft, holder, waiter) > 0
-        ? ", in its minimum turn of " + Durations.format(draft.policy.minimumTurn())
-        : "";
+    if (holder.terms().pinned()) {
+      return holder.role().isHold() ? "" : ", pinned";
+    }
+    if (!Victims.yields(draft, holder, waiter) || !Victims.isInItsTurn(draft, holder, waiter)) {
+      return "";
+    }
+    return holder.turn().mood() == Report.LOADING ? ", loading" : ", in its minimum turn";
   }
 
   private Wait plain(Wait.Cause cause, String reason) {

@@ -39,6 +39,7 @@ public final class Restart {
                 new TreeMap<>(),
                 new State.Counters(stored.lastLease(), stored.lastEvent(), 0),
                 stored.isWhole() ? now : now + QUIET,
+                Map.of(),
                 Map.of()),
             now);
     List<PciAddress> governed =
@@ -51,6 +52,9 @@ public final class Restart {
         draft.end(lease, Event.Kind.WRITTEN_OFF, "the new daemon does not govern its cards");
       }
     }
+    draft
+        .leases(lease -> !lease.is(Stage.WAITING) && !lease.stage().hasEnded())
+        .forEach(lease -> Sampling.sendAway(draft, lease));
     return draft;
   }
 
@@ -66,7 +70,7 @@ public final class Restart {
                 request.candidates().stream().filter(governed::contains).toList(),
                 request.count()))
         .with(shares)
-        .with(new Phase(lease.stage(), lease.is(Stage.WAITING) ? now : lease.phase().since(), 0))
+        .with(new Phase(lease.stage(), lease.stage().isQueued() ? now : lease.phase().since(), 0))
         .with(lease.client().link() == Client.Link.LOST ? Client.Link.LOST : Client.Link.AWAITED);
   }
 }

@@ -8,11 +8,14 @@ import dev.gpuward.gpu.PciAddress;
 import java.util.List;
 import java.util.Optional;
 
-/** What fits on one card, by one sample: now, or once some of its holders have gone. */
-record Room(CardState card, Sample sample, List<Lease> holders, Policy policy) {
+/**
+ * What fits on one card, by one sample: now, or once some of its holders have gone.
+ *
+ * @param asker the lease that is to fit. If it is parked here, it is not in its own way.
+ */
+record Room(CardState card, Sample sample, List<Lease> holders, Policy policy, long asker) {
   private static final long CONTESTING = 256 * MIB;
   private static final long RAM_FLOOR = 2048 * MIB;
-  private static final double PRESSURE_LIMIT = 10;
 
   PciAddress address() {
     return card.address();
@@ -23,8 +26,21 @@ record Room(CardState card, Sample sample, List<Lease> holders, Policy policy) {
     return sample.capacity() - policy.reserve();
   }
 
+  List<Lease> others() {
+    return holders.stream().filter(holder -> holder.id() != asker).toList();
+  }
+
   boolean fits(Terms terms, List<Lease> gone) {
-    if (holders.stream().anyMatch(holder -> !holder.isAmong(gone) && excludes(holder, terms))) {
+    long residuals = 0;
+    for (Lease holder : others()) {
+      if (!holder.isAmong(gone)) {
+        if (excludes(holder, terms)) {
+          return false;
+        }
+        residuals += holder.charge(address());
+      }
+    }
+    if (terms.isWhole() && residuals > Parking.RESIDUAL) {
       return false;
     }
     return terms
@@ -35,6 +51,9 @@ record Room(CardState card, Sample sample, List<Lease> holders, Policy policy) {
 
   /** A stuck lease has lost its claim to the whole card, but nobody else can have that either. */
   static boolean excludes(Lease holder, Terms terms) {
+    if (holder.stage().isParked()) {
+      return terms.conduct().role() == Role.PASSTHROUGH;
+    }
     return terms.isWhole() || (holder.terms().isWhole() && !holder.is(Stage.STUCK));
   }
 
@@ -44,7 +63,10 @@ record Room(CardState card, Sample sample, List<Lease> holders, Policy policy) {
         sample.free() - policy.reserve() + sample.unattributed().minus(unattributed(gone)).vram();
     for (Lease holder : holders) {
       long held = sample.heldBy(holder.members().all()).vram();
-      bytes += holder.isAmong(gone) ? held : -Math.max(0, holder.charge(address()) - held);
+      bytes +=
+          holder.id() == asker || holder.isAmong(gone)
+              ? held
+              : -Math.max(0, holder.charge(address()) - held);
     }
     return bytes;
   }
@@ -97,7 +119,7 @@ record Room(CardState card, Sample sample, List<Lease> holders, Policy policy) {
               + Sizes.format(RAM_FLOOR));
     }
     return ram.pressure()
-        .filter(percent -> percent >= PRESSURE_LIMIT)
+        .filter(_ -> ram.isUnderPressure())
         .map(
             percent ->
                 "the machine is short of memory: programs wait for it "

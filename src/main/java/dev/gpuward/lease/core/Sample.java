@@ -12,7 +12,7 @@ import java.util.Set;
  * @param free the VRAM that the driver calls free, which leaves out what it reserves
  * @param users the visible processes that hold memory
  * @param unobserved processes that may hold some, and whose figures cannot be read
- * @param ram the state of the machine's own memory, which only an APU needs
+ * @param ram the state of the machine's own memory, which only an APU or a park needs
  * @param visibleAs what the runtime's visibility variable calls the card
  */
 public record Sample(
@@ -30,6 +30,10 @@ public record Sample(
   /** MemAvailable, and the percentage of the last 10 s in which some task waited for memory. */
   public record Ram(Optional<Long> available, Optional<Double> pressure) {
     public static final Ram UNKNOWN = new Ram(Optional.empty(), Optional.empty());
+
+    boolean isUnderPressure() {
+      return pressure.filter(percent -> percent >= 10).isPresent();
+    }
   }
 
   public Memory heldBy(Collection<ProcessId> processes) {

@@ -29,7 +29,9 @@ final class Sampling {
       List<Lease> interested = draft.leases(lease -> lease.cards().contains(card.address()));
       boolean isAwaited = interested.stream().anyMatch(lease -> awaitsSample(lease, card));
       boolean isDue = !interested.isEmpty() && draft.now - card.asked().at() >= PERIOD;
-      if (card.card().refusal().isEmpty() && (card.wanted() || isAwaited || isDue)) {
+      if (card.card().refusal().isEmpty()
+          && passthroughOn(draft, card).isEmpty()
+          && (card.wanted() || isAwaited || isDue)) {
         draft.put(card.asking(draft.nextSample()));
         draft.add(new Effect.Read(card.address(), purpose(interested)));
       }
@@ -46,18 +48,54 @@ final class Sampling {
       return Effect.Purpose.SURVEY;
     }
     if (interested.stream()
-        .anyMatch(lease -> lease.is(Stage.RELEASING) && lease.members().isEmpty())) {
+        .anyMatch(
+            lease ->
+                (lease.is(Stage.RELEASING) && lease.members().isEmpty())
+                    || lease.is(Stage.PARKING))) {
       return Effect.Purpose.PROOF;
     }
-    return interested.stream().allMatch(lease -> lease.is(Stage.ACTIVE))
+    return interested.stream().allMatch(lease -> lease.is(Stage.ACTIVE) || lease.is(Stage.PARKED))
         ? Effect.Purpose.ROUTINE
         : Effect.Purpose.GRANT;
   }
 
+  /** From its grant until its command ends, the card is neither read nor kept open. */
+  static void sendAway(Draft draft, Lease lease) {
+    if (lease.role() == Role.PASSTHROUGH) {
+      for (PciAddress card : lease.cards()) {
+        markAway(draft, draft.card(card), lease.name() + " has it", draft.card(card).answered());
+        draft.add(new Effect.Rest(card));
+      }
+    }
+  }
+
+  private static Optional<Lease> passthroughOn(Draft draft, CardState card) {
+    return draft.holdersOf(card.address()).stream()
+        .filter(lease -> lease.role() == Role.PASSTHROUGH && !lease.stage().hasEnded())
+        .findAny();
+  }
+
+  static void lose(Draft draft, CardState card, String reason) {
+    markAway(draft, card, reason, new CardState.Stamp(card.asked().number(), draft.now));
+  }
+
+  private static void markAway(Draft draft, CardState card, String reason, CardState.Stamp stamp) {
+    if (!card.isAway()) {
+      draft.announce(
+          Event.Kind.PASSTHROUGH, card.address(), Optional.empty(), Optional.empty(), reason);
+    }
+    draft.put(card.failing(reason, stamp, true));
+  }
+
   static void accept(Draft draft, CardState card, Sample sample) {
+    Optional<Lease> passthrough = passthroughOn(draft, card);
+    if (passthrough.isPresent()) {
+      lose(draft, card, passthrough.get().name() + " has it");
+      return;
+    }
     if (card.failure().isPresent()) {
       draft.announce(
-          Event.Kind.RECOVERED,
+          card.isAway() ? Event.Kind.RETURNED : Event.Kind.RECOVERED,
           card.address(),
           Optional.empty(),
           Optional.empty(),
@@ -77,7 +115,7 @@ final class Sampling {
     if (card.failure().isEmpty()) {
       draft.announce(Event.Kind.FAILED, card.address(), Optional.empty(), Optional.empty(), reason);
     }
-    draft.put(card.failing(reason, stamp));
+    draft.put(card.failing(reason, stamp, card.isAway()));
   }
 
   private static void measure(Draft draft, Lease lease, PciAddress card, Sample sample) {

@@ -23,6 +23,10 @@ public final class Scheduler {
               .ifPresentOrElse(
                   lease -> Arrivals.welcomeBack(draft, lease, asked.running()),
                   () -> Arrivals.admit(draft, asked));
+      case Input.Reported report ->
+          draft.lease(report.lease()).ifPresent(lease -> Engines.reported(draft, lease, report));
+      case Input.Claimed(var processes) -> draft.claimed = processes;
+      case Input.Away(var card, var reason) -> Sampling.lose(draft, draft.card(card), reason);
       case Input.Started(var id, var pid) ->
           draft.lease(id).ifPresent(lease -> Holders.started(draft, lease, pid));
       case Input.Counted count ->
@@ -42,10 +46,15 @@ public final class Scheduler {
 
   /** Releases come before grants, so that one sample can both free a card and give it away. */
   private static Step settle(Draft draft) {
+    draft.leases(lease -> lease.role().serves()).forEach(lease -> Engines.advance(draft, lease));
+    draft.leases(lease -> lease.role().serves()).forEach(lease -> Parking.advance(draft, lease));
+    Parking.evictIfNeeded(draft);
     draft
         .leases(lease -> lease.stopping().isPresent())
         .forEach(lease -> Ladder.advance(draft, lease));
-    draft.leases(lease -> lease.stage().hasEnded()).forEach(lease -> Proof.seek(draft, lease));
+    draft
+        .leases(lease -> lease.stage().hasEnded())
+        .forEach(lease -> Proof.seek(draft, draft.lease(lease.id()).orElseThrow()));
     Nesting.refuseDeadlocks(draft);
     new Queue(draft).serve();
     Sampling.plan(draft);

@@ -1,6 +1,9 @@
 package dev.gpuward.lease.core;
 
+import static dev.gpuward.base.Sizes.MIB;
+
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What is known of a lease on one of its cards.
@@ -19,6 +22,9 @@ public record Share(
     boolean wasUnobserved,
     Optional<String> visibleAs,
     Optional<String> contest) {
+
+  /** Less is a driver's bookkeeping for a client, and says nothing of where its buffers show. */
+  private static final long WORTH_SEEING = 16 * MIB;
 
   /** For a command that was running before the daemon knew of it. */
   static final Share LATE =
@@ -44,12 +50,26 @@ public record Share(
 
   /** Whether its memory showed under its members. If not, the floor may include that memory. */
   public boolean wasSeen() {
-    return peak.most() > 0 && !wasUnobserved;
+    return peak.most() >= WORTH_SEEING && !wasUnobserved;
   }
 
   /** The lower of its two marks. */
   Optional<Memory> lowest() {
     return baseline.map(before -> floor.map(before::min).orElse(before));
+  }
+
+  /** For an engine that resumes, with what was measured of it before. */
+  Share inheriting(@Nullable Share earlier) {
+    return earlier == null
+        ? this
+        : new Share(
+            baseline,
+            floor,
+            earlier.measured,
+            earlier.peak,
+            earlier.wasUnobserved,
+            visibleAs,
+            contest);
   }
 
   Share withBaseline(Memory unattributed) {

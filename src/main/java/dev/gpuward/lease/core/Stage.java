@@ -6,8 +6,17 @@ import java.util.Locale;
 public enum Stage {
   WAITING,
   ACTIVE,
-  /** It has been told to stop. */
+  /** An engine is to give way once it is between requests. */
+  YIELDING,
+  /** An engine gets a moment to unload before it is signalled. */
+  UNLOADING,
+  /** It has been signalled. */
   DRAINING,
+  PARKING,
+  PARKED,
+  /** It is parked, and in the queue to resume. */
+  RECALLED,
+  RESUMING,
   /** Its command has ended, and the driver has yet to show the memory as free. */
   RELEASING,
   /** The proof is overdue. */
@@ -15,11 +24,29 @@ public enum Stage {
 
   /** Whether its memory is expected back without anyone's help. */
   public boolean isLeaving() {
-    return this == DRAINING || this == RELEASING;
+    return this == YIELDING || isShedding();
+  }
+
+  /** Whether the driver may be in the middle of freeing its memory. */
+  boolean isShedding() {
+    return this == UNLOADING || this == DRAINING || this == PARKING || this == RELEASING;
   }
 
   public boolean hasEnded() {
     return this == RELEASING || this == STUCK;
+  }
+
+  public boolean isParked() {
+    return this == PARKED || this == RECALLED;
+  }
+
+  public boolean isQueued() {
+    return this == WAITING || this == RECALLED;
+  }
+
+  /** The state that people are shown, which does not tell the steps of a drain apart. */
+  public Stage shown() {
+    return this == YIELDING || this == UNLOADING ? DRAINING : this == RECALLED ? WAITING : this;
   }
 
   @Override

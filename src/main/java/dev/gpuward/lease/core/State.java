@@ -14,6 +14,7 @@ import java.util.SortedMap;
  *
  * @param leases by id, which is also the order of arrival
  * @param quietUntil nothing is granted before then, so that forgotten holders can come back
+ * @param claimed the processes whose memory a rule of the config explains
  * @param peaks the most that recent names were seen to hold, oldest first
  */
 public record State(
@@ -22,7 +23,8 @@ public record State(
     SortedMap<Long, Lease> leases,
     Counters counters,
     long quietUntil,
-    Map<String, Memory> peaks) {
+    Map<String, Memory> peaks,
+    Map<ProcessId, String> claimed) {
 
   /** The last number given to a lease, an event and a sample. */
   public record Counters(long lease, long event, long sample) {}
@@ -49,7 +51,8 @@ public record State(
 
   /** How long the scheduler can do without a tick. */
   public long patience() {
-    return leases.values().stream().anyMatch(lease -> !lease.is(Stage.ACTIVE))
+    return leases.values().stream()
+            .anyMatch(lease -> !lease.is(Stage.ACTIVE) && !lease.is(Stage.PARKED))
         ? 100
         : leases.isEmpty() ? Long.MAX_VALUE : Sampling.PERIOD;
   }

@@ -20,8 +20,37 @@ public record Terms(
     boolean waitsIfContested,
     Optional<Long> patience,
     Signal drainSignal,
-    long grace) {
+    long grace,
+    Conduct conduct) {
   public static final long DEFAULT_GRACE = 30 * Durations.SECOND;
+
+  /** A hold is always whole, pinned and of the top class. */
+  public static Terms ofHold(String name, Conduct conduct, Optional<Long> patience) {
+    return new Terms(
+        name,
+        Priority.HOLD,
+        Optional.empty(),
+        true,
+        false,
+        patience,
+        Signal.TERM,
+        DEFAULT_GRACE,
+        conduct);
+  }
+
+  /** The same, for a request that only takes what is free. */
+  public Terms meek(Optional<Long> limit) {
+    return new Terms(
+        name,
+        priority,
+        needs,
+        pinned,
+        waitsIfContested,
+        limit,
+        drainSignal,
+        grace,
+        new Conduct(conduct.role(), conduct.parks(), conduct.drainMax(), true, conduct.drivers()));
+  }
 
   public boolean isWhole() {
     return needs.isEmpty();

@@ -1,5 +1,6 @@
 package dev.gpuward.lease.core;
 
+import dev.gpuward.base.Durations;
 import dev.gpuward.base.Order;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -11,25 +12,27 @@ import java.util.stream.Stream;
 
 /** Whom to drain so that a waiter fits on one card: nobody, if enough are leaving already. */
 record Victims(Room room, List<Lease> leases) {
-  /** The lowest classes, and then the fewest. */
+  private static final long LONG_IDLE = 5 * Durations.MINUTE;
+
+  /** By the one that is missed most, and then the fewest. */
   static final Comparator<Victims> CHEAPEST_FIRST =
       (a, b) ->
-          a.highestRank() != b.highestRank()
-              ? Integer.compare(a.highestRank(), b.highestRank())
+          a.highestCost() != b.highestCost()
+              ? Integer.compare(a.highestCost(), b.highestCost())
               : Integer.compare(a.leases.size(), b.leases.size());
 
   /** Empty if no draining that is allowed would make it fit. */
   static Optional<Victims> choose(Draft draft, Lease waiter, Room room) {
     List<Lease> leaving =
-        room.holders().stream().filter(holder -> holder.stage().isLeaving()).toList();
+        room.others().stream().filter(holder -> holder.stage().isLeaving()).toList();
     Predicate<List<Lease>> isEnough =
         victims ->
             room.fits(waiter.terms(), Stream.concat(leaving.stream(), victims.stream()).toList());
     Iterator<Lease> candidates =
-        room.holders().stream()
-            .filter(holder -> yields(draft, holder, waiter) && turnLeft(draft, holder, waiter) <= 0)
-            .sorted(Order.by(holder -> holder.phase().since()))
-            .sorted(Order.by(holder -> -holder.terms().priority().ordinal()))
+        room.others().stream()
+            .filter(holder -> yields(draft, holder, waiter) && !isInItsTurn(draft, holder, waiter))
+            .sorted(Order.by(holder -> holder.turn().grantedAt()))
+            .sorted(Order.by(Victims::cost))
             .iterator();
     var victims = new ArrayList<Lease>();
     while (!isEnough.test(victims)) {
@@ -47,24 +50,42 @@ record Victims(Room room, List<Lease> leases) {
     return Optional.of(new Victims(room, victims));
   }
 
-  private int highestRank() {
-    return leases.stream()
-        .mapToInt(victim -> -victim.terms().priority().ordinal())
-        .max()
-        .orElse(Integer.MIN_VALUE);
-  }
-
   /** Whether it gives way to the waiter, once its minimum turn is over. */
   static boolean yields(Draft draft, Lease holder, Lease waiter) {
-    return holder.is(Stage.ACTIVE)
-        && !holder.terms().pinned()
-        && waiter.terms().priority().outranks(holder.terms().priority())
-        && !Nesting.around(draft, waiter).contains(holder.id());
+    boolean isThere =
+        holder.is(Stage.ACTIVE) || holder.is(Stage.RESUMING) || holder.stage().isParked();
+    if (!isThere
+        || holder.terms().pinned()
+        || waiter.terms().conduct().drainsNobody()
+        || Nesting.around(draft, waiter).contains(holder.id())) {
+      return false;
+    }
+    Priority theirs = holder.terms().priority();
+    Priority ours = waiter.terms().priority();
+    boolean isLongIdle =
+        holder.turn().mood() == Report.IDLE && draft.now - holder.turn().moodSince() >= LONG_IDLE;
+    return ours.outranks(theirs)
+        || holder.stage().isParked()
+        || (holder.role().serves() && (ours == theirs || isLongIdle));
   }
 
-  static long turnLeft(Draft draft, Lease holder, Lease waiter) {
-    return waiter.terms().priority() == Priority.HOLD
-        ? 0
-        : holder.phase().since() + draft.policy.minimumTurn() - draft.now;
+  static boolean isInItsTurn(Draft draft, Lease holder, Lease waiter) {
+    // An orphan will never say that it has loaded.
+    boolean isMute = holder.turn().mood() == Report.LOADING && Engines.isOrphaned(holder);
+    long end =
+        isMute ? holder.turn().grantedAt() + draft.policy.minimumTurn() : holder.turn().safeUntil();
+    return waiter.terms().priority() != Priority.HOLD
+        && !holder.stage().isParked()
+        && draft.now < end;
+  }
+
+  /** Parked before idle before busy, and then the lowest class. */
+  private static int cost(Lease holder) {
+    int state = holder.stage().isParked() ? 0 : holder.turn().mood() == Report.IDLE ? 1 : 2;
+    return (state + 1) * Priority.values().length - holder.terms().priority().ordinal();
+  }
+
+  private int highestCost() {
+    return leases.stream().mapToInt(Victims::cost).max().orElse(0);
   }
 }

@@ -12,6 +12,7 @@ import dev.gpuward.lease.core.Event;
 import dev.gpuward.lease.core.Input;
 import dev.gpuward.lease.core.Lease;
 import dev.gpuward.lease.core.Scheduler;
+import dev.gpuward.lease.core.Stage;
 import dev.gpuward.lease.core.State;
 import dev.gpuward.lease.journal.EventLog;
 import dev.gpuward.lease.journal.Journal;
@@ -20,6 +21,7 @@ import dev.gpuward.lease.wire.Connection;
 import dev.gpuward.os.Mailbox;
 import dev.gpuward.os.Poll;
 import dev.gpuward.os.Self;
+import dev.gpuward.os.Signal;
 import dev.gpuward.os.SystemError;
 import dev.gpuward.system.ProcessId;
 import java.time.Instant;
@@ -96,6 +98,14 @@ final class Broker {
     step(new Input.Started(lease, pid));
   }
 
+  /** A client that goes because its command has ended leaves no orphan, so count first. */
+  void left(long lease) {
+    if (state.lease(lease).filter(known -> !known.is(Stage.WAITING)).isPresent()) {
+      count();
+    }
+    step(new Input.Left(lease));
+  }
+
   /** What is left to do before the daemon waits. Returns how long it may wait. */
   long catchUp(Poll poll) {
     if (isCountDue || Self.now() - census.lastTaken() >= Durations.SECOND) {
@@ -148,6 +158,7 @@ final class Broker {
             announce(event, requireNonNull(announced.get(event.sequence())));
         case Effect.Start(Lease lease) -> tell(lease.id(), () -> Replies.granted(state, lease));
         case Effect.Explain(long lease, _) -> unexplained.add(lease);
+        case Effect.Rest(var card) -> requireNonNull(samplers.get(card)).rest();
         case Effect.Count _ -> isCountDue = true;
         case Effect.Send send -> signal(send);
         case Effect.Read(var card, var purpose) ->
@@ -183,6 +194,12 @@ final class Broker {
   }
 
   private void signal(Effect.Send send) {
+    // An inner wrapper whose witness got the signal too would think that its command had it.
+    if (send.signal() != Signal.KILL
+        && state.leases().values().stream()
+            .anyMatch(lease -> lease.client().bystanders().contains(send.member().pid()))) {
+      return;
+    }
     try {
       pidfds.send(send.member(), send.signal());
     } catch (SystemError e) {

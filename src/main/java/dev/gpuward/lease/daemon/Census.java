@@ -8,6 +8,8 @@ import dev.gpuward.host.Host;
 import dev.gpuward.lease.core.Client;
 import dev.gpuward.lease.core.Input;
 import dev.gpuward.lease.core.Lease;
+import dev.gpuward.lease.core.Members;
+import dev.gpuward.lease.core.Role;
 import dev.gpuward.lease.core.Stage;
 import dev.gpuward.lease.core.State;
 import dev.gpuward.os.Self;
@@ -60,6 +62,7 @@ final class Census {
     count.members.keySet().removeIf(member -> ProcessStat.isGone(proc, member));
     List<Lease> leases =
         state.leases().values().stream()
+            .filter(lease -> !lease.client().isInternal())
             .filter(
                 lease -> !lease.is(Stage.WAITING) || lease.client().link() != Client.Link.CONNECTED)
             .toList();
@@ -80,12 +83,17 @@ final class Census {
     final Map<ProcessId, Long> members = new HashMap<>();
     final Map<ProcessId, Lease> clients = new HashMap<>();
     final Map<Integer, Fact<ProcessStat>> stats = new HashMap<>();
+    final Set<ProcessId> askers;
 
     /** A client's later lease replaces its earlier one, and an inner lease takes from an outer. */
     Count(State state) {
+      askers =
+          state.leases().values().stream().map(lease -> lease.client().process()).collect(toSet());
       for (Lease lease : state.holders()) {
         lease.members().alive().forEach(member -> members.put(member, lease.id()));
-        clients.put(lease.client().process(), lease);
+        if (lease.role() != Role.HOLD) {
+          clients.put(lease.client().process(), lease);
+        }
       }
     }
 
@@ -152,21 +160,27 @@ final class Census {
           lease.members().presumed().stream()
               .filter(process -> !ProcessStat.isGone(proc, process))
               .collect(toSet());
-      boolean mayHaveStarted =
-          !lease.is(Stage.WAITING) && !lease.stage().hasEnded() && lease.members().main().isEmpty();
+      Members before = lease.members();
+      boolean wasUnwatched =
+          before.main().isEmpty() || lease.client().link() != Client.Link.CONNECTED;
+      boolean mayHaveLeftOrphans =
+          !lease.is(Stage.WAITING)
+              && !lease.stage().hasEnded()
+              && wasUnwatched
+              && lease.role() != Role.HOLD;
       return new Input.Counted(
           lease.id(),
           alive,
-          mayHaveStarted && !clientLives && alive.isEmpty() && presumed.isEmpty()
+          mayHaveLeftOrphans && !clientLives && alive.isEmpty() && presumed.isEmpty()
               ? orphansOf(lease)
               : presumed,
           clientLives);
     }
 
-    /** What a client that died at its grant may have started: new orphans in its process group. */
+    /** With its client dead, nobody adopts a lease's orphans. They stay in its process group. */
     Set<ProcessId> orphansOf(Lease lease) {
       Client client = lease.client();
-      long since = lease.is(Stage.ACTIVE) ? lease.phase().since() : client.askedAt();
+      long since = lease.turn().grantedAt();
       return ProcessStat.pids(proc).collect(this::stat).seen().stream()
           .filter(
               process -> process.group() == client.group() && process.id().mayHaveBegunAfter(since))
@@ -174,7 +188,7 @@ final class Census {
               process ->
                   !members.containsKey(process.id())
                       && !client.bystanders().contains(process.id().pid()))
-          .filter(process -> process.id().pid() != Self.pid())
+          .filter(process -> process.id().pid() != Self.pid() && !askers.contains(process.id()))
           .filter(
               process ->
                   process.parent() == 1

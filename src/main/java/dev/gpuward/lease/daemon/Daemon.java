@@ -8,7 +8,6 @@ import dev.gpuward.base.Text;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.lease.core.Card;
-import dev.gpuward.lease.core.Input;
 import dev.gpuward.lease.core.Policy;
 import dev.gpuward.lease.core.Restart;
 import dev.gpuward.lease.core.Scheduler;
@@ -64,7 +63,7 @@ public final class Daemon {
 
   /** The cards are looked for only once the lock is held. Stopping it stops no holder. */
   public void serve(Supplier<List<Probe>> cards) {
-    try (Doorway doorway = Doorway.lock(setup.endpoint())) {
+    try (Doorway doorway = Doorway.lock(setup.endpoint(), Path.of(journalFile() + ".lock"))) {
       requirePidfds();
       var mailbox = new Mailbox();
       List<Probe> probes = cards.get();
@@ -77,6 +76,7 @@ public final class Daemon {
         var desk = new Desk(broker, proc, sessions, setup.isSimulated());
         while (!Thread.interrupted()) {
           turn(broker, desk, listener, mailbox.poll());
+          doorway.requireSocket();
         }
       }
       sessions.forEach(session -> session.connection.close());
@@ -157,15 +157,11 @@ public final class Daemon {
       if (session.isOver(now)) {
         sessions.remove(session);
         session.connection.close();
-        session.lease.ifPresent(lease -> broker.step(new Input.Left(lease)));
+        session.lease.ifPresent(broker::left);
       }
     }
-    long patience = broker.catchUp(poll);
-    if (desk.sendStatuses() || now < acceptsFrom) {
-      patience = Math.min(patience, RECHECK);
-    } else if (sessions.stream().anyMatch(Session::isOnTheClock)) {
-      patience = Math.min(patience, Durations.SECOND);
-    }
+    long patience =
+        Math.min(broker.catchUp(poll), desk.sendStatuses() ? RECHECK : Durations.SECOND);
     for (Session session : sessions) {
       session.connection.watch(
           poll, () -> session.serve(request -> desk.answer(session, request), Self.now()));

@@ -13,8 +13,8 @@ import dev.gpuward.lease.core.CardState;
 import dev.gpuward.lease.core.Client;
 import dev.gpuward.lease.core.Input;
 import dev.gpuward.lease.core.Lease;
-import dev.gpuward.lease.core.Priority;
 import dev.gpuward.lease.core.Request;
+import dev.gpuward.lease.core.Role;
 import dev.gpuward.lease.core.Stage;
 import dev.gpuward.lease.core.State;
 import dev.gpuward.lease.core.Terms;
@@ -85,8 +85,9 @@ final class Desk {
                         "the daemon cannot see the process that asks. It must run in the same pid namespace, or one above."));
     State state = broker.state();
     Terms terms = TermsJson.read(json);
-    if (terms.priority() == Priority.HOLD) {
-      throw json.get("priority").invalid("must be foreground, interactive or batch");
+    if (terms.conduct().role() == Role.ADOPTED) {
+      throw json.get("role")
+          .invalid("cannot be asked for: an engine is adopted through the config");
     }
     Selection cards =
         Selection.of(
@@ -165,8 +166,13 @@ final class Desk {
   }
 
   private void events(Session session, JsonValue request) {
+    // A number from the future was given before a journal was lost, and numbering began anew.
     long since =
-        request.find("since").map(sequence -> sequence.whole(0, Long.MAX_VALUE)).orElse(0L);
+        request
+            .find("since")
+            .map(sequence -> sequence.whole(0, Long.MAX_VALUE))
+            .filter(sequence -> sequence <= broker.state().counters().event())
+            .orElse(0L);
     EventLog log = broker.journal().events();
     session.followsEvents = request.isSet("follow");
     session.connection.send(

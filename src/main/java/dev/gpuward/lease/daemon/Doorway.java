@@ -15,20 +15,22 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
 
 /** The daemon's socket, and the lock that admits one daemon to it. */
 final class Doorway implements AutoCloseable {
   private static final int OPEN_TO_OTHERS = 0022;
 
   private final Path socket;
-  private final FileChannel lock;
+  private final List<FileChannel> locks = new ArrayList<>();
 
-  private Doorway(Path socket, FileChannel lock) {
+  private Doorway(Path socket) {
     this.socket = socket;
-    this.lock = lock;
   }
 
-  static Doorway lock(Endpoint endpoint) {
+  /** The second lock is beside the journal, as the socket's folder is removed at logout. */
+  static Doorway lock(Endpoint endpoint, Path secondLock) {
     Path socket = endpoint.socket().toAbsolutePath();
     Path folder = requireNonNull(socket.getParent());
     try {
@@ -43,16 +45,34 @@ final class Doorway implements AutoCloseable {
                 + folder
                 + ", must belong to this user, and be writable by no other");
       }
-      var lock =
-          FileChannel.open(
-              Path.of(socket + ".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-      if (lock.tryLock() == null) {
-        lock.close();
-        throw new Failure("a daemon is already running at " + socket + ". See `gpuward status`.");
+      var doorway = new Doorway(socket);
+      doorway.take(Path.of(socket + ".lock"));
+      try {
+        Files.createDirectories(secondLock.toAbsolutePath().getParent());
+        doorway.take(secondLock);
+      } catch (IOException _) {
+        // Then the journal cannot be written either, which is reported.
       }
-      return new Doorway(socket, lock);
+      return doorway;
     } catch (IOException e) {
       throw Failure.of("cannot use " + folder + " for the daemon's socket", e);
+    }
+  }
+
+  private void take(Path file) throws IOException {
+    locks.add(FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE));
+    if (locks.getLast().tryLock() == null) {
+      throw new Failure("a daemon is already running at " + socket + ". See `gpuward status`.");
+    }
+  }
+
+  /** A daemon that nobody can reach must make way for one that they can. */
+  void requireSocket() {
+    if (Files.notExists(socket)) {
+      throw new Failure(
+          "the socket "
+              + socket
+              + " was removed, as happens at logout. Running commands go on; start the daemon again.");
     }
   }
 
@@ -75,6 +95,8 @@ final class Doorway implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    lock.close();
+    for (FileChannel lock : locks) {
+      lock.close();
+    }
   }
 }

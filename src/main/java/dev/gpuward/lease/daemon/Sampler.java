@@ -31,6 +31,8 @@ final class Sampler {
 
   private record Job(Effect.Purpose purpose, List<Lease> holders) {}
 
+  private static final Job REST = new Job(Effect.Purpose.ROUTINE, List.of());
+
   private final Probe probe;
   private final PciAddress card;
   private final Consumer<Input> results;
@@ -51,6 +53,11 @@ final class Sampler {
     jobs.add(new Job(purpose, holders));
   }
 
+  /** After whatever it is reading now. */
+  void rest() {
+    jobs.add(REST);
+  }
+
   private void work() {
     try {
       for (Optional<Memory> watched = Optional.empty(); ; ) {
@@ -63,7 +70,12 @@ final class Sampler {
   }
 
   /** Returns the used figure, if a fall from it is awaited. */
+  @SuppressWarnings("ReferenceEquality")
   private Optional<Memory> take(Job job) {
+    if (job == REST) {
+      probe.close();
+      return Optional.empty();
+    }
     try {
       Sample sample = probe.sample(job.purpose(), job.holders());
       results.accept(new Input.Sampled(card, sample));

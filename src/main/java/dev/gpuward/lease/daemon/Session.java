@@ -87,7 +87,7 @@ final class Session {
   }
 
   /** Whether it owes us something: a request, the rest of one, or the reading of our replies. */
-  boolean isOnTheClock() {
+  private boolean isOnTheClock() {
     boolean mayBeSilent = lease.isPresent() || followsEvents || !watched.isEmpty();
     return !mayBeSilent || connection.isInMidMessage() || connection.unsentBytes() > 0;
   }

@@ -9,18 +9,23 @@ import dev.gpuward.lease.core.Client;
 import dev.gpuward.lease.core.Lease;
 import dev.gpuward.lease.core.Members;
 import dev.gpuward.lease.core.Memory;
+import dev.gpuward.lease.core.Park;
 import dev.gpuward.lease.core.Phase;
+import dev.gpuward.lease.core.Report;
 import dev.gpuward.lease.core.Request;
 import dev.gpuward.lease.core.Share;
 import dev.gpuward.lease.core.Stage;
 import dev.gpuward.lease.core.Stopping;
+import dev.gpuward.lease.core.Turn;
 import dev.gpuward.lease.wire.TermsJson;
 import dev.gpuward.os.Signal;
 import dev.gpuward.system.ProcessId;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 
 /** A lease as the journal holds it. A process is [pid, start], and memory is [vram, gtt]. */
 public final class LeaseJson {
@@ -52,6 +57,13 @@ public final class LeaseJson {
         .put("main", members.main().map(LeaseJson::write))
         .put("members", write(members.alive()))
         .put("presumed", write(members.presumed()))
+        .put("turn", write(lease.turn()))
+        .put(
+            "parking",
+            new JsonObject()
+                .put("cost", lease.park().cost())
+                .put("ram_before", lease.park().ramBefore())
+                .put("replied", lease.park().hasReplied()))
         .put("stopping", lease.stopping().map(LeaseJson::write));
   }
 
@@ -72,6 +84,8 @@ public final class LeaseJson {
                 json.find("main").map(LeaseJson::process),
                 processes(json.items("members")),
                 processes(json.items("presumed"))),
+            turn(json.get("turn")),
+            park(json.get("parking")),
             json.find("stopping").map(LeaseJson::stopping),
             Optional.empty());
     if (lease.is(Stage.WAITING) != shares.isEmpty()
@@ -79,6 +93,43 @@ public final class LeaseJson {
       throw json.invalid("does not fit its state");
     }
     return lease;
+  }
+
+  private static JsonObject write(Turn turn) {
+    return new JsonObject()
+        .put("granted_at", turn.grantedAt())
+        .put("safe_until", turn.safeUntil())
+        .put("mood", turn.mood())
+        .put("mood_since", turn.moodSince())
+        .put(
+            "limits",
+            new TreeMap<>(turn.limits())
+                .entrySet().stream()
+                    .map(limit -> List.of(limit.getKey(), limit.getValue()))
+                    .toList())
+        .put("must_stop", turn.mustStop());
+  }
+
+  private static Turn turn(JsonValue json) {
+    var limits = new HashMap<Long, Long>();
+    json.items("limits")
+        .forEach(
+            limit -> limits.put(pair(limit).getFirst().whole(), pair(limit).getLast().whole()));
+    return new Turn(
+        json.get("granted_at").whole(),
+        json.get("safe_until").whole(),
+        json.get("mood").oneOf(Report.values()),
+        json.get("mood_since").whole(),
+        limits,
+        json.isSet("must_stop"));
+  }
+
+  private static Park park(JsonValue json) {
+    return new Park(
+        json.find("cost").map(JsonValue::whole),
+        json.find("ram_before").map(JsonValue::whole),
+        json.isSet("replied"),
+        Optional.empty());
   }
 
   private static Client client(JsonValue json) {
@@ -146,7 +197,7 @@ public final class LeaseJson {
   }
 
   private static ProcessId process(JsonValue json) {
-    return new ProcessId(small(pair(json).getFirst(), 1), pair(json).getLast().whole());
+    return new ProcessId(small(pair(json).getFirst(), 0), pair(json).getLast().whole());
   }
 
   private static List<Long> write(Memory memory) {

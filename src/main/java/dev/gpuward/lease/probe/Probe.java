@@ -25,4 +25,9 @@ public interface Probe {
 
   /** Nothing has been asked for a while: let go of whatever keeps the card awake. */
   default void rest() {}
+
+  /** The card is going to a virtual machine: close it, even at a cost to other cards. */
+  default void close() {
+    rest();
+  }
 }

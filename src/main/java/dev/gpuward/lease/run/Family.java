@@ -6,6 +6,7 @@ import dev.gpuward.os.Self;
 import dev.gpuward.os.Signal;
 import dev.gpuward.system.ProcessStat;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -35,6 +36,7 @@ final class Family {
   private static final long ECHO = 200;
 
   private final Mailbox mailbox;
+  private final Host proc;
   private final Witness witness;
   private final Set<Integer> bystanders = new TreeSet<>();
   private OptionalInt command = OptionalInt.empty();
@@ -46,11 +48,10 @@ final class Family {
 
   Family(Host proc, Inheritance inheritance, Mailbox mailbox) throws IOException {
     this.mailbox = mailbox;
+    this.proc = proc;
     // As after `gpuward run CMD > >(tee log)`, where the shell made tee our child.
     if (Self.reap(_ -> {})) {
-      ProcessStat.pids(proc).collect(pid -> ProcessStat.of(proc, pid)).seen().stream()
-          .filter(process -> process.parent() == Self.pid())
-          .forEach(child -> bystanders.add(child.id().pid()));
+      bystanders.addAll(children());
     }
     Self.adoptOrphans();
     witness = new Witness(proc);
@@ -94,6 +95,32 @@ final class Family {
   /** Whether processes that outlived the command are still with us. */
   boolean hasStragglers() {
     return hasChildren;
+  }
+
+  /** Does the daemon's work where there is none. A pid stays our child's until we reap it. */
+  void stopStragglers(long grace) {
+    var signalled = new HashSet<Integer>();
+    for (long killAt = Self.now() + grace; Self.now() < killAt + grace; mailbox.poll().await(100)) {
+      List<Integer> left = children().stream().filter(pid -> !bystanders.contains(pid)).toList();
+      if (left.isEmpty()) {
+        return;
+      }
+      for (int pid : left) {
+        if (Self.now() >= killAt) {
+          Signal.KILL.sendTo(pid);
+        } else if (signalled.add(pid)) {
+          Signal.TERM.sendTo(pid);
+          Signal.CONT.sendTo(pid);
+        }
+      }
+    }
+  }
+
+  private List<Integer> children() {
+    return ProcessStat.pids(proc).collect(pid -> ProcessStat.of(proc, pid)).seen().stream()
+        .filter(process -> process.parent() == Self.pid())
+        .map(child -> child.id().pid())
+        .toList();
   }
 
   /** A shell breaks off its loop only if Ctrl-C really killed its child. */
@@ -140,7 +167,9 @@ final class Family {
       exitCode = OptionalInt.of(change.exitCode());
       sawCtrlC = change.wasKilledBy(Signal.INT) && (sawCtrlC || witness.saw(Signal.INT));
       witness.close();
-    } else if (isSuspending || change.stoppedBy().getAsInt() == Signal.TSTP.number()) {
+    } else if (isSuspending
+        || change.stoppedBy().getAsInt() == Signal.TSTP.number()
+        || Self.foregroundColumns(2).isPresent()) {
       // Only now, so that it has put the terminal in order before the shell takes it.
       suspend();
     }

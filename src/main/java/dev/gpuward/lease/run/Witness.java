@@ -32,8 +32,7 @@ final class Witness implements AutoCloseable {
   Witness(Host proc) throws IOException {
     this.proc = proc;
     this.shell =
-        new Spawn(Spawn.SHELL, List.of("sh", "-c", SCRIPT, "gpuward-witness"), List.of(), 0, ~0L)
-            .startPiped();
+        new Spawn(Spawn.SHELL, List.of("sh", "-c", SCRIPT), List.of(), 0, ~0L).startPiped();
   }
 
   int pid() {

@@ -63,6 +63,9 @@ public final class Wrapper {
         }
       }
     }
+    if (grant.isPresent() && family.hasStragglers() && !isSettled) {
+      family.stopStragglers(wish.terms().grace());
+    }
     progress.erase();
     family.dieIfInterrupted();
     return family.exitCode().getAsInt();
@@ -93,7 +96,12 @@ public final class Wrapper {
     if (wish.failsClosed()) {
       throw new Exit(Exit.NOT_GRANTED, dialer.absence() + ", so nothing was run. " + Dialer.HINT);
     }
-    progress.warn(dialer.absence() + ", so this runs without a lease. " + Dialer.HINT);
+    progress.warn(
+        dialer.absence()
+            + ", so this runs without a lease"
+            + (wish.gpus().isEmpty() ? "" : ", and --gpu is not applied")
+            + ". "
+            + Dialer.HINT);
     family.started(program.start(program.inheritance().environment()));
     letGoOfDescriptors();
   }
@@ -162,7 +170,9 @@ public final class Wrapper {
     progress.waiting(
         place + cause + wait.items("blockers").stream().map(JsonValue::whole).toList(),
         "waiting for "
-            + (count == cards.size() ? Text.and(cards) : count + " of " + cards.size() + " cards")
+            + (count == cards.size()
+                ? Text.and(cards)
+                : "any " + (count == 1 ? "" : count + " ") + "of " + cards.size() + " cards")
             + ", "
             + Text.ordinal(place)
             + " in line: "

@@ -83,7 +83,8 @@ final class Job {
         waitsIfContested,
         patience,
         Signal.TERM,
-        Terms.DEFAULT_GRACE);
+        Terms.DEFAULT_GRACE,
+        Conduct.of(Role.JOB));
   }
 
   boolean isRunning() {

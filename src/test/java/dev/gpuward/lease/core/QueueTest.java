@@ -60,7 +60,7 @@ class QueueTest {
     Job equal = world.run(world.job("equal", card).as(BATCH));
     Job urgent = world.run(world.job("urgent", card));
     world.pass(9000);
-    assertThat(urgent.told.reason()).endsWith("in its minimum turn of 10 s");
+    assertThat(urgent.told.reason()).endsWith("in its minimum turn");
 
     world.pass(1500);
     assertThat(holder.history()).containsExactly(WAITING, GRANTED, DRAINING, RELEASED, FREED);

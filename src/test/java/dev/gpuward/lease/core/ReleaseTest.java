@@ -1,6 +1,7 @@
 package dev.gpuward.lease.core;
 
 import static dev.gpuward.base.Sizes.GIB;
+import static dev.gpuward.base.Sizes.KIB;
 import static dev.gpuward.lease.core.Event.Kind.FREED;
 import static dev.gpuward.lease.core.Event.Kind.GONE;
 import static dev.gpuward.lease.core.Event.Kind.GRANTED;
@@ -133,7 +134,8 @@ class ReleaseTest {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void growthThatCouldBeTheLeasesOwnIsWrittenOffAndNeverFreed(boolean wasSeen) {
-    Job holder = holding(wasSeen ? 8 * GIB : 0, 0);
+    Job holder = holding(wasSeen ? 8 * GIB : 12 * KIB, 0);
+    Job next = waiter();
     if (!wasSeen) {
       card.hidden = Memory.ofVram(2 * GIB);
       world.pass(7000);
@@ -146,6 +148,7 @@ class ReleaseTest {
 
     world.pass(300);
     assertThat(holder.history()).endsWith(STUCK, WRITTEN_OFF);
+    assertThat(next.last().reason()).contains("contested: holder was written off");
     assertThat(holder.last().reason()).isEqualTo("card0 is still 1.7 GiB above its baseline");
   }
 
@@ -175,6 +178,22 @@ class ReleaseTest {
     world.pass(19_000);
 
     assertThat(holder.last().kind()).isEqualTo(RELEASED);
+  }
+
+  @Test
+  void anUnseenNeighbourThatLeftIsNotInTheBaselineAnyMore() {
+    Job first = world.run(world.job("first", card).needing(4 * GIB));
+    first.main.holds(card, 4 * GIB).isReadable = false;
+    Job second = world.run(world.job("second", card).needing(4 * GIB));
+    second.main.holds(card, 4 * GIB).isReadable = false;
+    second.main.lag = 20_000;
+    world.exit(first.main);
+    world.pass(31_000);
+
+    world.exit(second.main);
+    world.pass(19_000);
+
+    assertThat(second.last().kind()).isEqualTo(RELEASED);
   }
 
   @Test

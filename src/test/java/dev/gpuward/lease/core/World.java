@@ -267,7 +267,7 @@ final class World {
       case Effect.Read read ->
           board(read.card()).pending =
               new Board.Answer(board(read.card()).read(tasks), ++moment, 0);
-      case Effect.Announce _ -> {}
+      case Effect.Announce _, Effect.Rest _ -> {}
     }
   }
 

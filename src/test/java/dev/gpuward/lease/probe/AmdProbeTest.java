@@ -85,6 +85,8 @@ class AmdProbeTest {
         null,
         Map.of(),
         new Members(Optional.of(member), Set.of(member), Set.of()),
+        null,
+        null,
         Optional.empty(),
         Optional.empty());
   }
