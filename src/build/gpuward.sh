@@ -9,7 +9,7 @@ build=$image/lib/@BUILD@
 
 # The commands that must start quickest have small start-up caches of their own.
 case "${1:--} $*" in
-  run\ * | daemon\ * | status\ * | events\ * | stop\ * | reclaim\ *) kind=lease ;;
+  run\ * | daemon\ * | status\ * | events\ * | stop\ * | reclaim\ * | hold\ * | resume\ *) kind=lease ;;
   *\ --from* | *\ --ssh* | *\ --container* | *\ --distro*) kind=all ;;
   gpus\ *) kind=gpus ;;
   storage\ * | ais-check\ *) kind=storage ;;
@@ -30,7 +30,7 @@ fi
 # its limit of open files, and its environment, which travels in pieces that each fit a variable.
 options=''
 unset pieces piece # Were they exported, they would be too long to pass on.
-if [ "${1-}" = run ] && [ -r /proc/$$/environ ]; then
+if { [ "${1-}" = run ] || [ "${1-}" = vfio ]; } && [ -r /proc/$$/environ ]; then
   options=-XX:-MaxFDLimit
   while read -r key mask; do
     case $key in

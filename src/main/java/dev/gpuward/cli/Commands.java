@@ -62,6 +62,20 @@ final class Commands {
               "Lease", "stop", "End a lease, and wait until its memory is back.", StopCommand::new),
           new Listed("Lease", "reclaim", "List stuck leases, or clear them.", ReclaimCommand::new),
           new Listed(
+              "Lease",
+              "hold",
+              "Clear the GPUs, and keep them for something else.",
+              HoldCommand::new),
+          new Listed("Lease", "resume", "Bring a parked engine back.", ResumeCommand::new),
+          new Listed("Lease", "vfio", "Lend a GPU to a virtual machine.", VfioCommand::new),
+          new Listed("Lease", "service", "Run the daemon under systemd.", ServiceCommand::new),
+          new Listed(
+              "Lease",
+              "bench",
+              "Time a switch, or prove leasing, on your own GPU.",
+              BenchCommand::new),
+          new Listed("Lease", "config", "Check the config file.", ConfigCommand::new),
+          new Listed(
               "Storage",
               "storage",
               "Say which volumes can use hipFile's fastpath, and why not.",

@@ -24,6 +24,7 @@ record Config(Optional<Path> file, Optional<TomlSection> top) {
           "socket",
           "gpu_backend",
           "reserve",
+          "apu_ram_floor",
           "min_turn",
           "release_timeout",
           "strict_release",
@@ -58,10 +59,15 @@ record Config(Optional<Path> file, Optional<TomlSection> top) {
         named.or(
             () ->
                 Folders.config(console.environment()).map(folder -> folder.resolve("config.toml")));
+    return file.filter(path -> named.isPresent() || Files.exists(path, LinkOption.NOFOLLOW_LINKS))
+        .map(Config::read)
+        .orElse(new Config(file, Optional.empty()));
+  }
+
+  static Config read(Path file) {
     return new Config(
-        file,
-        file.filter(path -> named.isPresent() || Files.exists(path, LinkOption.NOFOLLOW_LINKS))
-            .map(path -> TomlSection.read(path).requireFormat(FORMAT).allowOnly(KEYS)));
+        Optional.of(file),
+        Optional.of(TomlSection.read(file).requireFormat(FORMAT).allowOnly(KEYS)));
   }
 
   /** The tables [kind.NAME], by name. */

@@ -1,15 +1,14 @@
 package dev.gpuward.cli;
 
+import dev.gpuward.base.Failure;
 import dev.gpuward.base.Folders;
+import dev.gpuward.base.Text;
+import dev.gpuward.gpu.PciAddress;
 import dev.gpuward.host.Host;
-import dev.gpuward.host.live.LiveHost;
-import dev.gpuward.host.live.LocalPaths;
-import dev.gpuward.lease.core.Policy;
 import dev.gpuward.lease.daemon.Daemon;
-import dev.gpuward.lease.probe.Backend;
+import dev.gpuward.lease.probe.Probe;
 import dev.gpuward.lease.probe.Probes;
 import dev.gpuward.lease.wire.Endpoint;
-import dev.gpuward.os.Nvml;
 import java.util.List;
 
 /** gpuward daemon. */
@@ -19,9 +18,13 @@ final class DaemonCommand implements Command {
     syntax
         .example("gpuward daemon", "govern every GPU here")
         .example("gpuward daemon --demo", "two simulated cards, to try leasing")
-        .option("--gpu-backend", "BACKEND", "Whose cards: auto (both vendors), nvidia or amd.")
+        .list("--gpu", "PCI", "Govern only the cards at these PCI addresses.")
         .flag("--demo", "Serve simulated cards.")
         .option("--reserve", "SIZE", "Memory on each card that sized leases leave alone.")
+        .option(
+            "--apu-ram-floor",
+            "SIZE",
+            "The available RAM without which an APU is not granted (2G).")
         .option("--min-turn", "DURATION", "How long a new holder is safe from draining (10s).")
         .option(
             "--release-timeout",
@@ -36,9 +39,8 @@ final class DaemonCommand implements Command {
             "A program, such as a desktop, that needs no lease. * matches anything.")
         .flag(
             "--smi-stream",
-            "Without NVML, keep nvidia-smi streaming instead of running it each second.")
-        .option("--root", "DIR", "Read the cards from DIR/sys.");
-    Leasing.describeSocket(syntax);
+            "Without NVML, keep nvidia-smi streaming instead of running it each second.");
+    Leasing.describeSocket(DaemonOptions.describeCards(syntax));
   }
 
   @Override
@@ -48,31 +50,52 @@ final class DaemonCommand implements Command {
     Settings settings = Leasing.settings(arguments, console);
     Endpoint endpoint =
         Leasing.namedSocket(settings).orElseGet(() -> Endpoint.personal(console.environment()));
-    Backend backend =
-        settings.choice("--gpu-backend", List.of(Backend.values())).orElse(Backend.AUTO);
+    var options = new DaemonOptions(settings);
+    options.backend();
     Host proc = Leasing.thisMachine(console);
-    Host sys =
-        arguments
-            .path("--root")
-            .<Host>map(root -> new LiveHost(LocalPaths.toHost(root), console.environment()))
-            .orElse(proc);
-    var probes = new Probes(sys, proc, Nvml.PLACES, settings.isOn("--smi-stream"));
     boolean isDemo = arguments.has("--demo");
     new Daemon(
             new Daemon.Setup(
-                endpoint, Folders.state(console.environment()), policy(settings), isDemo),
+                endpoint,
+                Folders.state(console.environment()),
+                options.policy(),
+                options.claims(),
+                options.adoptees(),
+                isDemo),
             proc,
             console::tell)
-        .serve(() -> isDemo ? Probes.simulated(proc) : probes.find(backend));
+        .serve(
+            () ->
+                chosen(
+                    isDemo ? Probes.simulated(proc) : options.probes(),
+                    arguments.values("--gpu"),
+                    console));
     return FINE;
   }
 
-  private static Policy policy(Settings settings) {
-    return new Policy(
-        settings.size("--reserve").orElse(Policy.DEFAULT.reserve()),
-        settings.duration("--min-turn").orElse(Policy.DEFAULT.minimumTurn()),
-        settings.duration("--release-timeout").orElse(Policy.DEFAULT.releaseTimeout()),
-        settings.isOn("--strict-release"),
-        settings.list("--allow"));
+  /** One card that has gone must not keep a service from the others. */
+  private static List<Probe> chosen(List<Probe> all, List<String> typed, Console console) {
+    List<PciAddress> named =
+        typed.stream()
+            .map(
+                text ->
+                    PciAddress.parse(text)
+                        .orElseThrow(() -> new Failure("--gpu " + text + " is not a PCI address")))
+            .toList();
+    List<Probe> chosen =
+        all.stream()
+            .filter(probe -> named.isEmpty() || named.contains(probe.card().address()))
+            .toList();
+    if (chosen.isEmpty()) {
+      throw new Failure(
+          "there is no GPU at "
+              + Text.and(named)
+              + ". After moving a card, run `gpuward service install` again.");
+    }
+    named.stream()
+        .filter(
+            address -> chosen.stream().noneMatch(probe -> probe.card().address().equals(address)))
+        .forEach(address -> console.tell("there is no GPU at " + address));
+    return chosen;
   }
 }

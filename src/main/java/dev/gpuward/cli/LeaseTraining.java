@@ -9,6 +9,7 @@ import dev.gpuward.lease.core.Priority;
 import dev.gpuward.lease.core.Role;
 import dev.gpuward.lease.core.Terms;
 import dev.gpuward.lease.run.Inheritance;
+import dev.gpuward.lease.run.Plan;
 import dev.gpuward.lease.run.Program;
 import dev.gpuward.lease.run.Progress;
 import dev.gpuward.lease.run.Wish;
@@ -18,6 +19,7 @@ import dev.gpuward.lease.wire.Endpoint;
 import dev.gpuward.os.Signal;
 import dev.gpuward.os.Spawn;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -62,6 +64,11 @@ final class LeaseTraining {
       return; // No daemon can run here, and the cache is only the poorer for it.
     }
     wrapACommand(console);
+    Path config =
+        Files.writeString(
+            folder.resolve("config.toml"),
+            "min_turn = '1s'\n[run.chat]\ncommand = ['llama-server']\nfront = 1\n");
+    Main.run(List.of("config", "check", config.toString()), console);
     for (String words :
         List.of(
             "run --gpu none --priority batch --needs 1G --wait 9s -- none",
@@ -93,8 +100,9 @@ final class LeaseTraining {
             0,
             Conduct.of(Role.JOB));
     new Wrapper(
-            new Wish(terms, List.of(), Optional.empty(), true),
-            Program.find(List.of(Spawn.SHELL, "-c", "sleep 0.1"), nothing),
+            Plan.once(
+                new Wish(terms, List.of(), Optional.empty(), true),
+                Program.find(List.of(Spawn.SHELL, "-c", "sleep 0.1"), nothing)),
             new Dialer(List.of(Endpoint.personal(console.environment()))),
             Leasing.thisMachine(console),
             new Progress(console.err(), false))

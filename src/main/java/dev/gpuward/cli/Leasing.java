@@ -45,6 +45,11 @@ final class Leasing {
     return dialer(settings(arguments, console));
   }
 
+  /** The image's own launcher. */
+  static Path launcher() {
+    return Path.of(System.getProperty("java.home")).toAbsolutePath().resolveSibling("bin/gpuward");
+  }
+
   /** It remembers no answers, and has no deadlines of its own. */
   static Host thisMachine(Console console) {
     return new LiveHost(HostPath.ROOT, console.environment());

@@ -104,6 +104,14 @@ record Settings(
         .toList();
   }
 
+  /** An error about an option, which names its line if it came from the config. */
+  Failure invalid(String option, String complaint) {
+    return entry
+        .filter(_ -> !arguments.has(option))
+        .map(section -> section.invalid(key(option), complaint))
+        .orElseGet(() -> new Failure(option + " " + complaint));
+  }
+
   private static Optional<Given> scalar(TomlSection section, String key) {
     return section.scalar(key).map(text -> new Given(section.place(key), text));
   }

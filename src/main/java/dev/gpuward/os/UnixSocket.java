@@ -2,10 +2,12 @@ package dev.gpuward.os;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpuward.base.Bytes;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -13,6 +15,7 @@ import java.util.Optional;
 public final class UnixSocket {
   private static final short FAMILY = 1;
   private static final int STREAM = 1;
+  private static final int DATAGRAM = 2;
   private static final int FLAGS = Descriptor.CLOSE_ON_EXEC | Descriptor.NON_BLOCKING;
   private static final int LONGEST_PATH = 107;
   private static final int PATH_ONLY = 0x200000;
@@ -33,6 +36,13 @@ public final class UnixSocket {
 
   public static Descriptor connect(Path path) throws SystemError {
     return open(STREAM, "connect", path);
+  }
+
+  /** A name that starts with NUL is abstract. */
+  public static void sendDatagram(String name, String message) throws SystemError {
+    try (Descriptor socket = open(DATAGRAM, "connect", name)) {
+      socket.write(ByteBuffer.wrap(message.getBytes(UTF_8)));
+    }
   }
 
   /** Empty if nobody is waiting. */

@@ -186,11 +186,19 @@ public final class Rig implements AutoCloseable {
         () -> events(name).contains(event));
   }
 
+  public void configure(String toml) throws IOException {
+    Files.writeString(
+        Files.createDirectories(folder.resolve("config/gpuward")).resolve("config.toml"), toml);
+  }
+
+  public Path usedFile(int card) {
+    return folder.resolve("root" + Sketch.gpu(card) + "/mem_info_vram_used");
+  }
+
   public void use(int card, long bytes) throws IOException {
-    Path file = folder.resolve("root" + Sketch.gpu(card) + "/mem_info_vram_used");
     Files.move(
         Files.writeString(folder.resolve("used"), bytes + "\n"),
-        file,
+        usedFile(card),
         StandardCopyOption.ATOMIC_MOVE);
   }
 

@@ -71,7 +71,7 @@ final class Engines {
       case LOADING, IDLE, BUSY, SILENT, UNRESPONSIVE -> feel(draft, lease, input.report());
       case DONE, FAILED -> {
         // An answer to a step that is over says nothing of this one.
-        if (input.step() == lease.phase().since()) {
+        if (input.step() == lease.phase().step()) {
           stepAnswered(draft, lease, input.report() == Report.DONE);
         }
       }

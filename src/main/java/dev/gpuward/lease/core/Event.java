@@ -24,6 +24,7 @@ public record Event(
     DRAIN_CANCELLED("lease"),
     READY("lease"),
     YIELDED("lease"),
+    UNLOADED("lease"),
     PARKED("lease"),
     PARK_REFUSED("lease"),
     RESUMED("lease"),

@@ -29,7 +29,7 @@ public sealed interface Input {
   /** A client's connection has closed. */
   record Left(long lease) implements Input {}
 
-  /** From an engine's client. The step that it answers is named by when that began. */
+  /** From an engine's client. See {@link Phase#step}. */
   record Reported(long lease, Report report, long step) implements Input {}
 
   /** The processes whose memory a rule of the config explains, with that rule's name. */

@@ -88,6 +88,7 @@ final class Parking {
 
   /** The reply proves nothing, but the time and the samples that count begin with it. */
   static void replied(Draft draft, Lease lease) {
+    draft.announce(Event.Kind.UNLOADED, lease, "it says that it has given its memory back");
     draft.put(
         lease
             .with(new Park(lease.park().cost(), lease.park().ramBefore(), true, Optional.empty()))

@@ -1,5 +1,7 @@
 package dev.gpuward.lease.core;
 
+import static dev.gpuward.base.Sizes.GIB;
+
 import dev.gpuward.base.Durations;
 import dev.gpuward.host.Glob;
 import java.util.List;
@@ -10,12 +12,18 @@ import java.util.List;
  * @param reserve VRAM on each card that sized leases leave alone
  * @param releaseTimeout how long a release may lack its proof before it is stuck
  * @param strict whether only the baseline proves a release, and only reclaim writes one off
+ * @param apuRamFloor the RAM that must be available for an APU to be granted
  * @param allowed globs for the programs, such as a desktop, whose unleased memory is expected
  */
 public record Policy(
-    long reserve, long minimumTurn, long releaseTimeout, boolean strict, List<String> allowed) {
+    long reserve,
+    long minimumTurn,
+    long releaseTimeout,
+    boolean strict,
+    List<String> allowed,
+    long apuRamFloor) {
   public static final Policy DEFAULT =
-      new Policy(0, 10 * Durations.SECOND, 30 * Durations.SECOND, false, List.of());
+      new Policy(0, 10 * Durations.SECOND, 30 * Durations.SECOND, false, List.of(), 2 * GIB);
 
   boolean allows(String program) {
     return allowed.stream().anyMatch(glob -> Glob.matches(glob, program));

@@ -91,9 +91,12 @@ public final class Proof {
 
   /** However long it takes: a card that is away can be given to nobody. */
   private static void awaitReturn(Draft draft, Lease lease) {
-    if (lease.cards().stream()
-        .allMatch(
-            card -> draft.card(card).sampleAfter(lease.phase().mark(), draft.now).isPresent())) {
+    boolean hasExited = lease.members().main().filter(lease.members().alive()::contains).isEmpty();
+    if (hasExited
+        && lease.cards().stream()
+            .allMatch(
+                card ->
+                    draft.card(card).sampleAfter(lease.phase().mark(), draft.now).isPresent())) {
       draft.end(lease, Event.Kind.FREED, "returned: the card is on its driver again");
     } else if (lease.is(Stage.RELEASING) && draft.now - lease.phase().since() >= RETURN_TIME) {
       declareStuck(draft, lease);

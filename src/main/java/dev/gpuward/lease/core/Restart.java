@@ -5,6 +5,8 @@ import dev.gpuward.gpu.PciAddress;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** What a new daemon makes of the leases of the one before it. */
@@ -27,6 +29,15 @@ public final class Restart {
   }
 
   private Restart() {}
+
+  /** A passthrough from another boot has no processes, and only waits for its card. */
+  public static Lease afterReboot(Lease lease) {
+    return lease
+        .with(Members.NONE)
+        .with(Client.Link.LOST)
+        .with(new Phase(Stage.RELEASING, 0, 0))
+        .with(new Stopping(Optional.empty(), Conduct.NO_LIMIT, false, Set.of(), false));
+  }
 
   static Draft resume(Policy policy, List<Card> cards, Stored stored, long now) {
     var states = new LinkedHashMap<PciAddress, CardState>();

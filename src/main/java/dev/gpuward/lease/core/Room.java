@@ -15,7 +15,6 @@ import java.util.Optional;
  */
 record Room(CardState card, Sample sample, List<Lease> holders, Policy policy, long asker) {
   private static final long CONTESTING = 256 * MIB;
-  private static final long RAM_FLOOR = 2048 * MIB;
 
   PciAddress address() {
     return card.address();
@@ -111,12 +110,12 @@ record Room(CardState card, Sample sample, List<Lease> holders, Policy policy, l
     if (ram.available().isEmpty()) {
       return Optional.of("the machine's available memory is unknown, and an APU takes from it");
     }
-    if (ram.available().get() <= RAM_FLOOR) {
+    if (ram.available().get() <= policy.apuRamFloor()) {
       return Optional.of(
           "the machine has "
               + Sizes.format(ram.available().get())
               + " of memory available, and an APU needs more than "
-              + Sizes.format(RAM_FLOOR));
+              + Sizes.format(policy.apuRamFloor()));
     }
     return ram.pressure()
         .filter(_ -> ram.isUnderPressure())

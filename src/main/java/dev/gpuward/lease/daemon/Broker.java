@@ -7,6 +7,8 @@ import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.Text;
 import dev.gpuward.gpu.PciAddress;
 import dev.gpuward.host.Host;
+import dev.gpuward.lease.core.Card;
+import dev.gpuward.lease.core.CardState;
 import dev.gpuward.lease.core.Effect;
 import dev.gpuward.lease.core.Event;
 import dev.gpuward.lease.core.Input;
@@ -81,6 +83,10 @@ final class Broker {
     return state;
   }
 
+  List<Card> cards() {
+    return state.cards().values().stream().map(CardState::card).toList();
+  }
+
   Journal journal() {
     return journal;
   }
@@ -144,6 +150,7 @@ final class Broker {
   }
 
   private void carryOut(Scheduler.Step step) {
+    State before = state;
     state = step.state();
     var announced = new TreeMap<Long, JsonObject>();
     for (Effect effect : step.effects()) {
@@ -170,6 +177,28 @@ final class Broker {
                         .toList());
       }
     }
+    for (Lease lease : state.holders()) {
+      if (before
+          .lease(lease.id())
+          .filter(
+              old ->
+                  old.phase().step() == lease.phase().step()
+                      && old.members().isEmpty() == lease.members().isEmpty())
+          .isEmpty()) {
+        inform(lease);
+      }
+    }
+  }
+
+  /** Tells a client its lease's stage, which for an engine is also what to do next. */
+  void inform(Lease lease) {
+    tell(lease.id(), () -> Replies.state(lease));
+  }
+
+  /** Its processes are counted among the lease's, and never signalled. */
+  void addContainer(long lease, String id) {
+    census.addContainer(lease, id);
+    isCountDue = true;
   }
 
   private void announce(Event event, JsonObject json) {

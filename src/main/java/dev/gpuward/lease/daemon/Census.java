@@ -19,8 +19,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Finds each lease's members: those already recorded, and the descendants of them or its client.
@@ -36,6 +38,7 @@ final class Census {
   /** Only new pids are read, which keeps a count cheap on a busy machine. */
   private final Set<Integer> judged = new HashSet<>();
 
+  private final Map<String, Long> containers = new HashMap<>();
   private long lastTaken;
 
   Census(Host proc) {
@@ -45,6 +48,11 @@ final class Census {
   /** A lease has come whose members were already running. */
   void forget() {
     judged.clear();
+  }
+
+  void addContainer(long lease, String id) {
+    containers.put(id, lease);
+    forget();
   }
 
   long lastTaken() {
@@ -57,6 +65,7 @@ final class Census {
       forget();
     }
     lastTaken = now;
+    containers.values().retainAll(state.leases().keySet());
     var count = new Count(state);
     // The dead come first: whatever they forked is then sure to be in the listing.
     count.members.keySet().removeIf(member -> ProcessStat.isGone(proc, member));
@@ -84,6 +93,7 @@ final class Census {
     final Map<ProcessId, Lease> clients = new HashMap<>();
     final Map<Integer, Fact<ProcessStat>> stats = new HashMap<>();
     final Set<ProcessId> askers;
+    final Map<ProcessId, Long> contained = new HashMap<>();
 
     /** A client's later lease replaces its earlier one, and an inner lease takes from an outer. */
     Count(State state) {
@@ -108,18 +118,23 @@ final class Census {
       boolean isSettled = true;
       for (int pid : pids) {
         if (judged.add(pid)) {
-          stat(pid)
-              .seen()
-              .ifPresent(
-                  process -> ancestralOwner(process).ifPresent(lease -> adopt(process, lease)));
+          stat(pid).seen().ifPresent(this::judge);
           isSettled &= !stat(pid).isAbsent();
         }
       }
       return isSettled;
     }
 
-    void adopt(ProcessStat process, long lease) {
-      members.merge(process.id(), lease, Long::max);
+    /** Anyone can name any container, so its processes are only ever presumed. */
+    void judge(ProcessStat process) {
+      Optional<Long> owner = ancestralOwner(process);
+      owner.ifPresent(lease -> members.merge(process.id(), lease, Long::max));
+      if (owner.isEmpty() && !containers.isEmpty() && !members.containsKey(process.id())) {
+        ProcessStat.container(proc, process.id().pid())
+            .seen()
+            .map(containers::get)
+            .ifPresent(lease -> contained.put(process.id(), lease));
+      }
     }
 
     Optional<Long> ancestralOwner(ProcessStat process) {
@@ -157,7 +172,10 @@ final class Census {
               .map(Map.Entry::getKey)
               .collect(toSet());
       Set<ProcessId> presumed =
-          lease.members().presumed().stream()
+          Stream.concat(
+                  lease.members().presumed().stream(),
+                  contained.keySet().stream()
+                      .filter(process -> Objects.equals(contained.get(process), lease.id())))
               .filter(process -> !ProcessStat.isGone(proc, process))
               .collect(toSet());
       Members before = lease.members();

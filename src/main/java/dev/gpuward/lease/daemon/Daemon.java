@@ -7,6 +7,8 @@ import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Text;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
+import dev.gpuward.lease.claim.Adoptee;
+import dev.gpuward.lease.claim.Claim;
 import dev.gpuward.lease.core.Card;
 import dev.gpuward.lease.core.Policy;
 import dev.gpuward.lease.core.Restart;
@@ -46,7 +48,13 @@ public final class Daemon {
    *
    * @param stateFolder where its journal goes
    */
-  public record Setup(Endpoint endpoint, Path stateFolder, Policy policy, boolean isSimulated) {}
+  public record Setup(
+      Endpoint endpoint,
+      Path stateFolder,
+      Policy policy,
+      List<Claim> claims,
+      List<Adoptee> adoptees,
+      boolean isSimulated) {}
 
   private final Setup setup;
   private final Host proc;
@@ -68,14 +76,17 @@ public final class Daemon {
       var mailbox = new Mailbox();
       List<Probe> probes = cards.get();
       Broker broker = resume(probes, mailbox);
+      var strangers = new Strangers(setup, broker, proc, mailbox, log);
       for (Signal signal : List.of(Signal.TERM, Signal.INT, Signal.HUP)) {
         signal.handle(() -> mailbox.post(() -> Thread.currentThread().interrupt()));
       }
       try (Descriptor listener = doorway.listen()) {
         announce(probes);
+        tellSystemd();
         var desk = new Desk(broker, proc, sessions, setup.isSimulated());
         while (!Thread.interrupted()) {
           turn(broker, desk, listener, mailbox.poll());
+          strangers.keepUp();
           doorway.requireSocket();
         }
       }
@@ -149,6 +160,17 @@ public final class Daemon {
                 cards.stream().filter(card -> card.refusal().isEmpty()).map(Card::label).toList())
             + " at "
             + setup.endpoint());
+  }
+
+  private void tellSystemd() {
+    Optional<String> socket = proc.variable("NOTIFY_SOCKET").seen();
+    try {
+      if (socket.isPresent()) {
+        UnixSocket.sendDatagram(socket.get().replaceFirst("^@", "\0"), "READY=1");
+      }
+    } catch (SystemError e) {
+      log.accept("cannot tell systemd that the daemon is ready: " + e.getMessage());
+    }
   }
 
   private void turn(Broker broker, Desk desk, Descriptor listener, Poll poll) {

@@ -9,10 +9,12 @@ import dev.gpuward.base.JsonValue;
 import dev.gpuward.base.Spelling;
 import dev.gpuward.base.Text;
 import dev.gpuward.host.Host;
+import dev.gpuward.lease.core.Card;
 import dev.gpuward.lease.core.CardState;
 import dev.gpuward.lease.core.Client;
 import dev.gpuward.lease.core.Input;
 import dev.gpuward.lease.core.Lease;
+import dev.gpuward.lease.core.Report;
 import dev.gpuward.lease.core.Request;
 import dev.gpuward.lease.core.Role;
 import dev.gpuward.lease.core.Stage;
@@ -62,13 +64,26 @@ final class Desk {
     switch (request.get("op").text()) {
       case "acquire" -> acquire(session, request);
       case "started" ->
-          broker.started(
-              session.lease.orElseThrow(() -> new Failure("\"started\" must follow \"acquire\"")),
-              request.find("pid").map(Desk::pid),
-              false);
+          broker.started(ownLease(session), request.find("pid").map(Desk::pid), false);
+      case "container" -> broker.addContainer(ownLease(session), request.get("container").text());
+      case "report" ->
+          broker.step(
+              new Input.Reported(
+                  ownLease(session),
+                  request.get("report").oneOf(Report.values()),
+                  request.find("step").map(JsonValue::whole).orElse(0L)));
+      case "resume" ->
+          command(
+              session,
+              meant(session, request.get("name").text()),
+              lease -> new Input.Reported(lease.id(), Report.WANTED, 0));
       case "status" -> askStatus(session);
       case "events" -> events(session, request);
-      case "stop" -> stop(session, request.get("name").text());
+      case "stop" ->
+          command(
+              session,
+              meant(session, request.get("name").text()),
+              lease -> new Input.Stop(lease.id(), new Accounts(proc).userName(session.peer.uid())));
       case "reclaim" ->
           reclaim(session, request.find("name").map(JsonValue::text), request.isSet("yes"));
       default -> throw request.get("op").invalid("is not one that this daemon knows");
@@ -83,17 +98,20 @@ final class Desk {
                 () ->
                     new Failure(
                         "the daemon cannot see the process that asks. It must run in the same pid namespace, or one above."));
-    State state = broker.state();
     Terms terms = TermsJson.read(json);
     if (terms.conduct().role() == Role.ADOPTED) {
       throw json.get("role")
           .invalid("cannot be asked for: an engine is adopted through the config");
     }
+    List<Card> all = broker.cards();
+    List<String> selectors = json.items("gpu").stream().map(JsonValue::text).toList();
     Selection cards =
-        Selection.of(
-            state.cards().values().stream().map(CardState::card).toList(),
-            json.items("gpu").stream().map(JsonValue::text).toList(),
-            json.find("count").map(count -> (int) count.whole(1, Integer.MAX_VALUE)));
+        terms.conduct().role().isHold()
+            ? Selection.forHold(all, selectors)
+            : Selection.of(
+                all,
+                selectors,
+                json.find("count").map(count -> (int) count.whole(1, Integer.MAX_VALUE)));
     Set<Integer> bystanders =
         json.items("bystanders").stream().limit(MOST_BYSTANDERS).map(Desk::pid).collect(toSet());
     Optional<Integer> running = json.find("running").map(Desk::pid);
@@ -120,7 +138,13 @@ final class Desk {
                 Self.now(),
                 Client.Link.CONNECTED),
             running.isPresent()));
+    json.find("container").ifPresent(container -> broker.addContainer(id, container.text()));
     running.ifPresent(_ -> broker.started(id, running, true));
+    broker.state().lease(id).ifPresent(broker::inform);
+  }
+
+  private static long ownLease(Session session) {
+    return session.lease.orElseThrow(() -> new Failure("that request must follow \"acquire\""));
   }
 
   private static int pid(JsonValue json) {
@@ -182,13 +206,14 @@ final class Desk {
             .put("last", broker.state().counters().event()));
   }
 
-  private void stop(Session session, String name) {
+  private List<Lease> meant(Session session, String name) {
     List<Lease> named = named(name);
     // A new run may wait behind an old one of its name that has already ended.
     List<Lease> live = named.stream().filter(lease -> !lease.stage().hasEnded()).toList();
     List<Lease> own = live.stream().filter(lease -> mayCommand(session, lease)).toList();
     List<Lease> meant = !own.isEmpty() ? own : !live.isEmpty() ? live : named;
-    if (meant.size() > 1) {
+    // A claim has a lease on each card, and they go together.
+    if (meant.size() > 1 && !meant.stream().allMatch(lease -> lease.client().isInternal())) {
       throw new Failure(
           meant.size()
               + " leases are called "
@@ -197,10 +222,7 @@ final class Desk {
               + Text.and(
                   meant.stream().map(lease -> lease.id() + " (" + lease.stage() + ")").toList()));
     }
-    command(
-        session,
-        meant,
-        lease -> new Input.Stop(lease.id(), new Accounts(proc).userName(session.peer.uid())));
+    return meant;
   }
 
   private void reclaim(Session session, Optional<String> name, boolean yes) {

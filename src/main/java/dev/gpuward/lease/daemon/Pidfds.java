@@ -26,7 +26,7 @@ final class Pidfds {
   /** Watches exactly the processes of those leases. Returns whether one has already exited. */
   boolean follow(List<Lease> holders) {
     var wanted = new HashSet<ProcessId>();
-    for (Lease lease : holders) {
+    for (Lease lease : holders.stream().filter(holder -> !holder.client().isInternal()).toList()) {
       wanted.addAll(lease.members().all());
       if (lease.members().main().isEmpty()
           && lease.members().isEmpty()

@@ -3,7 +3,6 @@ package dev.gpuward.lease.daemon;
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.lease.core.Card;
 import dev.gpuward.lease.core.Lease;
-import dev.gpuward.lease.core.Request;
 import dev.gpuward.lease.core.Share;
 import dev.gpuward.lease.core.State;
 import dev.gpuward.lease.core.Wait;
@@ -32,10 +31,19 @@ final class Replies {
         .put("contested", share.contest());
   }
 
+  static JsonObject state(Lease lease) {
+    return Connection.reply("state")
+        .put("lease", lease.id())
+        .put("stage", lease.stage())
+        .put("step", lease.phase().step())
+        .put("members", lease.members().all().size())
+        .put("stopped", lease.turn().mustStop());
+  }
+
   static JsonObject waiting(State state, long id, Wait why) {
-    Request request = state.lease(id).orElseThrow().request();
+    Lease lease = state.lease(id).orElseThrow();
     return StatusJson.explain(why, Connection.reply("waiting").put("lease", id))
-        .put("cards", request.candidates().stream().map(card -> state.card(card).label()).toList())
-        .put("count", request.count());
+        .put("cards", lease.cards().stream().map(card -> state.card(card).label()).toList())
+        .put("count", lease.request().count());
   }
 }

@@ -76,6 +76,12 @@ final class Sampler {
       probe.close();
       return Optional.empty();
     }
+    Optional<String> away = probe.whyAway(job.holders());
+    if (away.isPresent()) {
+      probe.close();
+      results.accept(new Input.Away(card, away.get()));
+      return Optional.empty();
+    }
     try {
       Sample sample = probe.sample(job.purpose(), job.holders());
       results.accept(new Input.Sampled(card, sample));

@@ -13,10 +13,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The cards that a request's selectors stand for. It never guesses between vendors. */
-record Selection(List<PciAddress> candidates, int count) {
+public record Selection(List<PciAddress> candidates, int count) {
 
   /** Named cards are all taken, unless a count says how many of them. */
-  static Selection of(List<Card> cards, List<String> selectors, Optional<Integer> count) {
+  public static Selection of(List<Card> cards, List<String> selectors, Optional<Integer> count) {
     var chosen = new LinkedHashSet<Card>();
     boolean isPool = selectors.isEmpty();
     for (String typed : selectors) {
@@ -42,6 +42,21 @@ record Selection(List<PciAddress> candidates, int count) {
       throw new Failure(wanted + " cards were asked for, out of " + choices(List.copyOf(chosen)));
     }
     return new Selection(chosen.stream().map(Card::address).toList(), wanted);
+  }
+
+  /** Every card that is named, of either vendor; or all that can be leased. */
+  static Selection forHold(List<Card> cards, List<String> selectors) {
+    var chosen = new LinkedHashSet<Card>();
+    for (String typed : selectors) {
+      String selector = typed.strip().toLowerCase(Locale.ROOT);
+      List<Card> ofVendor =
+          cards.stream().filter(card -> card.vendor().toString().equals(selector)).toList();
+      chosen.addAll(ofVendor.isEmpty() ? List.of(named(cards, selector, typed)) : ofVendor);
+    }
+    if (selectors.isEmpty()) {
+      cards.stream().filter(card -> card.refusal().isEmpty()).forEach(chosen::add);
+    }
+    return new Selection(chosen.stream().map(Card::address).toList(), chosen.size());
   }
 
   private static List<Card> preferDiscrete(List<Card> cards) {

@@ -11,7 +11,6 @@ import dev.gpuward.lease.core.Outsiders;
 import dev.gpuward.lease.core.Proof;
 import dev.gpuward.lease.core.Sample;
 import dev.gpuward.lease.core.Share;
-import dev.gpuward.lease.core.Stage;
 import dev.gpuward.lease.core.State;
 import dev.gpuward.lease.core.Wait;
 import dev.gpuward.lease.wire.TermsJson;
@@ -38,7 +37,8 @@ record StatusJson(State state, Accounts accounts, long now) {
   private List<Lease> leases() {
     return state.leases().values().stream()
         .sorted(
-            Order.by(lease -> lease.is(Stage.WAITING) ? 1 + lease.terms().priority().ordinal() : 0))
+            Order.by(
+                lease -> lease.stage().isQueued() ? 1 + lease.terms().priority().ordinal() : 0))
         .toList();
   }
 
@@ -54,7 +54,9 @@ record StatusJson(State state, Accounts accounts, long now) {
         .put("integrated", card.isApu())
         .put(
             "state",
-            card.refusal().isPresent() ? "refused" : sample.isPresent() ? "ready" : "unreadable")
+            card.refusal().isPresent()
+                ? "refused"
+                : watched.isAway() ? "passthrough" : sample.isPresent() ? "ready" : "unreadable")
         .put(
             "problem",
             card.refusal()
@@ -81,6 +83,7 @@ record StatusJson(State state, Accounts accounts, long now) {
                     .put("pid", user.getKey().pid())
                     .put("program", user.getValue().program())
                     .put("container", user.getValue().container())
+                    .put("claim", Optional.ofNullable(state.claimed().get(user.getKey())))
                     .put("vram_bytes", user.getValue().bytes().vram())
                     .put(
                         "gtt_bytes",
@@ -99,7 +102,12 @@ record StatusJson(State state, Accounts accounts, long now) {
     boolean isOnApu = lease.cards().stream().anyMatch(card -> state.card(card).card().isApu());
     JsonObject json =
         TermsJson.write(lease.terms(), new JsonObject().put("id", lease.id()))
-            .put("state", lease.stage())
+            .put("state", lease.stage().shown())
+            .put(
+                "activity",
+                Optional.of(lease.turn().mood())
+                    .filter(_ -> lease.role().serves() && !lease.stage().isQueued()))
+            .put("parked", lease.stage().isParked())
             .put("state_ms", now - lease.phase().since())
             .put("cards", lease.cards())
             .put("count", lease.request().count())

@@ -20,7 +20,7 @@ public final class EventLog {
   public static JsonObject toJson(Event event, Instant time) {
     return new JsonObject()
         .put("sequence", event.sequence())
-        .put("time", time.truncatedTo(ChronoUnit.MILLIS))
+        .put("time", time.truncatedTo(ChronoUnit.MICROS))
         .put("event", event.kind())
         .put("cards", event.cards())
         .put("lease", event.lease())

@@ -6,6 +6,7 @@ import dev.gpuward.base.Durations;
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.lease.core.Lease;
+import dev.gpuward.lease.core.Role;
 import dev.gpuward.lease.core.State;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,8 +22,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A heading, then one JSON line for each step that changed something. It is not synced: it has to
- * outlive the daemon, and nothing in it outlives the machine.
+ * A heading, then one JSON line for each step that changed something. Only a passthrough is synced,
+ * as nothing else outlives the machine.
  */
 public final class Journal {
   public static final int FORMAT = 1;
@@ -81,7 +82,12 @@ public final class Journal {
     if (!changed.isEmpty() || !ended.isEmpty() || !announced.isEmpty()) {
       String line = entry(state, changed, announced, now).put("ended", ended).line();
       // If the file was deleted this fails, and it is then written anew.
-      Files.writeString(file, line, StandardOpenOption.APPEND);
+      boolean outlivesBoot = changed.stream().anyMatch(lease -> lease.role() == Role.PASSTHROUGH);
+      Files.writeString(
+          file,
+          line,
+          StandardOpenOption.APPEND,
+          outlivesBoot ? StandardOpenOption.DSYNC : StandardOpenOption.WRITE);
       grown += line.length();
     }
   }

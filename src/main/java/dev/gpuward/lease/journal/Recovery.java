@@ -9,6 +9,8 @@ import dev.gpuward.base.Sizes;
 import dev.gpuward.base.Text;
 import dev.gpuward.lease.core.Lease;
 import dev.gpuward.lease.core.Restart;
+import dev.gpuward.lease.core.Role;
+import dev.gpuward.lease.core.Stage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -70,8 +72,14 @@ public record Recovery(Restart.Stored stored, EventLog events, Optional<String> 
     if (replay.boot.isEmpty()) {
       damage = damage.or(() -> Optional.of("it has no heading"));
     }
-    // No process outlives its boot, and its pid would name another.
-    List<Lease> leases = replay.boot.equals(boot) ? List.copyOf(replay.leases.values()) : List.of();
+    // No process outlives its boot, and its pid would name another. But a card may stay away.
+    List<Lease> leases =
+        replay.boot.equals(boot)
+            ? List.copyOf(replay.leases.values())
+            : replay.leases.values().stream()
+                .filter(lease -> lease.role() == Role.PASSTHROUGH && !lease.is(Stage.WAITING))
+                .map(Restart::afterReboot)
+                .toList();
     return new Recovery(
         new Restart.Stored(
             leases, replay.lastLease, replay.lastEvent, damage.isEmpty() && !replay.isPartial),

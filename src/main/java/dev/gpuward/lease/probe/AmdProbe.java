@@ -1,11 +1,8 @@
 package dev.gpuward.lease.probe;
 
-import static dev.gpuward.base.Sizes.KIB;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.gpuward.base.Numbers;
-import dev.gpuward.base.Text;
 import dev.gpuward.gpu.AmdCard;
 import dev.gpuward.gpu.DrmClient;
 import dev.gpuward.gpu.Inventory;
@@ -32,7 +29,6 @@ import java.util.regex.Pattern;
 /** An AMD card, from sysfs and fdinfo alone. It opens no device, and so wakes none. */
 final class AmdProbe implements Probe {
   private static final Pattern DRM_NODE = Pattern.compile("(card|renderD)\\d+");
-  private static final Pattern PRESSURE = Pattern.compile("some avg10=(\\d+(\\.\\d+)?)");
 
   private final Host sys;
   private final Host proc;
@@ -106,7 +102,7 @@ final class AmdProbe implements Probe {
     return Reading.take(
         this::counters,
         () -> users(holders),
-        card.isApu() ? ram() : Sample.Ram.UNKNOWN,
+        Reading.ram(proc, card, holders),
         uuid.or(this::runtimeIndices));
   }
 
@@ -178,21 +174,6 @@ final class AmdProbe implements Probe {
     return proc.list(ProcessStat.file(pid, "fd"), "*")
         .filter(link -> proc.linkName(link).is(DRM_NODE.asMatchPredicate()::test))
         .map(link -> ProcessStat.file(pid, "fdinfo").resolve(link.name()));
-  }
-
-  private Sample.Ram ram() {
-    return new Sample.Ram(
-        proc.text(HostPath.of("/proc/meminfo"))
-            .select(
-                text ->
-                    Numbers.decimal(
-                        Text.fields(text, ':').getOrDefault("MemAvailable", "").replace("kB", "")))
-            .map(kibibytes -> kibibytes * KIB)
-            .seen(),
-        proc.text(HostPath.of("/proc/pressure/memory"))
-            .select(text -> PRESSURE.matcher(text).results().findFirst())
-            .map(found -> Double.valueOf(found.group(1)))
-            .seen());
   }
 
   /** Its places in the runtime's order, which changes when another card leaves. */

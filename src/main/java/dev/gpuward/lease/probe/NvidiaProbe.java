@@ -39,6 +39,11 @@ final class NvidiaProbe implements Probe {
     boolean isCostly();
 
     void close();
+
+    /** Closes it so that nothing of ours has the card open. */
+    default void evict() {
+      close();
+    }
   }
 
   private final Host proc;
@@ -89,6 +94,7 @@ final class NvidiaProbe implements Probe {
   public Sample sample(Effect.Purpose purpose, List<Lease> holders) throws Undecided {
     if (purpose == Effect.Purpose.ROUTINE
         && link.isCostly()
+        && holders.stream().noneMatch(lease -> lease.terms().conduct().parks())
         && last.isPresent()
         && glance().seen().equals(last.map(Sample::used))) {
       return last.get();
@@ -97,7 +103,10 @@ final class NvidiaProbe implements Probe {
     Nvidia driver = link.open();
     Sample sample =
         Reading.take(
-            () -> counters(driver), () -> users(driver, holders), Sample.Ram.UNKNOWN, uuid);
+            () -> counters(driver),
+            () -> users(driver, holders),
+            Reading.ram(proc, card, holders),
+            uuid);
     last = Optional.of(sample);
     return sample;
   }
@@ -110,6 +119,11 @@ final class NvidiaProbe implements Probe {
   @Override
   public void rest() {
     link.close();
+  }
+
+  @Override
+  public void close() {
+    link.evict();
   }
 
   private Reading.Counters counters(Nvidia driver) throws Undecided {

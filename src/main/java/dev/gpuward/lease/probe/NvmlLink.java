@@ -7,28 +7,38 @@ import dev.gpuward.host.Fact;
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.os.Nvml;
+import java.util.List;
 import java.util.Optional;
 
 /** NVML, started on first use and closed when idle, so that a laptop's card can sleep. */
 final class NvmlLink implements NvidiaProbe.Link {
   private final Nvml nvml;
   private final PciAddress card;
-  private boolean isStarted;
+  private final List<NvmlLink> all;
+  private volatile boolean isStarted;
 
-  NvmlLink(Nvml nvml, PciAddress card) {
+  static NvmlLink among(List<NvmlLink> all, Nvml nvml, PciAddress card) {
+    all.add(new NvmlLink(all, nvml, card));
+    return all.getLast();
+  }
+
+  private NvmlLink(List<NvmlLink> all, Nvml nvml, PciAddress card) {
+    this.all = all;
     this.nvml = nvml;
     this.card = card;
   }
 
   @Override
   public Nvidia open() throws Undecided {
-    if (!isStarted) {
-      try {
-        nvml.start();
-      } catch (Nvml.Refusal e) {
-        throw new Undecided(String.valueOf(e.getMessage()));
+    synchronized (all) {
+      if (!isStarted) {
+        try {
+          nvml.start();
+        } catch (Nvml.Refusal e) {
+          throw new Undecided(String.valueOf(e.getMessage()));
+        }
+        isStarted = true;
       }
-      isStarted = true;
     }
     return new NvidiaLibrary(nvml, Optional.of(card));
   }
@@ -49,9 +59,21 @@ final class NvmlLink implements NvidiaProbe.Link {
 
   @Override
   public void close() {
+    synchronized (all) {
+      if (isStarted) {
+        isStarted = false;
+        nvml.close();
+      }
+    }
+  }
+
+  /** The library keeps every card that it has touched open until its last user has gone. */
+  @Override
+  public void evict() {
     if (isStarted) {
-      isStarted = false;
-      nvml.close();
+      synchronized (all) {
+        all.forEach(NvmlLink::close);
+      }
     }
   }
 }

@@ -8,6 +8,7 @@ import dev.gpuward.lease.core.Lease;
 import dev.gpuward.lease.core.Memory;
 import dev.gpuward.lease.core.Sample;
 import java.util.List;
+import java.util.Optional;
 
 /** Reads one card. Its methods may block for ever, and are called by one thread. */
 public interface Probe {
@@ -19,6 +20,11 @@ public interface Probe {
    * @param holders the leases on this card, whose members are always read
    */
   Sample sample(Effect.Purpose purpose, List<Lease> holders) throws Undecided;
+
+  /** Why it must not be read now: a virtual machine has it, or has not given all of it back. */
+  default Optional<String> whyAway(List<Lease> holders) {
+    return Optional.empty();
+  }
 
   /** The used figure alone, where that is cheap enough to be read every few milliseconds. */
   Fact<Memory> glance();

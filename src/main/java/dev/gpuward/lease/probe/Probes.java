@@ -25,6 +25,7 @@ import dev.gpuward.lease.core.Memory;
 import dev.gpuward.lease.core.Sample;
 import dev.gpuward.os.Nvml;
 import dev.gpuward.os.Self;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -61,13 +62,15 @@ public record Probes(Host sys, Host proc, List<String> nvmlPlaces, boolean strea
 
   /** A backend with nothing to lease is an error, and never stands in for another. */
   public List<Probe> find(Backend backend) {
-    Listing<Probe> none = Listing.of(List.of(), "/sys");
     Listing<Probe> found =
         Deadline.within(
                 DEADLINE,
                 () ->
-                    (backend == Backend.NVIDIA ? none : amd())
-                        .plus(backend == Backend.AMD ? none : nvidia()))
+                    search(backend)
+                        .map(
+                            probe ->
+                                Movable.of(
+                                    sys, probe, () -> findAgain(backend, probe.card().address()))))
             .orElseThrow(() -> new Failure("the search for GPUs hangs. Run `gpuward doctor`."));
     if (found.seen().stream().anyMatch(probe -> probe.card().refusal().isEmpty())) {
       return found.sorted(Order.by(probe -> probe.card().address())).seen();
@@ -86,6 +89,18 @@ public record Probes(Host sys, Host proc, List<String> nvmlPlaces, boolean strea
             + "GPU to lease"
             + why
             + ". `gpuward doctor` says why; `gpuward daemon --demo` serves simulated ones.");
+  }
+
+  private Listing<Probe> search(Backend backend) {
+    Listing<Probe> none = Listing.of(List.of(), "/sys");
+    return (backend == Backend.NVIDIA ? none : amd())
+        .plus(backend == Backend.AMD ? none : nvidia());
+  }
+
+  private Optional<Probe> findAgain(Backend backend, PciAddress address) {
+    return search(backend)
+        .find(probe -> probe.card().address().equals(address) && probe.card().refusal().isEmpty())
+        .seen();
   }
 
   private Listing<Probe> amd() {
@@ -107,6 +122,7 @@ public record Probes(Host sys, Host proc, List<String> nvmlPlaces, boolean strea
         .devicesOf(Vendor.NVIDIA)
         .seen()
         .forEach(device -> onBus.put(device.address(), device));
+    var links = new ArrayList<NvmlLink>();
     Listing<Probe> listed =
         rows.map(
             row ->
@@ -116,7 +132,7 @@ public record Probes(Host sys, Host proc, List<String> nvmlPlaces, boolean strea
                     Optional.ofNullable(onBus.remove(row.pci()))
                         .flatMap(device -> device.cardNumber().seen()),
                     hasLibrary
-                        ? new NvmlLink(library.orElseThrow(), row.pci())
+                        ? NvmlLink.among(links, library.orElseThrow(), row.pci())
                         : smi(row.pci(), rows.seen().size())));
     String why = rows.gap().map(Gap::reason).orElse("neither NVML nor nvidia-smi lists it");
     return listed.plus(

@@ -1,21 +1,31 @@
 package dev.gpuward.lease.probe;
 
+import static dev.gpuward.base.Sizes.KIB;
+
+import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Sizes;
+import dev.gpuward.base.Text;
 import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.lease.core.Card;
+import dev.gpuward.lease.core.Lease;
 import dev.gpuward.lease.core.Memory;
 import dev.gpuward.lease.core.Sample;
 import dev.gpuward.system.ProcessId;
 import dev.gpuward.system.ProcessStat;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** The way in which every card is read: its counters, its processes, and its counters again. */
-final class Reading {
+public final class Reading {
   private static final int TRIES = 3;
+  private static final Pattern PRESSURE = Pattern.compile("some avg10=(\\d+(\\.\\d+)?)");
 
   record Counters(Memory total, Memory used, long free) {}
 
@@ -100,6 +110,28 @@ final class Reading {
       throw new Undecided("its counters make no sense: " + used + " used of " + total);
     }
     return counters;
+  }
+
+  /** It is read only where something depends on it. */
+  static Sample.Ram ram(Host proc, Card card, List<Lease> holders) {
+    return card.isApu() || holders.stream().anyMatch(lease -> lease.terms().conduct().parks())
+        ? ram(proc)
+        : Sample.Ram.UNKNOWN;
+  }
+
+  public static Sample.Ram ram(Host proc) {
+    return new Sample.Ram(
+        proc.text(HostPath.of("/proc/meminfo"))
+            .select(
+                text ->
+                    Numbers.decimal(
+                        Text.fields(text, ':').getOrDefault("MemAvailable", "").replace("kB", "")))
+            .map(kibibytes -> kibibytes * KIB)
+            .seen(),
+        proc.text(HostPath.of("/proc/pressure/memory"))
+            .select(text -> PRESSURE.matcher(text).results().findFirst())
+            .map(found -> Double.valueOf(found.group(1)))
+            .seen());
   }
 
   static Undecided reused(int pid) {

@@ -11,7 +11,7 @@ public final class Exit extends RuntimeException {
 
   private final int code;
 
-  Exit(int code, String message) {
+  public Exit(int code, String message) {
     super(message, null, false, false);
     this.code = code;
   }

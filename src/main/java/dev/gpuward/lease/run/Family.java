@@ -17,7 +17,7 @@ import java.util.TreeSet;
  * The command and its orphans. The command stays in our process group, so that the terminal and the
  * shell treat it as they would without us; this passes on what reaches only us.
  */
-final class Family {
+public final class Family {
   /** The terminal's other stop signals go to the whole group, and stop us as they should. */
   private static final List<Signal> PASSED_ON =
       List.of(
@@ -32,6 +32,9 @@ final class Family {
           Signal.XCPU,
           Signal.WINCH);
 
+  private static final Set<Signal> ENDING = Set.of(Signal.HUP, Signal.INT, Signal.TERM);
+  private static final Set<Signal> HARMLESS = Set.of(Signal.CONT, Signal.TSTP, Signal.WINCH);
+
   /** The Ctrl-Z that stopped the command may reach its handler only after we are continued. */
   private static final long ECHO = 200;
 
@@ -39,14 +42,14 @@ final class Family {
   private final Host proc;
   private final Witness witness;
   private final Set<Integer> bystanders = new TreeSet<>();
-  private OptionalInt command = OptionalInt.empty();
-  private OptionalInt exitCode = OptionalInt.empty();
-  private boolean hasChildren;
+  private Optional<Integer> running = Optional.empty();
+  private OptionalInt outcome = OptionalInt.empty();
+  private OptionalInt dismissal = OptionalInt.empty();
   private boolean isSuspending;
   private boolean sawCtrlC;
   private long resumedAt = Long.MIN_VALUE / 2;
 
-  Family(Host proc, Inheritance inheritance, Mailbox mailbox) throws IOException {
+  public Family(Host proc, Inheritance inheritance, Mailbox mailbox) throws IOException {
     this.mailbox = mailbox;
     this.proc = proc;
     // As after `gpuward run CMD > >(tee log)`, where the shell made tee our child.
@@ -58,7 +61,7 @@ final class Family {
     bystanders.add(witness.pid());
     // The JVM would print its threads, and lets nobody else catch it.
     Signal.QUIT.ignore();
-    Signal.CHLD.handle(() -> mailbox.post(this::reap));
+    Signal.CHLD.handle(() -> mailbox.post(() -> Self.reap(this::changed)));
     for (Signal signal : Signal.values()) {
       if (signal.isIn(inheritance.ignored()) && signal != Signal.CHLD) {
         signal.ignore();
@@ -68,33 +71,32 @@ final class Family {
     }
   }
 
-  Set<Integer> bystanders() {
+  public Set<Integer> bystanders() {
     return bystanders;
   }
 
-  void started(int pid) {
-    command = OptionalInt.of(pid);
+  public void started(int pid) {
+    running = Optional.of(pid);
+    outcome = OptionalInt.empty();
   }
 
   /** The pid of the command while it runs. */
-  Optional<Integer> running() {
-    return command.isPresent() && exitCode.isEmpty()
-        ? Optional.of(command.getAsInt())
-        : Optional.empty();
+  public Optional<Integer> running() {
+    return running;
   }
 
-  boolean hasStarted() {
-    return command.isPresent();
+  /** The exit code of the last command. */
+  public OptionalInt outcome() {
+    return outcome;
   }
 
-  /** The command's, or that of a signal that ended the wait for it. */
-  OptionalInt exitCode() {
-    return exitCode;
+  void forgetCommand() {
+    outcome = OptionalInt.empty();
   }
 
-  /** Whether processes that outlived the command are still with us. */
-  boolean hasStragglers() {
-    return hasChildren;
+  /** The exit code for a signal that has told us to go, so that nothing more is to be started. */
+  public OptionalInt dismissal() {
+    return dismissal;
   }
 
   /** Does the daemon's work where there is none. A pid stays our child's until we reap it. */
@@ -124,7 +126,7 @@ final class Family {
   }
 
   /** A shell breaks off its loop only if Ctrl-C really killed its child. */
-  void dieIfInterrupted() {
+  public void dieIfInterrupted() {
     if (sawCtrlC) {
       Signal.INT.suffer();
     }
@@ -136,37 +138,30 @@ final class Family {
 
   private void caught(Signal signal) {
     boolean wentToGroup = witness.saw(signal);
-    sawCtrlC |= signal == Signal.INT && wentToGroup && exitCode.isEmpty();
     if (signal == Signal.TSTP && Self.now() - resumedAt < ECHO) {
       return;
     }
+    sawCtrlC |= signal == Signal.INT && wentToGroup && outcome.isEmpty();
     isSuspending = signal == Signal.TSTP || (isSuspending && signal != Signal.CONT);
-    Optional<Integer> pid = running();
-    if (pid.isPresent()) {
-      if (!wentToGroup || !Self.sharesGroupWith(pid.get())) {
-        signal.sendTo(pid.get());
-      }
-    } else if (signal == Signal.TSTP) {
-      suspend();
-    } else if (signal != Signal.CONT && signal != Signal.WINCH) {
-      exitCode = OptionalInt.of(exitCode.orElse(128 + signal.number()));
-      hasChildren = false;
+    if (ENDING.contains(signal) || (running.isEmpty() && !HARMLESS.contains(signal))) {
+      dismissal = OptionalInt.of(128 + signal.number());
     }
-  }
-
-  private void reap() {
-    boolean anyLeft = Self.reap(this::changed);
-    hasChildren = anyLeft && command.isPresent();
+    if (running.isPresent() && !(wentToGroup && Self.sharesGroupWith(running.get()))) {
+      signal.sendTo(running.get());
+    } else if (running.isEmpty() && signal == Signal.TSTP) {
+      suspend();
+    }
   }
 
   private void changed(Self.Change change) {
-    if (!running().equals(Optional.of(change.pid()))) {
+    if (!running.equals(Optional.of(change.pid()))) {
       return;
     }
     if (change.stoppedBy().isEmpty()) {
-      exitCode = OptionalInt.of(change.exitCode());
+      running = Optional.empty();
+      outcome = OptionalInt.of(change.exitCode());
       sawCtrlC = change.wasKilledBy(Signal.INT) && (sawCtrlC || witness.saw(Signal.INT));
-      witness.close();
+      dismissal = sawCtrlC ? outcome : dismissal;
     } else if (isSuspending
         || change.stoppedBy().getAsInt() == Signal.TSTP.number()
         || Self.foregroundColumns(2).isPresent()) {

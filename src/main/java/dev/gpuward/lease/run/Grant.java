@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** The cards of a lease, in the order granted. */
-record Grant(List<Granted> cards) {
+public record Grant(List<Granted> cards) {
   private static final List<String> VISIBILITY =
       List.of(
           "CUDA_VISIBLE_DEVICES",
@@ -52,13 +52,16 @@ record Grant(List<Granted> cards) {
     String variable =
         cards.getFirst().vendor() == Vendor.AMD ? "ROCR_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES";
     String ours = variable + "=" + String.join(",", names);
+    cards.forEach(
+        card ->
+            card.contest()
+                .ifPresent(others -> warn.accept(card.label() + " is contested: " + others)));
     var environment = new ArrayList<String>();
     for (String entry : inherited) {
       if (!VISIBILITY.contains(entry.substring(0, Math.max(0, entry.indexOf('='))))) {
         environment.add(entry);
       } else if (!entry.equals(ours)) {
-        warn.accept(
-            "dropped " + entry + ", since the lease chooses the card. Use --gpu to choose.");
+        warn.accept("dropped " + entry + ", since the lease, or --gpu, chooses the card");
       }
     }
     if (names.size() == cards.size()) {

@@ -12,9 +12,11 @@ import java.nio.file.Path;
 import java.util.Base64;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
  * What this process was started with, before a shell and the JVM changed it. The command gets it
@@ -57,6 +59,30 @@ public record Inheritance(
   /** The last words of the command line, which Java decoded with loss. */
   public List<String> lastArguments(int count) {
     return arguments.subList(arguments.size() - count, arguments.size());
+  }
+
+  /** Else whoever is at the other end of a pipe would not see the command close it. */
+  void letGo() throws IOException {
+    for (int descriptor : descriptors) {
+      if (descriptor != 2) {
+        Self.letGo(descriptor);
+      }
+    }
+  }
+
+  /** With these variables set, in place of any of their names. */
+  public Inheritance with(Map<String, String> variables) {
+    return new Inheritance(
+        arguments,
+        Stream.concat(
+                environment.stream()
+                    .filter(entry -> !variables.containsKey(Text.split(entry, '=').getFirst())),
+                variables.entrySet().stream()
+                    .map(variable -> variable.getKey() + "=" + variable.getValue()))
+            .toList(),
+        descriptors,
+        ignored,
+        blocked);
   }
 
   Optional<String> variable(String name) {

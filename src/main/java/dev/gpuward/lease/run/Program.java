@@ -42,7 +42,7 @@ public record Program(String file, List<String> words, Inheritance inheritance) 
   }
 
   /** Returns its pid. */
-  int start(List<String> environment) {
+  public int start(List<String> environment) {
     try {
       return spawn(file, words, environment);
     } catch (SystemError e) {

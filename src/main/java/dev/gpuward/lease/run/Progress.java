@@ -1,5 +1,6 @@
 package dev.gpuward.lease.run;
 
+import dev.gpuward.base.Durations;
 import dev.gpuward.base.Text;
 import dev.gpuward.os.Self;
 import java.io.PrintStream;
@@ -15,14 +16,18 @@ public final class Progress {
   private final boolean isQuiet;
   private String lastSubject = "";
   private int rowsDrawn;
+  private long lastLogged;
 
   public Progress(PrintStream err, boolean isQuiet) {
     this.err = err;
     this.isQuiet = isQuiet;
   }
 
-  /** A log gets a new line only for a new subject, since figures change by the second. */
-  void waiting(String subject, String text) {
+  /**
+   * A log gets a new line only for a new subject or after a minute, since figures change by the
+   * second.
+   */
+  public void waiting(String subject, String text) {
     if (isQuiet) {
       return;
     }
@@ -32,8 +37,9 @@ public final class Progress {
       erase();
       err.print(line);
       rowsDrawn = Math.ceilDiv(line.length(), columns.getAsInt());
-    } else if (!subject.equals(lastSubject)) {
+    } else if (!subject.equals(lastSubject) || Self.now() - lastLogged >= Durations.MINUTE) {
       err.println(line);
+      lastLogged = Self.now();
     }
     lastSubject = subject;
   }
@@ -42,7 +48,8 @@ public final class Progress {
     return !lastSubject.isEmpty();
   }
 
-  void note(String text) {
+  public void note(String text) {
+    lastSubject = "";
     if (!isQuiet) {
       warn(text);
     }

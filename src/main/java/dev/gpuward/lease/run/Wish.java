@@ -10,4 +10,8 @@ import java.util.Optional;
  * @param gpus selectors, which the daemon resolves
  * @param failsClosed whether the command must not run without a daemon
  */
-public record Wish(Terms terms, List<String> gpus, Optional<Integer> count, boolean failsClosed) {}
+public record Wish(Terms terms, List<String> gpus, Optional<Integer> count, boolean failsClosed) {
+  Wish meek(Optional<Long> patience) {
+    return new Wish(terms.meek(patience), gpus, count, failsClosed);
+  }
+}

@@ -19,7 +19,7 @@ import java.util.List;
  * twice. So an idle shell sits in the group with every signal blocked: what is pending there went
  * to all.
  */
-final class Witness implements AutoCloseable {
+final class Witness {
   /**
    * Ignoring a signal discards it. The shell ends when its stdin does, and so never outlives us.
    */
@@ -55,10 +55,5 @@ final class Witness implements AutoCloseable {
       // It has just been killed, and from now on sees nothing.
     }
     return isPending;
-  }
-
-  @Override
-  public void close() {
-    shell.input().close();
   }
 }

@@ -1,208 +1,124 @@
 package dev.gpuward.lease.run;
 
-import dev.gpuward.base.Durations;
-import dev.gpuward.base.JsonObject;
-import dev.gpuward.base.JsonValue;
-import dev.gpuward.base.Text;
 import dev.gpuward.host.Host;
-import dev.gpuward.lease.core.Wait;
-import dev.gpuward.lease.wire.Connection;
+import dev.gpuward.lease.engine.Engine;
+import dev.gpuward.lease.front.Front;
+import dev.gpuward.lease.front.Gate;
 import dev.gpuward.lease.wire.Dialer;
-import dev.gpuward.lease.wire.TermsJson;
 import dev.gpuward.os.Mailbox;
-import dev.gpuward.os.Self;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 
-/** One run of a command in a lease. Losing the daemon neither stops a command nor starts one. */
+/** Runs a command in a lease: once, again after each drain, or whenever its front is asked for. */
 public final class Wrapper {
-  /** A wait shorter than this needs no explanation. */
-  private static final long SILENCE = Durations.SECOND;
+  /** What lasts from one stint to the next. */
+  record Tools(Dialer dialer, Progress progress, Mailbox mailbox, Family family, Gate gate) {}
 
-  /** The daemon gets this long past --wait to refuse with its reasons. */
-  private static final long OVERTIME = 5 * Durations.SECOND;
-
-  private final Wish wish;
-  private final Program program;
-  private final Dialer dialer;
-  private final Progress progress;
-  private final Mailbox mailbox;
+  private final Plan plan;
+  private final Tools tools;
   private final Family family;
-  private final Tether tether;
-  private final long began = Self.now();
-  private Optional<Grant> grant = Optional.empty();
-  private boolean isExplained;
-  private boolean isSettled;
 
-  public Wrapper(Wish wish, Program program, Dialer dialer, Host proc, Progress progress)
-      throws IOException {
-    this.wish = wish;
-    this.program = program;
-    this.dialer = dialer;
-    this.progress = progress;
-    this.mailbox = new Mailbox();
-    this.family = new Family(proc, program.inheritance(), mailbox);
-    this.tether = new Tether(dialer, this::request);
+  public Wrapper(Plan plan, Dialer dialer, Host proc, Progress progress) throws IOException {
+    var mailbox = new Mailbox();
+    this.plan = plan;
+    this.family = new Family(proc, plan.program().inheritance(), mailbox);
+    this.tools =
+        new Tools(
+            dialer,
+            progress,
+            mailbox,
+            family,
+            new Gate(plan.front().isPresent(), () -> mailbox.post(() -> {})));
   }
 
   /** Returns the exit code. */
   public int run() throws IOException {
-    if (!tether.dial()) {
-      runWithoutDaemon();
-    }
-    while (family.exitCode().isEmpty() || awaitsStragglers()) {
-      tether
-          .await(mailbox.poll(), family.hasStarted() ? Long.MAX_VALUE : SILENCE)
-          .forEach(this::hear);
-      if (!family.hasStarted() && family.exitCode().isEmpty()) {
-        if (grant.isPresent()) {
-          startInLease(grant.get());
-        } else {
-          keepWaiting();
-        }
-      }
-    }
-    if (grant.isPresent() && family.hasStragglers() && !isSettled) {
-      family.stopStragglers(wish.terms().grace());
-    }
-    progress.erase();
+    String name = plan.wish().terms().name();
+    plan.engine()
+        .ifPresent(
+            engine ->
+                tools
+                    .progress()
+                    .note(
+                        name
+                            + " is "
+                            + engine.kind()
+                            + " at "
+                            + engine.url()
+                            + ", and is drained between requests (--engine overrides this)"));
+    int code = plan.front().isPresent() ? serve(plan.front().get(), name) : runInTurn(name);
     family.dieIfInterrupted();
-    return family.exitCode().getAsInt();
+    return code;
   }
 
-  /** While the daemon stops them we stay their parent, so that none escapes by forking. */
-  private boolean awaitsStragglers() {
-    return family.hasStragglers() && tether.isConnected() && !isSettled;
-  }
-
-  private JsonObject request() {
-    JsonObject request = TermsJson.write(wish.terms(), Connection.request("acquire"));
-    return request
-        .put(
-            "wait_ms",
-            wish.terms().patience().map(limit -> Math.max(0, limit - (isExplained ? waited() : 0))))
-        .put("gpu", grant.map(Grant::addresses).orElse(wish.gpus()))
-        .put("count", wish.count())
-        .put("bystanders", family.bystanders())
-        .put("running", family.running());
-  }
-
-  private long waited() {
-    return Self.now() - began;
-  }
-
-  private void runWithoutDaemon() throws IOException {
-    if (wish.failsClosed()) {
-      throw new Exit(Exit.NOT_GRANTED, dialer.absence() + ", so nothing was run. " + Dialer.HINT);
-    }
-    progress.warn(
-        dialer.absence()
-            + ", so this runs without a lease"
-            + (wish.gpus().isEmpty() ? "" : ", and --gpu is not applied")
-            + ". "
-            + Dialer.HINT);
-    family.started(program.start(program.inheritance().environment()));
-    letGoOfDescriptors();
-  }
-
-  private void startInLease(Grant cards) throws IOException {
-    if (progress.hasWaited()) {
-      progress.note("granted " + cards.labels() + " after " + Durations.format(waited()));
-    }
-    for (Grant.Granted card : cards.cards()) {
-      card.contest().ifPresent(others -> progress.warn(card.label() + " is contested: " + others));
-    }
-    try {
-      family.started(
-          program.start(cards.place(program.inheritance().environment(), progress::warn)));
-    } finally {
-      tether.send(Connection.request("started").put("pid", family.running()));
-    }
-    letGoOfDescriptors();
-  }
-
-  /** Else whoever is at the other end of a pipe would not see the command close it. */
-  private void letGoOfDescriptors() throws IOException {
-    for (int descriptor : program.inheritance().descriptors()) {
-      if (descriptor != 2) {
-        Self.letGo(descriptor);
-      }
-    }
-  }
-
-  private void keepWaiting() {
-    String silence = tether.isConnected() ? "the daemon has not answered" : "the daemon has gone";
-    if (wish.terms()
-        .patience()
-        .filter(limit -> waited() > limit + (tether.isConnected() ? OVERTIME : 0))
-        .isPresent()) {
-      throw new Exit(Exit.NOT_GRANTED, "not granted: its wait ran out, and " + silence);
-    }
-    if (!tether.isConnected() || (!isExplained && waited() >= 4 * SILENCE)) {
-      progress.waiting(
-          silence,
-          "still waiting, but " + silence + (tether.isConnected() ? "" : ". " + Dialer.HINT));
-    }
-  }
-
-  private void hear(JsonValue message) {
-    switch (message.get("type").text()) {
-      case "waiting" -> explain(message);
-      case "granted" -> grant = Optional.of(Grant.of(message));
-      case "event" ->
-          happened(
-              message.get("event").get("event").text(), message.get("event").get("reason").text());
-      case "error" -> denied(Exit.OWN_ERROR, message.get("message").text());
-      default -> {} // A later daemon may have more to say.
-    }
-  }
-
-  private void explain(JsonValue wait) {
-    String cause = wait.get("cause").text();
-    if (cause.equals(Wait.Cause.SAMPLING.toString())) {
-      return;
-    }
-    isExplained = true;
-    List<String> cards = wait.items("cards").stream().map(JsonValue::text).toList();
-    long count = wait.get("count").whole();
-    long place = wait.get("place").whole();
-    progress.waiting(
-        place + cause + wait.items("blockers").stream().map(JsonValue::whole).toList(),
-        "waiting for "
-            + (count == cards.size()
-                ? Text.and(cards)
-                : "any " + (count == 1 ? "" : count + " ") + "of " + cards.size() + " cards")
-            + ", "
-            + Text.ordinal(place)
-            + " in line: "
-            + wait.get("reason").text());
-  }
-
-  private void happened(String event, String reason) {
-    switch (event) {
-      case "lease.refused", "lease.cancelled" -> denied(Exit.NOT_GRANTED, "not granted: " + reason);
-      case "lease.draining" -> {
-        if (!family.hasStarted()) {
-          throw new Exit(Exit.NOT_GRANTED, "not started: " + reason);
+  private int runInTurn(String name) throws IOException {
+    for (Wish wish = plan.wish(); ; wish = plan.wish().meek(Optional.empty())) {
+      try (var stint = new Stint(plan, wish, tools)) {
+        stint.run();
+        stint.failure().ifPresent(why -> tools.progress().warn(name + " did not start: " + why));
+        Tenancy lease = stint.tenancy();
+        if (!plan.requeues()
+            || !lease.wasDrained()
+            || lease.wasStopped()
+            || family.dismissal().isPresent()) {
+          return family.outcome().orElseGet(() -> family.dismissal().orElseThrow());
         }
-        progress.warn(wish.terms().name() + " is being stopped: " + reason);
       }
-      case "lease.overrun", "lease.strayed" -> progress.note(wish.terms().name() + ": " + reason);
-      case "lease.stuck" -> {
-        progress.warn(wish.terms().name() + " is stuck: " + reason + ". See `gpuward reclaim`.");
-        isSettled = true;
-      }
-      case "lease.freed", "lease.written_off" -> isSettled = true;
-      default -> {}
+      family.forgetCommand();
+      tools.progress().note(name + " is queued again, and will drain nobody");
     }
   }
 
-  private void denied(int code, String why) {
-    if (!family.hasStarted()) {
-      throw new Exit(code, why);
+  private int serve(Front front, String name) throws IOException {
+    front.listen(name, Engine.address(plan.engine().orElseThrow().url()), tools.gate());
+    tools.progress().note("listening at " + front + "; " + name + " starts when it is asked for");
+    while (family.dismissal().isEmpty()) {
+      Optional<Gate.Need> demand = tools.gate().demand();
+      if (demand.isEmpty()) {
+        tools.mailbox().poll().await(Long.MAX_VALUE);
+      } else if (!serveOnce(demand.get() == Gate.Need.WORK, name)) {
+        tools.gate().turnAway(true, "it was stopped");
+        return family.outcome().orElse(Exit.NOT_GRANTED);
+      }
     }
-    progress.warn(wish.terms().name() + " goes on without a lease: " + why);
-    tether.hangUp();
+    return family.dismissal().getAsInt();
+  }
+
+  /**
+   * Returns whether to go on listening. A failure is the waiting requests', and not the front's.
+   */
+  private boolean serveOnce(boolean isForWork, String name) throws IOException {
+    family.forgetCommand();
+    var stint = new Stint(plan, isForWork ? plan.wish() : plan.wish().meek(Optional.of(0L)), tools);
+    try (stint) {
+      stint.run();
+      if (stint.failure().isPresent()) {
+        throw new Exit(Exit.OWN_ERROR, stint.failure().get());
+      }
+      if (family.outcome().isPresent()
+          && !stint.tenancy().wasDrained()
+          && family.dismissal().isEmpty()) {
+        tools
+            .progress()
+            .warn(
+                name
+                    + " exited with code "
+                    + family.outcome().getAsInt()
+                    + ", and starts again when it is asked for");
+      }
+    } catch (Exit exit) {
+      boolean wasOnlyBusy = !isForWork && exit.code() == Exit.NOT_GRANTED;
+      if (!wasOnlyBusy) {
+        tools.progress().warn(name + " did not start: " + exit.getMessage());
+      }
+      tools
+          .gate()
+          .turnAway(
+              !wasOnlyBusy,
+              wasOnlyBusy
+                  ? "another program has the card, and only work takes it back"
+                  : String.valueOf(exit.getMessage()));
+    }
+    return !stint.tenancy().wasStopped();
   }
 }

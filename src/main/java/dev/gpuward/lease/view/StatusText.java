@@ -79,8 +79,16 @@ public final class StatusText {
               lease.get("state").text()
                   + " "
                   + age(lease)
+                  + lease
+                      .find("activity")
+                      .filter(_ -> lease.get("state").text().equals("active"))
+                      .map(mood -> ", " + mood.text())
+                      .orElse("")
                   + (lease.isSet("orphaned") ? ", orphaned" : ""),
-              lease.get("priority").text() + (lease.isSet("pinned") ? ", pinned" : ""),
+              lease.get("priority").text()
+                  + (lease.isSet("pinned") && !lease.get("priority").text().equals("hold")
+                      ? ", pinned"
+                      : ""),
               size(lease),
               held(lease),
               lease.find("pid").map(pid -> Long.toString(pid.whole())).orElse("-"),
@@ -93,7 +101,7 @@ public final class StatusText {
                 user.get("program").text()
                     + user.find("container").map(id -> " in " + id.text()).orElse(""),
                 card.get("label").text(),
-                "no lease",
+                user.find("claim").map(claim -> "claimed by " + claim.text()).orElse("no lease"),
                 "",
                 "",
                 held(user),

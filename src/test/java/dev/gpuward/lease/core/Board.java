@@ -22,7 +22,7 @@ final class Board {
   record Lingering(Job job, Memory bytes, long until) {}
 
   /** A reading, when it began in the order of all that happens, and when it was delivered. */
-  record Answer(Optional<Sample> sample, long began, long at) {}
+  record Answer(Optional<Sample> sample, boolean isAway, long began, long at) {}
 
   final Card card;
   final List<Lingering> lingering = new ArrayList<>();
@@ -30,6 +30,10 @@ final class Board {
   Sample.Ram ram = new Sample.Ram(Optional.of(16 * GIB), Optional.of(0.0));
   boolean fails;
   boolean hangs;
+  boolean isOnVfio;
+
+  /** When a passthrough last had it, in the order of all that happens. */
+  long lastLent;
 
   /** Null while no sample is under way, or none has been delivered to this daemon. */
   Answer pending;
@@ -77,7 +81,7 @@ final class Board {
 
   Optional<Sample> read(Collection<Task> tasks) {
     Memory used = used(tasks);
-    if (fails || used.exceeds(total(), 0)) {
+    if (fails || isOnVfio || used.exceeds(total(), 0)) {
       return Optional.empty();
     }
     var users = new HashMap<ProcessId, Sample.User>();

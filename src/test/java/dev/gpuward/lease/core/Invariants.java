@@ -20,6 +20,8 @@ final class Invariants {
   private final Set<Long> open = new HashSet<>();
   private final Map<Long, Long> grantedAt = new HashMap<>();
   private final Map<Long, Long> stoppedAt = new HashMap<>();
+  private final Map<Long, Long> askedToYieldAt = new HashMap<>();
+  private final Set<Long> parked = new HashSet<>();
   private long lastEvent;
   private long lastLease;
 
@@ -47,6 +49,15 @@ final class Invariants {
         signalled(send);
       } else if (effect instanceof Effect.Read read) {
         require(world.board(read.card()).pending == null, "a card has one sample under way", read);
+        require(
+            step.state().holders().stream()
+                .noneMatch(
+                    lease ->
+                        lease.role() == Role.PASSTHROUGH
+                            && lease.cards().contains(read.card())
+                            && !lease.stage().hasEnded()),
+            "a card that is lent is not read",
+            read);
       }
     }
     require(
@@ -57,6 +68,26 @@ final class Invariants {
       require(
           lease.shares().size() == (lease.is(Stage.WAITING) ? 0 : lease.request().count()),
           "a lease has all of its cards or none",
+          lease);
+      require(
+          !(lease.is(Stage.PARKING) || lease.is(Stage.RESUMING))
+              || world.now - lease.phase().since() < 120_000,
+          "a park or a resume ends within its limit",
+          lease);
+      require(
+          !lease.turn().mustStop()
+              || !Set.of(Stage.ACTIVE, Stage.PARKING, Stage.PARKED, Stage.RESUMING)
+                  .contains(lease.stage()),
+          "a stop is never forgotten",
+          lease);
+      require(
+          !lease.is(Stage.RESUMING) || !parked.contains(lease.id()),
+          "a resume follows its grant",
+          lease);
+      require(
+          !lease.stage().isParked()
+              || lease.cards().stream().noneMatch(card -> world.board(card).card.isApu()),
+          "nothing parks on an APU",
           lease);
       if (input instanceof Input.Sampled(var card, var sample)
           && before.lease(lease.id()).filter(old -> old.shares().containsKey(card)).isPresent()) {
@@ -89,7 +120,28 @@ final class Invariants {
         require(job.isConnected, "nothing is granted to a client that is not there", event);
         event.cards().forEach(card -> granted(job, world.board(card)));
         grantedAt.put(id, world.now);
+        parked.remove(id);
       }
+      case UNPARKED -> {
+        parked.remove(id);
+        grantedAt.put(id, world.now);
+      }
+      case PARKED -> {
+        parked.add(id);
+        event.cards().forEach(card -> parked(job, world.board(card), event));
+      }
+      case YIELDED -> {
+        boolean isUrgent =
+            world.state.lease(id).filter(lease -> lease.turn().mustStop()).isPresent()
+                || before.leases().values().stream().anyMatch(lease -> lease.role().isHold());
+        require(
+            job.mood == Report.IDLE
+                || world.now - askedToYieldAt.get(id) >= (isUrgent ? 30_000 : 300_000),
+            "a busy engine has until its limit",
+            event);
+        stoppedAt.put(id, world.now);
+      }
+      case EVICTED -> stoppedAt.putIfAbsent(id, world.now);
       case REATTACHED -> {
         if (world.state.lease(id).filter(lease -> !lease.is(Stage.WAITING)).isPresent()
             && grantedAt.putIfAbsent(id, world.now) == null) {
@@ -100,15 +152,29 @@ final class Invariants {
         }
       }
       case DRAINING -> {
-        stoppedAt.putIfAbsent(id, world.now);
-        if (!(input instanceof Input.Stop stop && stop.lease() == id)) {
+        askedToYieldAt.put(id, world.now);
+        if (job.role != Role.ENGINE
+            || world.state.lease(id).filter(lease -> lease.is(Stage.YIELDING)).isEmpty()) {
+          stoppedAt.putIfAbsent(id, world.now);
+        }
+        require(
+            event.reason().matches("(drained for|stopped by|it did not|it took memory) .*"),
+            "a drain has a cause",
+            event);
+        if (event.reason().startsWith("drained for")) {
           drained(job, event, before);
         }
       }
       case RELEASED -> stoppedAt.putIfAbsent(id, world.now);
-      case FREED -> event.cards().forEach(card -> freed(job, world.board(card), event));
+      case FREED ->
+          event.cards().stream()
+              .filter(_ -> !job.role.isHold())
+              .forEach(card -> freed(job, world.board(card), event));
       case WRITTEN_OFF ->
-          require(job.tasks.isEmpty(), "a lease is not written off while a member lives", event);
+          require(
+              job.tasks.isEmpty() || job.role == Role.PASSTHROUGH,
+              "a lease is not written off while a member lives",
+              event);
       default -> {}
     }
     if (event.kind().isFinal()) {
@@ -125,7 +191,9 @@ final class Invariants {
         "a grant needs a valid, fresh sample",
         job);
     Sample sample = answer.sample().get();
+    require(answer.began() > board.lastLent, "a card that was lent needs a new sample", job);
     long promised = 0;
+    long residuals = 0;
     for (Job other : world.jobs) {
       Optional<Lease> lease =
           world
@@ -139,6 +207,14 @@ final class Invariants {
       if (other.equals(job) || (lease.isEmpty() && !runsThere)) {
         continue;
       }
+      if (parked.contains(other.lease) && lease.isPresent()) {
+        residuals += sample.heldBy(lease.get().members().all()).vram();
+        require(
+            job.role != Role.PASSTHROUGH && (job.needs.isPresent() || residuals <= 2 * GIB),
+            "only small residuals stay beside a whole card",
+            job + " and " + other);
+        continue;
+      }
       boolean isStuck = lease.filter(held -> held.is(Stage.STUCK)).isPresent();
       require(
           job.needs.isPresent() && (other.needs.isPresent() || isStuck),
@@ -149,10 +225,15 @@ final class Invariants {
       promised += isStuck ? 0 : Math.max(0, other.needs.orElse(0L) - allocated);
     }
     require(
-        job.needs.isEmpty() || job.needs.get() <= sample.free() - world.policy.reserve() - promised,
+        job.needs.isEmpty()
+            || job.needs.get()
+                <= sample.free()
+                    + sample.heldBy(job.tasks.stream().map(task -> task.id).toList()).vram()
+                    - world.policy.reserve()
+                    - promised,
         "a size fits beside what is promised",
         job);
-    if (board.card.isApu()) {
+    if (board.card.isApu() && !job.role.isHold()) {
       require(job.needs.isEmpty(), "an APU has no sized lease", job);
       require(
           sample.used().gtt() < sample.total().gtt()
@@ -165,25 +246,43 @@ final class Invariants {
 
   private void drained(Job victim, Event event, State before) {
     require(!victim.pinned, "a pinned lease is never drained", event);
+    Job waiter =
+        world.jobs.stream()
+            .filter(job -> event.reason().startsWith("drained for " + job.name + " "))
+            .findAny()
+            .orElseThrow();
+    Lease lease = before.lease(victim.lease).orElseThrow();
     require(
-        world.now - grantedAt.get(victim.lease) >= world.policy.minimumTurn(),
+        waiter.role.isHold()
+            || world.now - grantedAt.get(victim.lease) >= world.policy.minimumTurn(),
         "a minimum turn is kept",
         event);
+    boolean isLongIdle =
+        lease.turn().mood() == Report.IDLE && world.now - lease.turn().moodSince() >= 300_000;
     require(
-        world.jobs.stream()
-            .anyMatch(
-                waiter ->
-                    event.reason().startsWith("drained for " + waiter.name + " ")
-                        && waiter.isConnected
-                        && waiter.priority.compareTo(victim.priority) < 0
-                        && before
-                            .lease(victim.lease)
-                            .filter(lease -> lease.members().all().contains(waiter.client))
-                            .isEmpty()
-                        && waiter.candidates.stream()
-                            .anyMatch(board -> event.cards().contains(board.address()))),
-        "only a higher waiter for the same card drains",
-        event + " in " + before.leases().keySet());
+        waiter.priority.compareTo(victim.priority) < 0
+            || (victim.role == Role.ENGINE && (waiter.priority == victim.priority || isLongIdle)),
+        "only a higher class drains a job, or an equal one an engine",
+        event);
+    require(
+        waiter.isConnected
+            && !lease.members().all().contains(waiter.client)
+            && waiter.candidates.stream()
+                .anyMatch(board -> event.cards().contains(board.address())),
+        "only a waiter for the same card drains",
+        event);
+  }
+
+  private void parked(Job job, Board board, Event event) {
+    Board.Answer answer = board.delivered;
+    require(
+        answer != null && answer.sample().isPresent() && answer.began() > job.lastParkReply,
+        "a park's proof is a sample begun after its reply",
+        event);
+    require(
+        job.isTainted || board.leftBy(job).most() <= 256 * MIB,
+        "a parked engine's memory is back",
+        event);
   }
 
   private void freed(Job job, Board board, Event event) {

@@ -1,9 +1,12 @@
 package dev.gpuward.lease.core;
 
+import static dev.gpuward.base.Sizes.MIB;
+
 import dev.gpuward.os.Signal;
 import dev.gpuward.system.ProcessId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** A simulated wrapper and its command: what it asks, and what became of it. */
@@ -20,6 +23,18 @@ final class Job {
 
   /** The job whose command started this one, or null. */
   Job outer;
+
+  Role role = Role.JOB;
+  boolean parks;
+
+  /** What an engine is doing, whether it answers, and what a park leaves on the card. */
+  Report mood = Report.IDLE;
+
+  boolean answers = true;
+  long residual = 512 * MIB;
+  long answeredStep = -1;
+  long lastParkReply;
+  int resumeCalls;
 
   long lease;
   boolean isConnected;
@@ -64,6 +79,19 @@ final class Job {
     return this;
   }
 
+  Job playing(Role chosen) {
+    role = chosen;
+    priority = role.isHold() ? Priority.HOLD : priority;
+    needs = role.isHold() ? Optional.empty() : needs;
+    pinned |= role.isHold();
+    return this;
+  }
+
+  Job parking() {
+    parks = true;
+    return playing(Role.ENGINE);
+  }
+
   Job pin() {
     pinned = true;
     return this;
@@ -75,16 +103,19 @@ final class Job {
   }
 
   Terms terms() {
-    return new Terms(
-        name,
-        priority,
-        needs,
-        pinned,
-        waitsIfContested,
-        patience,
-        Signal.TERM,
-        Terms.DEFAULT_GRACE,
-        Conduct.of(Role.JOB));
+    var conduct = new Conduct(role, parks, Optional.empty(), false, Map.of());
+    return role.isHold()
+        ? Terms.ofHold(name, conduct, patience)
+        : new Terms(
+            name,
+            priority,
+            needs,
+            pinned,
+            waitsIfContested,
+            patience,
+            Signal.TERM,
+            Terms.DEFAULT_GRACE,
+            conduct);
   }
 
   boolean isRunning() {

@@ -216,7 +216,7 @@ class QueueTest {
 
   @Test
   void anAllowedDesktopIsCountedButContestsNothing() {
-    var desktop = new World(new Policy(0, 0, 30_000, false, List.of("prog*")), card);
+    var desktop = new World(new Policy(0, 0, 30_000, false, List.of("prog*"), 0), card);
     desktop.spawn(null).holds(card, 4 * GIB);
     Job whole = desktop.run(desktop.job("whole", card));
     assertThat(whole.last().reason()).doesNotContain("contested");

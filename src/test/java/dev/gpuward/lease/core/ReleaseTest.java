@@ -154,7 +154,7 @@ class ReleaseTest {
 
   @Test
   void aStrictDaemonWritesOffOnlyOnReclaim() {
-    world = new World(new Policy(0, 0, 30_000, true, List.of()), card);
+    world = new World(new Policy(0, 0, 30_000, true, List.of(), 0), card);
     Job holder = holding(8 * GIB, 0);
     card.hidden = Memory.ofVram(2 * GIB);
     world.pass(7000);
@@ -194,6 +194,22 @@ class ReleaseTest {
     world.pass(19_000);
 
     assertThat(second.last().kind()).isEqualTo(RELEASED);
+  }
+
+  @Test
+  void whatANeighbourStillHasToFreeIsNoPartOfANewBaseline() {
+    Job leaving = world.run(world.job("leaving", card).needing(4 * GIB));
+    leaving.main.holds(card, 4 * GIB).lag = 3000;
+    world.pass(1500);
+    world.exit(leaving.main);
+    Job next = world.run(world.job("next", card).needing(4 * GIB));
+    next.main.holds(card, 4 * GIB).lag = 20_000;
+    world.pass(1000);
+
+    world.exit(next.main);
+    world.pass(19_000);
+
+    assertThat(next.last().kind()).isEqualTo(RELEASED);
   }
 
   @Test

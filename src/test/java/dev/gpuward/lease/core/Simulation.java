@@ -33,7 +33,12 @@ final class Simulation {
     hasHiddenChanges = random.nextBoolean();
     var policy =
         new Policy(
-            random.nextInt(2) * GIB, random.nextInt(3) * 5000L, 30_000, chance(6), List.of());
+            random.nextInt(2) * GIB,
+            random.nextInt(3) * 5000L,
+            30_000,
+            chance(6),
+            List.of(),
+            2 * GIB);
     world =
         new World(
             policy,
@@ -69,7 +74,7 @@ final class Simulation {
     if (!world.isUp() && chance(4)) {
       restart();
     }
-    switch (random.nextInt(24)) {
+    switch (random.nextInt(27)) {
       case 0 -> arrive();
       case 1, 2, 3, 4, 5, 6 -> world.deliver(pick(world.boards));
       case 7, 8 -> some(world.jobs, this::start);
@@ -79,6 +84,8 @@ final class Simulation {
       case 15 -> world.count();
       case 16 -> some(world.jobs.stream().filter(world::wouldDial).toList(), world::dial);
       case 17 -> fault();
+      case 18, 19 -> some(world.jobs, world::attend);
+      case 20 -> some(world.jobs.stream().filter(job -> job.role != Role.JOB).toList(), this::use);
       default -> passTime();
     }
   }
@@ -109,18 +116,50 @@ final class Simulation {
     job.patience = chance(5) ? Optional.of((long) random.nextInt(20_000)) : Optional.empty();
     job.pinned = chance(8);
     job.waitsIfContested = chance(6);
-    if (chance(8)) {
+    job.playing(
+        pick(
+            List.of(
+                Role.JOB,
+                Role.JOB,
+                Role.JOB,
+                Role.ENGINE,
+                Role.ENGINE,
+                Role.ENGINE,
+                Role.ENGINE,
+                chance(2) ? Role.HOLD : Role.PASSTHROUGH)));
+    job.parks = job.role == Role.ENGINE && !chance(3);
+    job.residual = random.nextInt(7) * 512 * MIB;
+    if (job.role.isHold()) {
+      job.any(job.candidates.size());
+    } else if (chance(8)) {
       some(
-          world.jobs.stream().filter(other -> other.isRunning() && other.lease != 0).toList(),
+          world.jobs.stream()
+              .filter(other -> other.isRunning() && other.lease != 0 && other.role == Role.JOB)
+              .toList(),
           job::within);
     }
-    if (!world.isUp()) {
+    if (!world.isUp() && !job.role.isHold()) {
       job.cards = job.candidates.subList(0, job.count);
       job.main = world.spawn(job);
       job.isLate = true;
       taintAll();
     }
     world.dial(job);
+  }
+
+  /** Requests come only while an engine is active, as behind a front. */
+  private void use(Job job) {
+    Stage stage = world.state.lease(job.lease).map(Lease::stage).orElse(Stage.WAITING);
+    if (job.role == Role.HOLD && chance(4)) {
+      world.killClient(job);
+    } else if (job.role == Role.PASSTHROUGH && job.isRunning()) {
+      job.cards.forEach(board -> board.isOnVfio = true);
+    } else if (stage.isParked() && job.isConnected) {
+      world.step(new Input.Reported(job.lease, chance(4) ? Report.UNWANTED : Report.WANTED, 0));
+    } else {
+      job.mood = stage == Stage.ACTIVE && job.isConnected && chance(2) ? Report.BUSY : Report.IDLE;
+      job.answers = !chance(10);
+    }
   }
 
   private void start(Job job) {
@@ -136,6 +175,16 @@ final class Simulation {
     if (task.job == null) {
       task.holds(pick(world.boards), random.nextInt(4) * GIB);
       return;
+    }
+    Optional<Stage> stage = world.state.lease(task.job.lease).map(Lease::stage);
+    boolean isAsleep =
+        task.job.role == Role.ENGINE
+            && stage.filter(now -> now != Stage.ACTIVE && now != Stage.YIELDING).isPresent();
+    if (task.job.role.isHold() || (isAsleep && !(hasHiddenChanges && chance(20)))) {
+      return;
+    }
+    if (isAsleep) {
+      taintAll();
     }
     boolean strays = hasHiddenChanges && chance(30);
     Board board = pick(strays ? world.boards : task.job.cards);
@@ -185,7 +234,8 @@ final class Simulation {
       case 9 ->
           board.ram =
               new Sample.Ram(
-                  Optional.of(random.nextInt(5) * GIB).filter(_ -> !chance(4)),
+                  Optional.of(random.nextInt(5) * (chance(2) ? 3 : 1) * GIB)
+                      .filter(_ -> !chance(4)),
                   Optional.of(random.nextDouble(20)));
       case 10 -> {
         if (world.tasks.stream().filter(task -> task.job == null).count() < 2) {
@@ -217,6 +267,7 @@ final class Simulation {
 
   private void heal(Board board) {
     board.fails = false;
+    board.isOnVfio = false;
     board.hangs = false;
     board.ram = new Sample.Ram(Optional.of(16 * GIB), Optional.empty());
   }
@@ -296,6 +347,10 @@ final class Simulation {
         }
       }
       world.jobs.forEach(job -> world.step(new Input.Reclaim(job.lease)));
+      world.jobs.stream()
+          .filter(job -> job.role == Role.HOLD && job.mayStart)
+          .toList()
+          .forEach(world::killClient);
       world.advance(1000);
       world.pass(100);
     }

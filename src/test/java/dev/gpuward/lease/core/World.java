@@ -150,10 +150,48 @@ final class World {
       jobs.stream().filter(this::wouldDial).toList().forEach(this::dial);
       boards.forEach(this::deliver);
       List.copyOf(jobs).forEach(this::startIfGranted);
+      List.copyOf(jobs).forEach(this::attend);
       List.copyOf(tasks).stream().filter(Task::isDoomed).forEach(this::exit);
       count();
       step(new Input.Tick());
     }
+  }
+
+  /** Does what an engine's wrapper would do next. */
+  void attend(Job job) {
+    Lease lease =
+        state
+            .lease(job.lease)
+            .filter(
+                _ -> job.isConnected && job.isRunning() && job.role == Role.ENGINE && job.answers)
+            .orElse(null);
+    if (lease == null) {
+      return;
+    }
+    long number = lease.phase().step();
+    if (lease.is(Stage.ACTIVE) || (lease.is(Stage.YIELDING) && job.mood != Report.IDLE)) {
+      step(new Input.Reported(job.lease, job.mood, number));
+    } else if (!lease.stage().isParked()
+        && number != job.answeredStep
+        && !lease.park().hasReplied()) {
+      job.answeredStep = number;
+      if (lease.is(Stage.PARKING)) {
+        job.tasks.forEach(task -> shrink(task, task.equals(job.main) ? job.residual : 0));
+        job.lastParkReply = ++moment;
+      }
+      job.resumeCalls += lease.is(Stage.RESUMING) ? 1 : 0;
+      step(new Input.Reported(job.lease, Report.DONE, number));
+    }
+  }
+
+  private void shrink(Task task, long kept) {
+    task.memory.replaceAll(
+        (board, bytes) -> {
+          board.lingering.add(
+              new Board.Lingering(task.job, bytes.minus(Memory.ofVram(kept)), now + task.lag));
+          return bytes.min(Memory.ofVram(kept));
+        });
+    advance(0);
   }
 
   boolean wouldDial(Job job) {
@@ -174,7 +212,12 @@ final class World {
   }
 
   boolean launch(Job job) {
-    boolean starts = job.mayStart && job.clientLives && job.main == null && !job.isOver();
+    boolean starts =
+        job.mayStart
+            && job.clientLives
+            && job.main == null
+            && !job.isOver()
+            && job.role != Role.HOLD;
     if (starts) {
       job.main = spawn(job);
     }
@@ -193,14 +236,19 @@ final class World {
       count();
     }
     if (isUp && board.pending != null && !board.hangs) {
-      board.delivered = new Board.Answer(board.pending.sample(), board.pending.began(), now);
+      board.delivered =
+          new Board.Answer(
+              board.pending.sample(), board.pending.isAway(), board.pending.began(), now);
       board.pending = null;
       step(
           board
               .delivered
               .sample()
               .<Input>map(sample -> new Input.Sampled(board.address(), sample))
-              .orElse(new Input.Unreadable(board.address(), "it is broken")));
+              .orElse(
+                  board.delivered.isAway()
+                      ? new Input.Away(board.address(), "its audio is on vfio-pci")
+                      : new Input.Unreadable(board.address(), "it is broken")));
     }
   }
 
@@ -208,6 +256,9 @@ final class World {
     isCountDue = false;
     for (Lease lease : state.leases().values()) {
       Job job = jobOf(lease.id()).orElseThrow();
+      if (job.role == Role.PASSTHROUGH && lease.is(Stage.ACTIVE) && job.isRunning()) {
+        job.cards.forEach(board -> board.lastLent = ++moment);
+      }
       if (!lease.is(Stage.WAITING) || !job.isConnected) {
         Set<ProcessId> found = job.tasks.stream().map(task -> task.id).collect(toSet());
         step(
@@ -266,7 +317,8 @@ final class World {
               .forEach(task -> task.signals.add(send.signal()));
       case Effect.Read read ->
           board(read.card()).pending =
-              new Board.Answer(board(read.card()).read(tasks), ++moment, 0);
+              new Board.Answer(
+                  board(read.card()).read(tasks), board(read.card()).isOnVfio, ++moment, 0);
       case Effect.Announce _, Effect.Rest _ -> {}
     }
   }

@@ -10,11 +10,15 @@ import dev.gpuward.host.Host;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Question;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.lease.core.Conduct;
 import dev.gpuward.lease.core.Effect;
 import dev.gpuward.lease.core.Lease;
 import dev.gpuward.lease.core.Members;
 import dev.gpuward.lease.core.Memory;
+import dev.gpuward.lease.core.Request;
+import dev.gpuward.lease.core.Role;
 import dev.gpuward.lease.core.Sample;
+import dev.gpuward.lease.core.Terms;
 import dev.gpuward.survey.sample.Model;
 import dev.gpuward.survey.sample.Sketch;
 import dev.gpuward.system.ProcessId;
@@ -80,7 +84,7 @@ class AmdProbeTest {
   static Lease leaseOf(ProcessId member) {
     return new Lease(
         1,
-        null,
+        new Request(Terms.ofHold("member", Conduct.of(Role.HOLD), Optional.empty()), List.of(), 1),
         null,
         null,
         Map.of(),

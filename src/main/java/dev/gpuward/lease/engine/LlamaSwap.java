@@ -1,0 +1,51 @@
+package dev.gpuward.lease.engine;
+
+import dev.gpuward.base.JsonValue;
+import dev.gpuward.lease.core.Report;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** llama-swap, a proxy that starts other servers. */
+record LlamaSwap(Http http) implements Adapter {
+  @Override
+  public boolean isReady() throws IOException {
+    return http.get("/running").status() == 200;
+  }
+
+  @Override
+  public Report load() throws IOException {
+    var loads = new ArrayList<Report>();
+    for (JsonValue model : running()) {
+      // To ask one that is not ready would start it.
+      loads.add(
+          model.get("state").text().equals("ready")
+              ? LlamaCpp.slots(
+                  http, "/upstream/" + Http.escape(model.get("model").text()) + "/slots")
+              : Report.BUSY);
+    }
+    return LlamaCpp.busiest(loads);
+  }
+
+  /** A look through the proxy counts as a use, and would keep a model from ever expiring. */
+  @Override
+  public Report routineLoad() throws IOException {
+    return running().isEmpty() ? Report.IDLE : Report.SILENT;
+  }
+
+  @Override
+  public Optional<Boolean> isLoaded() throws IOException {
+    return Optional.of(!running().isEmpty());
+  }
+
+  @Override
+  public void unload() throws IOException {
+    Http.Reply reply = http.post("/api/models/unload");
+    (reply.isMissing() ? http.get("/unload") : reply).ok();
+  }
+
+  private List<JsonValue> running() throws IOException {
+    return http.get("/running").json().get("running").items();
+  }
+}

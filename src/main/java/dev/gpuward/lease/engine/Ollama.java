@@ -1,0 +1,45 @@
+package dev.gpuward.lease.engine;
+
+import dev.gpuward.base.JsonObject;
+import dev.gpuward.lease.core.Report;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** Ollama never says that it is busy, but its unload waits for requests and so is the boundary. */
+record Ollama(Http http) implements Adapter {
+  @Override
+  public boolean isReady() throws IOException {
+    return http.get("/api/ps").status() == 200;
+  }
+
+  @Override
+  public Report load() throws IOException {
+    return onCard().isEmpty() ? Report.IDLE : Report.SILENT;
+  }
+
+  @Override
+  public boolean isAtBoundary() throws IOException {
+    unload();
+    return onCard().isEmpty();
+  }
+
+  @Override
+  public Optional<Boolean> isLoaded() throws IOException {
+    return Optional.of(!onCard().isEmpty());
+  }
+
+  @Override
+  public void unload() throws IOException {
+    for (String model : onCard()) {
+      http.post("/api/generate", new JsonObject().put("model", model).put("keep_alive", 0)).ok();
+    }
+  }
+
+  private List<String> onCard() throws IOException {
+    return http.get("/api/ps").json().get("models").items().stream()
+        .filter(model -> model.find("size_vram").filter(bytes -> bytes.whole() == 0).isEmpty())
+        .map(model -> model.get("name").text())
+        .toList();
+  }
+}

@@ -1,0 +1,82 @@
+package dev.gpuward.lease.front;
+
+import dev.gpuward.base.Durations;
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.Numbers;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+
+/**
+ * Accepts an engine's connections.
+ *
+ * @param patience how long a request may wait for the engine
+ */
+public record Front(InetSocketAddress address, long patience) {
+  public static final long USUAL_PATIENCE = 10 * Durations.MINUTE;
+
+  private static final int MOST_CONNECTIONS = 4 * Gate.MOST_WAITING;
+
+  /** PORT on loopback, or HOST:PORT. An error calls the text by {@code name}. */
+  public static InetSocketAddress parse(String name, String text) {
+    int colon = text.lastIndexOf(':');
+    int port =
+        Numbers.natural(text.substring(colon + 1))
+            .filter(number -> number > 0 && number <= 0xffff)
+            .orElseThrow(() -> new Failure(name + " " + text + " is not a port, or HOST:PORT"));
+    return colon <= 0
+        ? new InetSocketAddress(InetAddress.getLoopbackAddress(), port)
+        : new InetSocketAddress(text.substring(0, colon), port);
+  }
+
+  /** Serves for as long as this process lives. */
+  public void listen(String name, InetSocketAddress engine, Gate gate) {
+    try {
+      var listener = new ServerSocket();
+      listener.bind(address, MOST_CONNECTIONS);
+      Thread.ofPlatform()
+          .daemon()
+          .name("front")
+          .start(
+              () ->
+                  accept(
+                      listener,
+                      client -> new Passage(name, client, engine, gate, patience).serve()));
+    } catch (IOException e) {
+      throw Failure.of("cannot listen at " + this, e);
+    }
+  }
+
+  private static void accept(ServerSocket listener, Consumer<Socket> serve) {
+    var room = new Semaphore(MOST_CONNECTIONS);
+    while (true) {
+      room.acquireUninterruptibly();
+      try {
+        Socket client = listener.accept();
+        Thread.startVirtualThread(
+            () -> {
+              try {
+                serve.accept(client);
+              } finally {
+                room.release();
+              }
+            });
+      } catch (IOException _) {
+        // Out of descriptors: the connection stays in the backlog until some are back.
+        room.release();
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
+      }
+    }
+  }
+
+  @Override
+  public String toString() {
+    return address.getHostString() + ":" + address.getPort();
+  }
+}

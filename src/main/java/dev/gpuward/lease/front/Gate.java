@@ -1,0 +1,133 @@
+package dev.gpuward.lease.front;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** Where requests wait for an engine, and are counted while it serves them. */
+public final class Gate {
+  static final int MOST_WAITING = 256;
+
+  public enum Opening {
+    CLOSED,
+    /** A parked engine can still say what it has. */
+    QUIET_ONLY,
+    OPEN
+  }
+
+  /** What a request is to the engine. */
+  public enum Need {
+    /** It may take the card from another holder. */
+    WORK,
+    /** A look, such as for the list of models. It takes only a card that is free. */
+    QUIET,
+    /** A quiet WebSocket, which lasts as long as a page is open and so cannot be waited for. */
+    FEED
+  }
+
+  /** One request. Its fate is empty once it is let in, or else says why it never will be. */
+  record Ticket(Need need, CompletableFuture<Optional<String>> fate) {}
+
+  private final boolean isFronted;
+  private final Runnable onDemand;
+  private final List<Ticket> waiting = new ArrayList<>();
+  private final List<Ticket> inside = new ArrayList<>();
+  private Opening opening = Opening.CLOSED;
+  private boolean wasUsed;
+  private String reason = "it is starting";
+
+  /** {@code onDemand} is run when a request begins or ceases to wait. */
+  public Gate(boolean isFronted, Runnable onDemand) {
+    this.isFronted = isFronted;
+    this.onDemand = onDemand;
+  }
+
+  /** For an engine whose requests go straight to it. */
+  public static Gate unused() {
+    return new Gate(false, () -> {});
+  }
+
+  public boolean isFronted() {
+    return isFronted;
+  }
+
+  public synchronized void set(Opening next) {
+    opening = next;
+    if (waiting.removeIf(this::letIn)) {
+      onDemand.run();
+    }
+  }
+
+  /** Whether a request is in progress that a drain must wait for. */
+  public synchronized boolean isEmpty() {
+    return inside.stream().allMatch(ticket -> ticket.need() == Need.FEED);
+  }
+
+  /** Whether it has had work since this was last asked. */
+  public synchronized boolean wasUsed() {
+    boolean result = wasUsed;
+    wasUsed = inside.stream().anyMatch(ticket -> ticket.need() == Need.WORK);
+    return result;
+  }
+
+  /** The most that any waiting request needs. */
+  public synchronized Optional<Need> demand() {
+    return waiting.stream().map(Ticket::need).min(Comparator.naturalOrder());
+  }
+
+  /** Why requests wait, for those that give up. */
+  public synchronized void explain(String why) {
+    reason = why;
+  }
+
+  /** Turns away all that wait, or only those that are not work. */
+  public synchronized void turnAway(boolean workToo, String why) {
+    waiting.removeIf(
+        ticket ->
+            (workToo || ticket.need() != Need.WORK) && ticket.fate().complete(Optional.of(why)));
+  }
+
+  synchronized boolean isOpen() {
+    return opening == Opening.OPEN;
+  }
+
+  synchronized String reason() {
+    return reason;
+  }
+
+  synchronized Ticket join(Need need) {
+    var ticket = new Ticket(need, new CompletableFuture<>());
+    if (letIn(ticket)) {
+      return ticket;
+    }
+    if (waiting.size() >= MOST_WAITING) {
+      ticket
+          .fate()
+          .complete(Optional.of(MOST_WAITING + " requests are waiting already: " + reason));
+    } else {
+      waiting.add(ticket);
+      onDemand.run();
+    }
+    return ticket;
+  }
+
+  synchronized void leave(Ticket ticket) {
+    inside.remove(ticket);
+    if (waiting.remove(ticket)) {
+      onDemand.run();
+    }
+  }
+
+  private boolean letIn(Ticket ticket) {
+    boolean mayPass =
+        opening == Opening.OPEN || (opening == Opening.QUIET_ONLY && ticket.need() != Need.WORK);
+    if (mayPass) {
+      inside.add(ticket);
+      wasUsed |= ticket.need() == Need.WORK;
+      ticket.fate().complete(Optional.empty());
+    }
+    return mayPass;
+  }
+}

@@ -1,0 +1,75 @@
+package dev.gpuward.lease.run;
+
+import dev.gpuward.base.Durations;
+import dev.gpuward.base.Text;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.lease.engine.Launch;
+import dev.gpuward.os.Child;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+
+/**
+ * A container that the command starts. Its processes are another service's children, and not ours.
+ */
+public record Container(String runtime, String name) {
+  private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+  record Found(String id, boolean comesBack) {}
+
+  /** The one that is named, or that `docker run --name` or podman's would make. */
+  public static Optional<Container> of(Launch launch, Optional<String> named) {
+    String program = launch.words().getFirst();
+    boolean isRuntime = Set.of("docker", "podman").contains(HostPath.of(program).name());
+    return named
+        .or(() -> launch.option("--name").filter(_ -> isRuntime && launch.words().contains("run")))
+        .map(name -> new Container(isRuntime ? program : "docker", name));
+  }
+
+  /**
+   * Empty until it runs. Only output is trusted, as a wrapper reaps every child before Java can.
+   */
+  Optional<Found> find() {
+    List<String> words =
+        Text.words(
+            run(
+                PATIENCE,
+                "inspect",
+                "--format",
+                "{{.State.Running}} {{.Id}} {{.HostConfig.RestartPolicy.Name}}",
+                "--",
+                name));
+    return words.size() > 1
+            && words.getFirst().equals("true")
+            && words.get(1).matches("\\p{XDigit}{64}")
+        ? Optional.of(new Found(words.get(1), words.getLast().equals("always")))
+        : Optional.empty();
+  }
+
+  void stop(long grace) {
+    run(
+        PATIENCE.plusMillis(grace),
+        "stop",
+        "-t",
+        Long.toString(Math.ceilDiv(grace, Durations.SECOND)),
+        "--",
+        name);
+  }
+
+  private String run(Duration patience, String... arguments) {
+    try {
+      return Child.run(
+              new ProcessBuilder(Stream.concat(Stream.of(runtime), Stream.of(arguments)).toList()),
+              new byte[0],
+              patience)
+          .stdout();
+    } catch (IOException | TimeoutException _) {
+      // It is looked for again, and one that is not stopped makes its lease stuck, by name.
+      return "";
+    }
+  }
+}

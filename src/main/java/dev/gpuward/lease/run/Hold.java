@@ -1,0 +1,46 @@
+package dev.gpuward.lease.run;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.lease.core.Conduct;
+import dev.gpuward.lease.wire.Dialer;
+import dev.gpuward.os.Poll;
+import dev.gpuward.os.Self;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+
+/** Keeps cards free for as long as this process lives, or for a time. */
+public final class Hold {
+  private Hold() {}
+
+  /** Returns how it ended. One that is not granted is an {@link Exit}. */
+  public static String keep(
+      Wish wish,
+      Optional<Long> duration,
+      Dialer dialer,
+      Progress progress,
+      Consumer<String> onGrant) {
+    var isHeld = new AtomicBoolean();
+    try (var tenancy =
+        new Tenancy(
+            wish,
+            dialer,
+            progress,
+            request -> request.put("running", Optional.of(Self.pid()).filter(_ -> isHeld.get())))) {
+      if (!tenancy.ask()) {
+        throw new Failure(dialer.absence() + ". " + Dialer.HINT);
+      }
+      Optional<Grant> grant = Optional.empty();
+      while (grant.isEmpty()) {
+        grant = tenancy.awaitGrant(new Poll());
+      }
+      isHeld.set(true);
+      onGrant.accept(grant.get().labels());
+      long end = Self.now() + duration.orElse(Conduct.NO_LIMIT);
+      while (tenancy.ending().isEmpty() && Self.now() < end) {
+        tenancy.await(new Poll(), end - Self.now());
+      }
+      return tenancy.ending().orElse("its time is up");
+    }
+  }
+}

@@ -1,0 +1,157 @@
+package dev.gpuward.lease.vfio;
+
+import dev.gpuward.base.Numbers;
+import dev.gpuward.gpu.Gfx;
+import dev.gpuward.gpu.Inventory;
+import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.gpu.PciDevice;
+import dev.gpuward.gpu.Vendor;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What stands between a card and a virtual machine. It only reads.
+ *
+ * @param group the devices of its IOMMU group; absent if there is no IOMMU
+ */
+public record Lending(
+    Host host, PciDevice card, Vendor vendor, Fact<Gfx> gfx, Fact<List<Member>> group) {
+  private static final HostPath BUS = HostPath.of("/sys/bus/pci/devices");
+  private static final int BRIDGE = 0x06;
+
+  /** A device of the group. */
+  public record Member(PciAddress address, Fact<String> driver, Fact<Boolean> isBridge) {}
+
+  /** Every AMD and NVIDIA card, whatever driver has it. */
+  public static Listing<Lending> all(Host host) {
+    var inventory = new Inventory(host);
+    return inventory
+        .cards()
+        .map(card -> of(host, card.device(), Vendor.AMD, card.gfx()))
+        .plus(
+            inventory
+                .devicesOf(Vendor.NVIDIA)
+                .map(device -> of(host, device, Vendor.NVIDIA, Fact.absent(device.folder()))));
+  }
+
+  private static Lending of(Host host, PciDevice card, Vendor vendor, Fact<Gfx> gfx) {
+    HostPath folder = card.folder().resolve("iommu_group/devices");
+    Listing<Member> members =
+        host.list(folder, "*")
+            .collect(entry -> Fact.of(PciAddress.parse(entry.name()), entry))
+            .map(address -> member(host, address));
+    return new Lending(
+        host,
+        card,
+        vendor,
+        gfx,
+        Fact.derive(
+            folder, () -> Fact.known(members.need(), folder).filter(all -> !all.isEmpty())));
+  }
+
+  private static Member member(Host host, PciAddress address) {
+    HostPath folder = BUS.resolve(address.toString());
+    return new Member(
+        address,
+        host.linkName(folder.resolve("driver")),
+        host.text(folder.resolve("class"))
+            .parse(Numbers::hex)
+            .expected()
+            .map(kind -> kind >> 16 == BRIDGE));
+  }
+
+  public PciAddress address() {
+    return card.address();
+  }
+
+  public String label() {
+    return card.cardNumber().seen().map(number -> "card" + number).orElse(address().toString());
+  }
+
+  /** The card and its audio and USB, which all move together, whichever groups they are in. */
+  public List<Member> functions() {
+    String slot = address().toString().replaceFirst(".$", "*");
+    return host.list(BUS, slot)
+        .collect(entry -> Fact.of(PciAddress.parse(entry.name()), entry))
+        .map(address -> member(host, address))
+        .seen();
+  }
+
+  public Fact<Boolean> isBootVga() {
+    return card.number("boot_vga").map(flag -> flag == 1);
+  }
+
+  public Fact<String> resetMethod() {
+    return card.text("reset_method");
+  }
+
+  /** By its connectors or, where its driver shows none, by having shown the boot screen. */
+  public Fact<Boolean> drivesDisplay() {
+    Listing<HostPath> connectors = host.glob(card.folder(), "drm/card*/card*-*/enabled");
+    return Fact.derive(
+        card.folder(),
+        () ->
+            Fact.known(
+                connectors.isEmpty()
+                    ? isBootVga().is(boot -> boot)
+                    : connectors.any(file -> host.text(file).is("enabled"::equals)),
+                card.folder()));
+  }
+
+  /** Why it must not be lent. What could not be checked counts. */
+  public List<String> obstacles(boolean mayTakeDisplay) {
+    var obstacles = new ArrayList<String>();
+    if (!group.isKnown()) {
+      obstacles.add(
+          group
+              .whyUnknown()
+              .map(Gap::reason)
+              .orElse(
+                  "there is no IOMMU. Turn it on in the firmware, and on Intel with intel_iommu=on"));
+    }
+    for (Member member : group.seen().orElse(List.of())) {
+      if (!member.address().firstFunction().equals(address().firstFunction())
+          && !member.isBridge().seen().orElse(false)) {
+        obstacles.add(
+            member.address()
+                + member.driver().seen().map(driver -> " (" + driver + ")").orElse("")
+                + " is in its IOMMU group, and would have to go too");
+      }
+    }
+    if (!mayTakeDisplay && drivesDisplay().seen().orElse(true)) {
+      obstacles.add(
+          "it "
+              + (drivesDisplay().isKnown() ? "drives" : "may drive")
+              + " a display. --force lends it anyway");
+    }
+    return obstacles;
+  }
+
+  public Optional<String> resetWarning() {
+    return gfx.seen()
+        .flatMap(
+            target -> {
+              if (target.major() == 8
+                  || target.is("gfx900")
+                  || target.is("gfx906")
+                  || target.isIn(10, 1)) {
+                return Optional.of(
+                        "this generation often cannot be reset without the vendor-reset module")
+                    .filter(_ -> !resetMethod().seen().equals(Optional.of("device_specific")));
+              }
+              return Optional.of(
+                      "some cards of this generation stay dead after a virtual machine stops, until a reboot")
+                  .filter(_ -> target.major() >= 10);
+            });
+  }
+
+  public Listing<Openers.Opener> openers(Host proc) {
+    return Openers.of(this, proc);
+  }
+}

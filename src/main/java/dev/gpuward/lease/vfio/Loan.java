@@ -1,0 +1,184 @@
+package dev.gpuward.lease.vfio;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.gpuward.base.Durations;
+import dev.gpuward.base.Text;
+import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.Listing;
+import dev.gpuward.lease.core.Conduct;
+import dev.gpuward.lease.core.Role;
+import dev.gpuward.lease.core.Terms;
+import dev.gpuward.lease.run.Exit;
+import dev.gpuward.lease.run.Family;
+import dev.gpuward.lease.run.Program;
+import dev.gpuward.lease.run.Progress;
+import dev.gpuward.lease.run.Tenancy;
+import dev.gpuward.lease.run.Wish;
+import dev.gpuward.lease.wire.Dialer;
+import dev.gpuward.os.Mailbox;
+import dev.gpuward.os.Self;
+import dev.gpuward.os.Spawn;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.TreeMap;
+
+/**
+ * One run of a command that gives a card to a virtual machine.
+ *
+ * @param before a shell command for once the card is drained, such as to stop a compositor
+ * @param after one that undoes it, and never runs while the card is away
+ */
+public record Loan(
+    Lending lending,
+    Program program,
+    Optional<String> before,
+    Optional<String> after,
+    Optional<Long> patience) {
+  /** The daemon needs a moment to close the card, and others to go. */
+  private static final long CLOSING = 3 * Durations.SECOND;
+
+  private static final long RECHECK = 250;
+
+  /** Returns the command's exit code. */
+  public int run(Dialer dialer, Host proc, Progress progress) throws IOException {
+    var mailbox = new Mailbox();
+    var family = new Family(proc, program.inheritance(), mailbox);
+    var drivers = new TreeMap<PciAddress, String>();
+    lending
+        .functions()
+        .forEach(
+            function ->
+                function
+                    .driver()
+                    .seen()
+                    .ifPresent(driver -> drivers.put(function.address(), driver)));
+    var terms =
+        Terms.ofHold(
+            "vfio",
+            new Conduct(Role.PASSTHROUGH, false, Optional.empty(), false, drivers),
+            patience);
+    var wish = new Wish(terms, List.of(lending.address().toString()), Optional.empty(), true);
+    try (var tenancy =
+        new Tenancy(
+            wish,
+            dialer,
+            progress,
+            request ->
+                request.put("bystanders", family.bystanders()).put("running", family.running()))) {
+      if (!tenancy.ask()) {
+        throw new Exit(Exit.NOT_GRANTED, dialer.absence() + ", so nothing was run. " + Dialer.HINT);
+      }
+      while (tenancy.awaitGrant(mailbox.poll()).isEmpty()) {
+        if (family.dismissal().isPresent()) {
+          return family.dismissal().getAsInt();
+        }
+      }
+      return new Steps(this, tenancy, family, mailbox, progress).take(proc, drivers);
+    }
+  }
+
+  private record Steps(
+      Loan loan, Tenancy tenancy, Family family, Mailbox mailbox, Progress progress) {
+    int take(Host proc, Map<PciAddress, String> drivers) {
+      try {
+        if (loan.before.isPresent() && run(shell(loan.before.get()), false) != 0) {
+          throw new Exit(Exit.NOT_GRANTED, "--before failed, so the card was not lent");
+        }
+        requireNoOpeners(proc);
+        return run(loan.program, true);
+      } finally {
+        tenancy.started(Optional.empty());
+        if (!awaitReturn(drivers)) {
+          progress.warn(
+              loan.lending.label()
+                  + " is still away, and stays held"
+                  + (loan.after.isPresent() ? ". --after was not run" : ""));
+        } else if (loan.after.isPresent() && run(shell(loan.after.get()), false) != 0) {
+          progress.warn("--after failed");
+        }
+      }
+    }
+
+    private Program shell(String script) {
+      return Program.find(List.of(Spawn.SHELL, "-c", script), loan.program.inheritance());
+    }
+
+    private int run(Program program, boolean isTheCommand) {
+      String devices =
+          loan.lending.functions().stream()
+              .map(function -> function.address().toString())
+              .collect(joining(" "));
+      family.started(
+          program.start(
+              program.inheritance().with(Map.of("GPUWARD_VFIO_DEVICES", devices)).environment()));
+      if (isTheCommand) {
+        tenancy.started(family.running());
+      }
+      while (family.running().isPresent()) {
+        tenancy.await(mailbox.poll(), Long.MAX_VALUE);
+      }
+      return family.outcome().orElseThrow();
+    }
+
+    private void requireNoOpeners(Host proc) {
+      Listing<Openers.Opener> openers = loan.lending.openers(proc);
+      for (long end = Self.now() + CLOSING;
+          !openers.seen().isEmpty() && Self.now() < end;
+          openers = loan.lending.openers(proc)) {
+        tenancy.await(mailbox.poll(), RECHECK);
+      }
+      if (!openers.seen().isEmpty()) {
+        throw new Exit(
+            Exit.NOT_GRANTED,
+            loan.lending.label()
+                + " is open in "
+                + Text.and(openers.seen())
+                + ". Stop them in --before.");
+      }
+      if (family.dismissal().isPresent()) {
+        throw new Exit(family.dismissal().getAsInt(), "interrupted, so the card was not lent");
+      }
+      openers
+          .gap()
+          .ifPresent(
+              gap -> progress.warn("other processes may have the card open: " + gap.reason()));
+    }
+
+    /** False if a signal ends the wait first. */
+    private boolean awaitReturn(Map<PciAddress, String> drivers) {
+      OptionalInt earlier = family.dismissal();
+      for (long began = Self.now(); ; tenancy.await(mailbox.poll(), RECHECK)) {
+        List<PciAddress> away =
+            loan.lending.functions().stream()
+                .filter(
+                    function ->
+                        drivers.containsKey(function.address())
+                            && !function
+                                .driver()
+                                .seen()
+                                .equals(Optional.ofNullable(drivers.get(function.address()))))
+                .map(Lending.Member::address)
+                .toList();
+        if (away.isEmpty() && (tenancy.ending().isPresent() || !tenancy.isConnected())) {
+          return true;
+        }
+        if (Self.now() - began > Durations.SECOND) {
+          progress.waiting(
+              "return",
+              "waiting for "
+                  + (away.isEmpty() ? loan.lending.label() : Text.and(away))
+                  + " to come back");
+        }
+        if (family.dismissal().isPresent()
+            && (earlier.isEmpty() || Self.now() - began > Durations.MINUTE)) {
+          return false;
+        }
+      }
+    }
+  }
+}

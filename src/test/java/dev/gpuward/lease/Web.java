@@ -1,0 +1,54 @@
+package dev.gpuward.lease;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.HttpURLConnection;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.util.concurrent.CompletableFuture;
+
+/** An engine's client. */
+public final class Web {
+  private Web() {}
+
+  public static int freePort() throws IOException {
+    try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
+
+  /** The status, a space and the body. An empty body makes it a GET. */
+  public static String call(int port, String path, String body) {
+    try {
+      HttpURLConnection connection = open(port, path, body);
+      int status = connection.getResponseCode();
+      try (InputStream in =
+          status == 200 ? connection.getInputStream() : connection.getErrorStream()) {
+        return status + " " + new String(in.readAllBytes(), UTF_8).strip();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static HttpURLConnection open(int port, String path, String body) throws IOException {
+    var connection =
+        (HttpURLConnection) URI.create("http://127.0.0.1:" + port + path).toURL().openConnection();
+    if (!body.isEmpty()) {
+      connection.setDoOutput(true);
+      // Java would silently send a buffered body again if the connection were cut.
+      connection.setFixedLengthStreamingMode(body.length());
+      connection.setRequestProperty("Content-Type", "application/json");
+      connection.getOutputStream().write(body.getBytes(UTF_8));
+    }
+    return connection;
+  }
+
+  public static CompletableFuture<String> later(int port, String path, String body) {
+    return CompletableFuture.supplyAsync(() -> call(port, path, body), Thread::startVirtualThread);
+  }
+}

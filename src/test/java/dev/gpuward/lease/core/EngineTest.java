@@ -1,0 +1,248 @@
+package dev.gpuward.lease.core;
+
+import static dev.gpuward.base.Sizes.GIB;
+import static dev.gpuward.lease.core.Event.Kind.DRAINING;
+import static dev.gpuward.lease.core.Event.Kind.DRAIN_CANCELLED;
+import static dev.gpuward.lease.core.Event.Kind.EVICTED;
+import static dev.gpuward.lease.core.Event.Kind.FREED;
+import static dev.gpuward.lease.core.Event.Kind.GRANTED;
+import static dev.gpuward.lease.core.Event.Kind.PARKED;
+import static dev.gpuward.lease.core.Event.Kind.PARK_REFUSED;
+import static dev.gpuward.lease.core.Event.Kind.RESUMED;
+import static dev.gpuward.lease.core.Event.Kind.STUCK;
+import static dev.gpuward.lease.core.Event.Kind.UNPARKED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuward.base.Durations;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Engines give way between requests, park and resume; holds and virtual machines take the card. */
+class EngineTest {
+  private static final long MINUTE = Durations.MINUTE;
+
+  private final Board card = new Board(0, false);
+  private final Board other = new Board(1, false);
+  private final World world = new World(Policy.DEFAULT, card, other);
+
+  /** Loaded, and past its minimum turn. */
+  private Job serving(Job engine, Report mood) {
+    engine.mood = mood;
+    world.run(engine).main.holds(engine.cards.getFirst(), 8 * GIB);
+    world.pass(11_000);
+    return engine;
+  }
+
+  private Job engine(Report mood) {
+    return serving(world.job("engine", card).playing(Role.ENGINE), mood);
+  }
+
+  private Job parker() {
+    return serving(world.job("engine", card).parking(), Report.IDLE);
+  }
+
+  private Job waiter() {
+    Job waiter = world.run(world.job("waiter", card));
+    world.pass(500);
+    return waiter;
+  }
+
+  private Stage stage(Job job) {
+    return world.state.lease(job.lease).orElseThrow().stage();
+  }
+
+  @Test
+  void anEqualWaitsForABusyEngineWithoutLimitAndHearsEachMinute() {
+    Job engine = engine(Report.BUSY);
+    Job waiter = waiter();
+
+    world.pass(20 * MINUTE);
+    assertThat(waiter.told.reason()).endsWith("is finishing its requests, for 20 min now");
+    assertThat(engine.main.signals).isEmpty();
+
+    engine.mood = Report.IDLE;
+    world.pass(500);
+    assertThat(waiter.isRunning()).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "BUSY, JOB, FOREGROUND, 300",
+    "BUSY, HOLD, HOLD, 30",
+    "UNRESPONSIVE, JOB, INTERACTIVE, 300"
+  })
+  void anEngineThatStaysBusyIsStoppedAtTheWaitersLimit(
+      Report mood, Role role, Priority priority, int seconds) {
+    Job engine = engine(mood);
+    world.run(world.job("waiter", card).as(priority).playing(role));
+
+    world.pass(seconds * 1000L - 500);
+    assertThat(engine.main.signals).isEmpty();
+
+    world.pass(1000);
+    assertThat(engine.last().kind()).isEqualTo(FREED);
+  }
+
+  @Test
+  void aTurnIsAsLongAsTheLoadAndOnlyAHoldCutsIt() {
+    Job engine = serving(world.job("engine", card).playing(Role.ENGINE), Report.LOADING);
+    Job urgent = world.run(world.job("urgent", card).as(Priority.FOREGROUND));
+    world.pass(29_000);
+    assertThat(urgent.told.reason()).endsWith(", loading");
+
+    engine.mood = Report.IDLE;
+    world.pass(39_000);
+    assertThat(engine.history()).doesNotContain(DRAINING);
+
+    assertThat(world.run(world.job("hold", card).playing(Role.HOLD)).history())
+        .doesNotContain(Event.Kind.REFUSED);
+    assertThat(engine.history()).contains(DRAINING);
+  }
+
+  @Test
+  void aDrainIsCalledOffWhenItsWaiterLeaves() {
+    Job engine = engine(Report.BUSY);
+
+    world.killClient(waiter());
+
+    assertThat(engine.history()).endsWith(DRAINING, DRAIN_CANCELLED);
+    assertThat(stage(engine)).isEqualTo(Stage.ACTIVE);
+  }
+
+  @Test
+  void anEngineThatHasLongBeenIdleYieldsEvenToALowerClass() {
+    engine(Report.IDLE);
+    Job batch = world.run(world.job("batch", card).as(Priority.BATCH));
+
+    world.pass(4 * MINUTE);
+    assertThat(batch.isRunning()).isFalse();
+
+    world.pass(MINUTE);
+    assertThat(batch.isRunning()).isTrue();
+  }
+
+  @Test
+  void aParkNeedsTheDriversProofAndTheEngineComesBackByItself() {
+    Job engine = parker();
+    engine.main.lag = 5000;
+    Job waiter = waiter();
+    world.pass(4000);
+    assertThat(waiter.isRunning()).isFalse();
+
+    world.pass(2000);
+    assertThat(engine.last().kind()).isEqualTo(PARKED);
+    world.exit(waiter.main);
+    world.pass(9000);
+    assertThat(engine.resumeCalls).isZero();
+
+    world.pass(2000);
+    assertThat(engine.history()).endsWith(GRANTED, RESUMED, Event.Kind.READY);
+    assertThat(engine.main.signals).isEmpty();
+  }
+
+  @Test
+  void aParkThatFreesNothingIsStoppedThirtySecondsAfterThisReply() {
+    Job engine = parker();
+    world.exit(waiter().main);
+    world.pass(MINUTE);
+    engine.main.holds(card, 8 * GIB);
+    engine.residual = 8 * GIB;
+    world.pass(1500);
+
+    Job waiter = waiter();
+    world.pass(29_000);
+    assertThat(engine.main.signals).isEmpty();
+
+    world.pass(1500);
+    assertThat(waiter.isRunning()).isTrue();
+  }
+
+  @Test
+  void ofTwoThatParkAtOnceWithRamForOneTheOtherIsStopped() {
+    Job first = parker();
+    Job second = serving(world.job("second", other).parking(), Report.IDLE);
+
+    world.run(world.job("both", card, other));
+    world.pass(1500);
+
+    assertThat(first.last().kind()).isEqualTo(PARKED);
+    assertThat(second.history()).contains(PARK_REFUSED).endsWith(FREED);
+  }
+
+  @Test
+  void aResumeIsNotInItsOwnWayNorInAHoldsAndCanBeWithdrawn() {
+    Job engine = parker();
+    Job job = waiter();
+    world.step(new Input.Reported(engine.lease, Report.WANTED, 0));
+    world.step(new Input.Reported(engine.lease, Report.UNWANTED, 0));
+    assertThat(stage(engine)).isEqualTo(Stage.PARKED);
+
+    world.step(new Input.Reported(engine.lease, Report.WANTED, 0));
+    Job hold = world.run(world.job("hold", card).playing(Role.HOLD));
+    world.pass(500);
+    assertThat(List.of(job.last().kind(), hold.last().kind())).containsExactly(FREED, GRANTED);
+    assertThat(engine.resumeCalls).isZero();
+
+    world.killClient(hold);
+    world.pass(200);
+    assertThat(engine.resumeCalls).isOne();
+  }
+
+  @Test
+  void anEngineThatIsWokenBehindOurBackIsChargedAndDrainedAnew() {
+    Job engine = parker();
+    waiter();
+
+    engine.mood = Report.BUSY;
+    engine.main.holds(card, 8 * GIB);
+    world.pass(1500);
+    assertThat(engine.history()).endsWith(PARKED, UNPARKED, DRAINING);
+
+    engine.mood = Report.IDLE;
+    world.pass(1500);
+    assertThat(engine.last().kind()).isEqualTo(PARKED);
+  }
+
+  @Test
+  void aParkedEngineOutlivesARestartAndIsEvictedForRamOrAge() {
+    Job engine = parker();
+    waiter();
+    world.restart(true);
+    world.pass(5000);
+    assertThat(stage(engine)).isEqualTo(Stage.PARKED);
+    assertThat(world.events).extracting(Event::kind).doesNotContain(Event.Kind.SEEN);
+
+    card.ram = new Sample.Ram(Optional.of(5 * GIB), Optional.empty());
+    world.pass(1500);
+
+    assertThat(engine.history()).contains(EVICTED).endsWith(FREED);
+  }
+
+  @Test
+  void aLentCardStaysHeldUntilEveryFunctionIsBackEvenIfItsScriptDies() {
+    Job engine = parker();
+    Job vm = world.run(world.job("vm", card).playing(Role.PASSTHROUGH));
+    world.pass(2000);
+    assertThat(engine.history()).contains(PARKED, EVICTED);
+    card.isOnVfio = true;
+    Job waiter = waiter();
+
+    world.exit(vm.main);
+    world.killClient(vm);
+    world.pass(10 * MINUTE);
+    assertThat(vm.last().kind()).isEqualTo(STUCK);
+    assertThat(vm.last().reason()).isEqualTo("card0 is passed through: its audio is on vfio-pci");
+    assertThat(world.run(world.job("elsewhere", other)).isRunning()).isTrue();
+
+    card.isOnVfio = false;
+    world.pass(1500);
+    assertThat(waiter.isRunning()).isTrue();
+    assertThat(world.events)
+        .extracting(Event::kind)
+        .containsOnlyOnce(Event.Kind.PASSTHROUGH, Event.Kind.RETURNED)
+        .doesNotContain(Event.Kind.FAILED);
+  }
+}

@@ -1,0 +1,114 @@
+package dev.gpuward.lease.front;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuward.lease.MockEngine;
+import dev.gpuward.lease.Rig;
+import dev.gpuward.lease.Web;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.HttpURLConnection;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class FrontTest {
+  private final Gate gate = new Gate(true, () -> {});
+  private int port;
+
+  private void listen(int engine, long patience) throws IOException {
+    port = Web.freePort();
+    new Front(Front.parse("--front", Integer.toString(port)), patience)
+        .listen("chat", new InetSocketAddress(InetAddress.getLoopbackAddress(), engine), gate);
+  }
+
+  private Socket send(String text) throws IOException {
+    var client = new Socket(InetAddress.getLoopbackAddress(), port);
+    client.getOutputStream().write(text.getBytes(ISO_8859_1));
+    return client;
+  }
+
+  @Test
+  void aRequestWaitsAtAClosedGateAndItsStreamCountsUntilItsEnd() throws Exception {
+    try (var engine = new MockEngine(0, Optional.empty())) {
+      listen(engine.url().getPort(), 60_000);
+      HttpURLConnection request = Web.open(port, "/v1/completions", "10");
+      request.getOutputStream().close();
+      Rig.await(() -> "demand", () -> gate.demand().equals(Optional.of(Gate.Need.WORK)));
+      assertThat(engine.calls).isEmpty();
+
+      gate.set(Gate.Opening.OPEN);
+      gate.set(Gate.Opening.CLOSED);
+      var lines = new BufferedReader(new InputStreamReader(request.getInputStream(), UTF_8));
+
+      assertThat(lines.readLine()).isEqualTo("data: 0");
+      assertThat(gate.isEmpty()).isFalse();
+      assertThat(lines.lines()).contains("data: [DONE]");
+      Rig.await(() -> "the gate to empty", gate::isEmpty);
+    }
+  }
+
+  @Test
+  void healthIsAnsweredHereALookIsQuietAndAClientThatLeavesAsksNoMore() throws Exception {
+    listen(1, 60_000);
+    assertThat(Web.call(port, "/health", "")).startsWith("200");
+    assertThat(gate.demand()).isEmpty();
+
+    Socket client = send("GET /v1/models?x=1 HTTP/1.1\r\n\r\n");
+    Rig.await(() -> "demand", () -> gate.demand().equals(Optional.of(Gate.Need.QUIET)));
+    client.close();
+    Rig.await(() -> "no demand", () -> gate.demand().isEmpty());
+  }
+
+  @Test
+  void whatWaitsIsBoundedInTimeAndNumberAndHearsWhy() throws Exception {
+    listen(1, 300);
+    gate.explain("train has the whole card");
+    assertThat(Web.call(port, "/v1/completions", "1"))
+        .startsWith("503")
+        .contains("has waited 0.3 s, and train has the whole card");
+
+    IntStream.range(0, Gate.MOST_WAITING).forEach(_ -> gate.join(Gate.Need.WORK));
+    assertThat(Web.call(port, "/v1/completions", "1"))
+        .startsWith("503")
+        .contains("256 requests are waiting already");
+
+    try (Socket client = send("\026\003 hello\r\n\r\n")) {
+      assertThat(new String(client.getInputStream().readAllBytes(), UTF_8))
+          .startsWith("HTTP/1.1 400");
+    }
+  }
+
+  @Test
+  void aWebSocketPassesBothWaysAndAPagesFeedHoldsUpNoDrain() throws Exception {
+    try (var engine = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      listen(engine.getLocalPort(), 60_000);
+      gate.set(Gate.Opening.OPEN);
+      try (Socket client =
+              send("GET /ws?id=1 HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n");
+          Socket served = engine.accept()) {
+        assertThat(Head.read(served.getInputStream()).lines())
+            .contains("Connection: Upgrade", "Upgrade: websocket");
+        served
+            .getOutputStream()
+            .write(
+                "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\n\r\n\201"
+                    .getBytes(ISO_8859_1));
+        client.getOutputStream().write(0x82);
+
+        assertThat(Head.read(client.getInputStream()).lines()).contains("Connection: Upgrade");
+        assertThat(List.of(client.getInputStream().read(), served.getInputStream().read()))
+            .containsExactly(0x81, 0x82);
+        assertThat(gate.isEmpty()).isTrue();
+      }
+    }
+  }
+}
