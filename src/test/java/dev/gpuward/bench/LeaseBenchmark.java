@@ -4,8 +4,12 @@ import static dev.gpuward.base.Sizes.GIB;
 
 import dev.gpuward.base.Text;
 import dev.gpuward.lease.Rig;
+import dev.gpuward.lease.Trade;
+import dev.gpuward.lease.Web;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -41,20 +45,20 @@ public final class LeaseBenchmark {
     this.idle = Files.readString(USED).strip();
   }
 
-  /**
-   * Arguments: an empty folder, then "handoff" or "footprint" for only that. Exits 1 past a limit.
-   */
+  /** Arguments: an empty folder, then what to measure. Exits 1 past a limit. */
   public static void main(String[] arguments) throws Exception {
     boolean within;
     try (var rig = new Rig(Path.of(arguments[0]))) {
-      rig.daemon = rig.start(Rig.GPUWARD, "daemon", "--gpu-backend", "amd").awaitOutput("serving");
+      rig.daemon =
+          rig.start(Rig.GPUWARD, "daemon", "--gpu-backend", "amd", "--min-turn", "0")
+              .awaitOutput("serving");
       rig.run("--gpu card0", "true").exit();
       var benchmark = new LeaseBenchmark(rig);
-      if (!List.of(arguments).contains("footprint")) {
-        benchmark.handoffs();
-      }
-      if (!List.of(arguments).contains("handoff")) {
-        benchmark.footprint();
+      switch (arguments[1]) {
+        case "handoff" -> benchmark.handoffs();
+        case "footprint" -> benchmark.footprint();
+        case "front" -> benchmark.front(Path.of(arguments[2]));
+        default -> throw new IllegalArgumentException(arguments[1]);
       }
       within = benchmark.within;
     }
@@ -130,6 +134,40 @@ public final class LeaseBenchmark {
         Files.writeString(Path.of(USED + ".new"), bytes + "\n"),
         USED,
         StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  private void front(Path server) throws Exception {
+    Trade.Ports ports = Trade.start(rig, server, "warm");
+    Web.call(ports.front(), "/v1/completions", Trade.REQUEST);
+    double[][] times = new double[2][5 * ROUNDS];
+    for (int round = -ROUNDS; round < 5 * ROUNDS; round++) {
+      times[0][Math.max(0, round)] = millisToFirstByte(ports.front());
+      times[1][Math.max(0, round)] = millisToFirstByte(ports.engine());
+    }
+    Arrays.stream(times).forEach(Arrays::sort);
+    double direct = times[1][5 * ROUNDS / 2];
+    within &=
+        Benchmark.report(
+            "first byte through a front / direct, in ms",
+            times[0][5 * ROUNDS / 2],
+            direct,
+            (direct + 5) / direct);
+    Trade.Result trade = Trade.run(rig, server, 20);
+    System.out.println(
+        "20 trades: " + trade.whole() + " whole streams, and broken ones " + trade.broken());
+    within &= trade.broken().isEmpty();
+  }
+
+  private static double millisToFirstByte(int port) throws IOException {
+    long began = System.nanoTime();
+    try (InputStream stream =
+        Web.open(port, "/v1/completions", "{\"prompt\":\"a\",\"max_tokens\":2,\"stream\":true}")
+            .getInputStream()) {
+      stream.skipNBytes(1);
+      double millis = (System.nanoTime() - began) / 1e6;
+      stream.transferTo(OutputStream.nullOutputStream());
+      return millis;
+    }
   }
 
   private void footprint() throws Exception {

@@ -137,7 +137,8 @@ class GivingAwayIT {
                 "sh",
                 "-c",
                 script)
-            .awaitOutput("before\n0000:03:00.0 0000:03:00.1\n");
+            .awaitOutput("before\n")
+            .awaitOutput("0000:03:00.0 0000:03:00.1\n");
     Rig.Started job = rig.run("--gpu card0", "echo it-ran").awaitOutput("card0 is passed through");
     assertThat(rig.ask("vfio", "status", "--root", folder.resolve("root")).out())
         .contains("card0 is passed through.", "card1 cannot be passed through.", "no IOMMU");

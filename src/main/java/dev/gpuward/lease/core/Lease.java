@@ -75,10 +75,12 @@ public record Lease(
             .orElse("");
   }
 
-  /** Without what changes by the second and need not outlive the daemon. */
+  /** Without what changes by the second: until it is measured again, it is charged its peak. */
   public Lease durable() {
     var kept = new LinkedHashMap<PciAddress, Share>();
-    shares.forEach((card, share) -> kept.put(card, share.measuring(share.peak(), false)));
+    shares.forEach(
+        (card, share) ->
+            kept.put(card, stage().isParked() ? share : share.measuring(share.peak(), false)));
     return new Lease(
         id, request, client, phase, kept, members, turn, park, stopping, Optional.empty());
   }

@@ -107,7 +107,14 @@ final class Desk {
     List<String> selectors = json.items("gpu").stream().map(JsonValue::text).toList();
     Selection cards =
         terms.conduct().role().isHold()
-            ? Selection.forHold(all, selectors)
+            // A card that a virtual machine has needs no clearing, and would hold up the rest.
+            ? Selection.forHold(
+                all.stream()
+                    .filter(
+                        card ->
+                            !selectors.isEmpty() || !broker.state().card(card.address()).isAway())
+                    .toList(),
+                selectors)
             : Selection.of(
                 all,
                 selectors,

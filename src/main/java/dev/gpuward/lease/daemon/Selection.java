@@ -56,6 +56,9 @@ public record Selection(List<PciAddress> candidates, int count) {
     if (selectors.isEmpty()) {
       cards.stream().filter(card -> card.refusal().isEmpty()).forEach(chosen::add);
     }
+    if (chosen.isEmpty()) {
+      throw new Failure("there is no card to hold: all are passed through");
+    }
     return new Selection(chosen.stream().map(Card::address).toList(), chosen.size());
   }
 

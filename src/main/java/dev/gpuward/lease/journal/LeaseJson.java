@@ -51,7 +51,7 @@ public final class LeaseJson {
         .put("since", lease.phase().since())
         .put(
             "shares",
-            lease.shares().entrySet().stream()
+            lease.durable().shares().entrySet().stream()
                 .map(share -> write(share.getKey(), share.getValue()))
                 .toList())
         .put("main", members.main().map(LeaseJson::write))
@@ -147,20 +147,19 @@ public final class LeaseJson {
         .put("pci", card)
         .put("baseline", share.baseline().map(LeaseJson::write))
         .put("floor", share.floor().map(LeaseJson::write))
+        .put("charged", write(share.measured()))
         .put("peak", write(share.peak()))
         .put("was_unobserved", share.wasUnobserved())
         .put("visible_as", share.visibleAs())
         .put("contest", share.contest());
   }
 
-  /** Until it is measured again, it is charged the most that it ever held. */
   private static Share share(JsonValue json) {
-    Memory peak = memory(json.get("peak"));
     return new Share(
         json.find("baseline").map(LeaseJson::memory),
         json.find("floor").map(LeaseJson::memory),
-        peak,
-        peak,
+        memory(json.get("charged")),
+        memory(json.get("peak")),
         json.isSet("was_unobserved"),
         json.find("visible_as").map(JsonValue::text),
         json.find("contest").map(JsonValue::text));

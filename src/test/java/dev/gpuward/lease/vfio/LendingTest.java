@@ -16,6 +16,7 @@ class LendingTest {
           .file(GROUP + "0000:03:00.0", "")
           .file(GROUP + "0000:03:00.1", "")
           .file(GROUP + "0000:01:00.0", "")
+          .file(Sketch.gpu(0) + "/drm/renderD128/dev", "226:128")
           .file(BUS + "0000:01:00.0/class", "0x060400")
           .file(BUS + "0000:03:00.1/sound/card2/id", "HDMI");
 
