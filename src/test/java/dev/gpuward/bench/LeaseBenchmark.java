@@ -178,7 +178,7 @@ public final class LeaseBenchmark {
     all.process().getOutputStream().close();
 
     double[] megabytes = new double[BATCHES];
-    long[] descriptors = new long[BATCHES];
+    double[] descriptors = new double[BATCHES];
     for (int batch = 0; batch < BATCHES; batch++) {
       serveMany(batch == 0);
       megabytes[batch] = megabytes(daemon, "VmRSS");

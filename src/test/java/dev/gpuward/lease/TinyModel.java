@@ -9,7 +9,6 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +28,9 @@ public final class TinyModel {
 
   public static Path write(Path path) throws IOException {
     ByteBuffer bytes = new TinyModel().build();
-    return Files.write(path, Arrays.copyOf(bytes.array(), bytes.position()));
+    byte[] content = new byte[bytes.position()];
+    bytes.get(0, content);
+    return Files.write(path, content);
   }
 
   private ByteBuffer build() {

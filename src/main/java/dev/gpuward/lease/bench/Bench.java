@@ -76,7 +76,9 @@ public final class Bench implements AutoCloseable {
   }
 
   private void follow(Call events) {
-    for (Optional<JsonValue> message; (message = events.next()).isPresent(); ) {
+    for (Optional<JsonValue> message = events.next();
+        message.isPresent();
+        message = events.next()) {
       JsonValue event = message.get().get("event");
       moments.add(
           new Moment(

@@ -75,7 +75,9 @@ public record CardState(
   Optional<Memory> lowestSince(long moment, long now) {
     return history.stream()
         .filter(
-            point -> point.at() >= Math.max(moment, now - HISTORY) || point == history.getLast())
+            point ->
+                point.at() >= Math.max(moment, now - HISTORY)
+                    || point.at() == history.getLast().at())
         .map(Point::unattributed)
         .reduce(Memory::min);
   }

@@ -67,7 +67,9 @@ final class Ladder {
   }
 
   static void reclaim(Draft draft, Lease lease) {
-    if (lease.is(Stage.STUCK) && lease.role() == Role.PASSTHROUGH) {
+    if (lease.is(Stage.STUCK)
+        && lease.role() == Role.PASSTHROUGH
+        && !lease.members().isCommandAlive()) {
       draft.end(lease, Event.Kind.WRITTEN_OFF, Proof.lack(lease, draft::card));
     } else if (lease.is(Stage.STUCK)) {
       draft.put(lease.with(Stopping.with(Signal.TERM, draft.now + RECLAIM_GRACE, true)));

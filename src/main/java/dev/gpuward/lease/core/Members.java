@@ -20,6 +20,10 @@ public record Members(Optional<ProcessId> main, Set<ProcessId> alive, Set<Proces
     return alive.isEmpty() && presumed.isEmpty();
   }
 
+  boolean isCommandAlive() {
+    return main.filter(alive::contains).isPresent();
+  }
+
   public SortedSet<ProcessId> all() {
     var all = new TreeSet<>(alive);
     all.addAll(presumed);

@@ -1,5 +1,7 @@
 package dev.gpuward.lease.core;
 
+import java.util.List;
+
 /**
  * A stage, and when its clock last started.
  *
@@ -8,7 +10,7 @@ package dev.gpuward.lease.core;
 public record Phase(Stage stage, long since, long mark) {
   /** Names it to a client, so that an answer to one step is never taken for the next one's. */
   public long step() {
-    return since * Stage.values().length + stage.ordinal();
+    return since * Stage.values().length + List.of(Stage.values()).indexOf(stage);
   }
 
   Phase keepingTime(Stage other) {

@@ -1,5 +1,6 @@
 package dev.gpuward.lease.core;
 
+import java.util.List;
 import java.util.Locale;
 
 /** A higher class drains a lower one. They are listed from the highest. */
@@ -11,6 +12,11 @@ public enum Priority {
 
   public boolean outranks(Priority other) {
     return compareTo(other) < 0;
+  }
+
+  /** From 0, for the lowest. */
+  public int rank() {
+    return List.of(values()).reversed().indexOf(this);
   }
 
   @Override

@@ -91,8 +91,7 @@ public final class Proof {
 
   /** However long it takes: a card that is away can be given to nobody. */
   private static void awaitReturn(Draft draft, Lease lease) {
-    boolean hasExited = lease.members().main().filter(lease.members().alive()::contains).isEmpty();
-    if (hasExited
+    if (!lease.members().isCommandAlive()
         && lease.cards().stream()
             .allMatch(
                 card ->

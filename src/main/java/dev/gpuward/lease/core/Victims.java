@@ -82,7 +82,7 @@ record Victims(Room room, List<Lease> leases) {
   /** Parked before idle before busy, and then the lowest class. */
   private static int cost(Lease holder) {
     int state = holder.stage().isParked() ? 0 : holder.turn().mood() == Report.IDLE ? 1 : 2;
-    return (state + 1) * Priority.values().length - holder.terms().priority().ordinal();
+    return (state + 1) * Priority.values().length + holder.terms().priority().rank();
   }
 
   private int highestCost() {

@@ -139,9 +139,9 @@ final class Census {
 
     Optional<Long> ancestralOwner(ProcessStat process) {
       ProcessStat child = process;
-      for (Optional<ProcessStat> parent;
-          (parent = parentOf(child)).isPresent();
-          child = parent.get()) {
+      for (Optional<ProcessStat> parent = parentOf(child);
+          parent.isPresent();
+          parent = parentOf(child)) {
         Lease led = clients.get(parent.get().id());
         if (led != null && !led.client().bystanders().contains(child.id().pid())) {
           return Optional.of(led.id());
@@ -149,6 +149,7 @@ final class Census {
         if (members.containsKey(parent.get().id())) {
           return Optional.ofNullable(members.get(parent.get().id()));
         }
+        child = parent.get();
       }
       return Optional.empty();
     }

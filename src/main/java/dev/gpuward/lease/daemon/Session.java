@@ -56,8 +56,9 @@ final class Session {
   /** Answers each message that has arrived. A bad one ends this connection, and no other. */
   void serve(Consumer<JsonValue> desk, long now) {
     try {
-      for (Optional<JsonValue> message;
-          !isOver(now) && (message = connection.next()).isPresent(); ) {
+      for (Optional<JsonValue> message = connection.next();
+          message.isPresent() && !isOver(now);
+          message = connection.next()) {
         lastProgress = now;
         desk.accept(message.get());
       }

@@ -38,7 +38,10 @@ record StatusJson(State state, Accounts accounts, long now) {
     return state.leases().values().stream()
         .sorted(
             Order.by(
-                lease -> lease.stage().isQueued() ? 1 + lease.terms().priority().ordinal() : 0))
+                lease ->
+                    lease.stage().isQueued()
+                        ? -lease.terms().priority().rank()
+                        : Integer.MIN_VALUE))
         .toList();
   }
 

@@ -51,7 +51,9 @@ final class Tether {
     connection.ifPresent(open -> open.watch(poll, () -> {}));
     poll.await(isConnected() ? millis : Math.min(millis, dialAt - Self.now()));
     var messages = new ArrayList<JsonValue>();
-    for (Optional<JsonValue> next; (next = connection.flatMap(Connection::next)).isPresent(); ) {
+    for (Optional<JsonValue> next = connection.flatMap(Connection::next);
+        next.isPresent();
+        next = connection.flatMap(Connection::next)) {
       messages.add(next.get());
       pause = FIRST_PAUSE;
     }

@@ -44,7 +44,7 @@ final class Invariants {
   void check(State before, Input input, Scheduler.Step step) {
     for (Effect effect : step.effects()) {
       if (effect instanceof Effect.Announce(Event event)) {
-        announced(event, before, input);
+        announced(event, before);
       } else if (effect instanceof Effect.Send send) {
         signalled(send);
       } else if (effect instanceof Effect.Read read) {
@@ -102,7 +102,7 @@ final class Invariants {
     }
   }
 
-  private void announced(Event event, State before, Input input) {
+  private void announced(Event event, State before) {
     require(event.sequence() > lastEvent, "event numbers increase", event);
     lastEvent = event.sequence();
     if (event.lease().isEmpty()) {

@@ -5,6 +5,7 @@ import static dev.gpuward.base.Sizes.MIB;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuward.lease.wire.TermsJson;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -108,7 +109,7 @@ final class Simulation {
         world.job(
             "job" + ++named,
             boards.subList(0, 1 + random.nextInt(boards.size())).toArray(Board[]::new));
-    job.any(1 + random.nextInt(job.candidates.size())).as(Priority.values()[1 + random.nextInt(3)]);
+    job.any(1 + random.nextInt(job.candidates.size())).as(pick(TermsJson.PRIORITIES));
     job.needs =
         chance(3)
             ? Optional.empty()
@@ -128,7 +129,7 @@ final class Simulation {
                 Role.ENGINE,
                 chance(2) ? Role.HOLD : Role.PASSTHROUGH)));
     job.parks = job.role == Role.ENGINE && !chance(3);
-    job.residual = random.nextInt(7) * 512 * MIB;
+    job.residual = random.nextLong(7) * 512 * MIB;
     if (job.role.isHold()) {
       job.any(job.candidates.size());
     } else if (chance(8)) {
@@ -188,11 +189,11 @@ final class Simulation {
     }
     boolean strays = hasHiddenChanges && chance(30);
     Board board = pick(strays ? world.boards : task.job.cards);
-    long bytes = random.nextInt(8) * 512 * MIB;
+    long bytes = random.nextLong(8) * 512 * MIB;
     task.memory.put(
         board,
         board.card.isApu()
-            ? new Memory(random.nextInt(2) * 512 * MIB, bytes)
+            ? new Memory(random.nextLong(2) * 512 * MIB, bytes)
             : Memory.ofVram(bytes));
     task.lag = chance(4) ? 0 : chance(12) ? 45_000 : random.nextInt(6000);
     task.obeys = !chance(6);
@@ -222,7 +223,7 @@ final class Simulation {
   private void fault() {
     Board board = pick(world.boards);
     switch (random.nextInt(16)) {
-      case 0 -> world.crash = World.Crash.values()[random.nextInt(2)];
+      case 0 -> world.crash = pick(List.of(World.Crash.values()));
       case 1 -> board.fails = chance(2);
       case 2 -> board.hangs = chance(2);
       case 3, 4 -> world.boards.forEach(this::heal);
@@ -234,7 +235,7 @@ final class Simulation {
       case 9 ->
           board.ram =
               new Sample.Ram(
-                  Optional.of(random.nextInt(5) * (chance(2) ? 3 : 1) * GIB)
+                  Optional.of(random.nextLong(5) * (chance(2) ? 3 : 1) * GIB)
                       .filter(_ -> !chance(4)),
                   Optional.of(random.nextDouble(20)));
       case 10 -> {

@@ -233,6 +233,21 @@ class AmdProbeTest {
   }
 
   @Test
+  void aCardThatIsFoundOnVfioIsAwayAndIsReadOnceItIsBack() throws Undecided {
+    Sketch home = machine;
+    machine =
+        Sketch.ubuntu().withDead(Model.RX_7900_XTX).link(Sketch.gpu(0) + "/driver", "../vfio-pci");
+    Probe probe = probes().getFirst();
+    assertThat(probe.whyAway(List.of())).contains("0000:03:00.0 is on vfio-pci");
+
+    machine = home;
+
+    assertThat(probe.whyAway(List.of())).isEmpty();
+    assertThat(probe.sample(Effect.Purpose.SURVEY, List.of()).used())
+        .isEqualTo(Memory.ofVram(8 * GIB));
+  }
+
+  @Test
   void eachFamilyIsLeasedMarkedOrListedWithItsReason() {
     machine.with(Model.MI300X, Model.STRIX_HALO).withDead(Model.HD_7870);
 

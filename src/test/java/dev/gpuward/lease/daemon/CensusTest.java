@@ -1,0 +1,93 @@
+package dev.gpuward.lease.daemon;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuward.base.JsonValue;
+import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.gpu.Vendor;
+import dev.gpuward.lease.core.Card;
+import dev.gpuward.lease.core.Client;
+import dev.gpuward.lease.core.Input;
+import dev.gpuward.lease.core.Policy;
+import dev.gpuward.lease.core.Request;
+import dev.gpuward.lease.core.Restart;
+import dev.gpuward.lease.core.Scheduler;
+import dev.gpuward.lease.core.State;
+import dev.gpuward.lease.core.Terms;
+import dev.gpuward.lease.wire.TermsJson;
+import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.system.ProcessId;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class CensusTest {
+  private static final String CONTAINER = "c".repeat(64);
+  private static final Card CARD =
+      new Card(
+          new PciAddress(0, 0x300),
+          Vendor.AMD,
+          "card0",
+          List.of(),
+          "GPU",
+          false,
+          Optional.empty(),
+          Optional.empty());
+
+  private final Sketch machine = Sketch.ubuntu();
+  private State state =
+      Scheduler.start(Policy.DEFAULT, List.of(CARD), new Restart.Stored(List.of(), 0, 0, true), 0)
+          .state();
+
+  private ProcessId process(int pid, int parent, long start) {
+    machine.file(
+        "/proc/" + pid + "/stat",
+        pid + " (p) S " + parent + " 1" + " 0".repeat(14) + " 1 0 " + start);
+    return new ProcessId(pid, start);
+  }
+
+  private void running(ProcessId client) {
+    Terms terms = TermsJson.read(JsonValue.parse("terms", "{\"name\":\"job\"}".getBytes(UTF_8)));
+    step(
+        new Input.Asked(
+            new Request(terms, List.of(CARD.address()), 1),
+            new Client(client, 0, 1, Set.of(), 0, Client.Link.CONNECTED),
+            true));
+  }
+
+  private void step(Input input) {
+    state = Scheduler.step(state, 0, input).state();
+  }
+
+  @Test
+  void theInnermostLeaseWinsAndAContainersProcessIsOnlyPresumed() {
+    running(process(10, 1, 1));
+    ProcessId inner = process(11, 10, 2);
+    running(inner);
+    ProcessId command = process(12, 11, 3);
+    ProcessId contained = process(20, 1, 4);
+    process(21, 1, 4);
+    machine.file("/proc/20/cgroup", "0::/docker/" + CONTAINER);
+    var census = new Census(machine.host());
+    census.addContainer(2, CONTAINER);
+
+    assertThat(census.take(state, 0))
+        .containsExactly(
+            new Input.Counted(1, Set.of(inner), Set.of(), true),
+            new Input.Counted(2, Set.of(command), Set.of(contained), true));
+  }
+
+  @Test
+  void aReusedPidInheritsNoMembership() {
+    running(process(10, 1, 1));
+    process(11, 10, 2);
+    new Census(machine.host()).take(state, 0).forEach(this::step);
+
+    process(11, 1, 9);
+    process(12, 11, 9);
+
+    assertThat(new Census(machine.host()).take(state, 0).getFirst().alive()).isEmpty();
+  }
+}
