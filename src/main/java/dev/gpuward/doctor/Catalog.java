@@ -5,6 +5,7 @@ import dev.gpuward.base.Spelling;
 import dev.gpuward.doctor.access.AccessRules;
 import dev.gpuward.doctor.kernel.KernelRules;
 import dev.gpuward.doctor.program.ProgramRules;
+import dev.gpuward.doctor.server.ServerRules;
 import dev.gpuward.doctor.software.SoftwareRules;
 import dev.gpuward.doctor.vulkan.VulkanRules;
 import dev.gpuward.doctor.windows.WindowsRules;
@@ -18,6 +19,7 @@ public final class Catalog {
   private static final List<Chapter> CHAPTERS =
       List.of(
           new Chapter("Kernel and hardware", KernelRules.all()),
+          new Chapter("Servers", ServerRules.all()),
           new Chapter("Access", AccessRules.all()),
           new Chapter("Environment, frameworks and packages", SoftwareRules.all()),
           new Chapter("WSL and Windows", WindowsRules.all()),

@@ -90,12 +90,14 @@ record Conclusion(Verdict verdict, String summary) {
       return unknown(
           "the platform is unknown, as " + machine.platform().whyUnknown().orElseThrow().reason());
     }
-    long undecided = checks.stream().filter(check -> check.undecided().isPresent()).count();
-    if (undecided * 2 > checks.size()) {
+    List<Diagnosis.Outcome> counted =
+        checks.stream().filter(check -> !check.entry().has(Entry.Trait.SUPPLEMENTARY)).toList();
+    long undecided = counted.stream().filter(check -> check.undecided().isPresent()).count();
+    if (undecided * 2 > counted.size()) {
       return unknown(
           undecided
               + " of "
-              + Text.count(checks.size(), "check")
+              + Text.count(counted.size(), "check")
               + " lacked the evidence to decide");
     }
     if (!findings.isEmpty()) {

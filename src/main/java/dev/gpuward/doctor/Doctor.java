@@ -79,7 +79,8 @@ public final class Doctor {
   }
 
   private boolean isUnused() {
-    return machine.focus().process().isEmpty()
+    return !machine.focus().demands().isServer()
+        && machine.focus().process().isEmpty()
         && machine.focus().program().isEmpty()
         && machine.software().stacks().seen().isEmpty()
         && !machine.software().torch().isKnown();

@@ -33,6 +33,8 @@ public final class Entry {
     MOOT_WITHOUT_AMD_GPU,
     /** It is only a hint where no GPU software is found, as on a gaming PC. */
     HINT_IF_UNUSED,
+    /** Its lack of evidence casts no doubt on the verdict, as older captures have none for it. */
+    SUPPLEMENTARY,
     /** It explains every other finding. */
     EXPLAINS_ALL,
     /** {@code gpuward fix} can apply its remedy. */

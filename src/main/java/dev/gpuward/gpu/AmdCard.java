@@ -35,6 +35,10 @@ public final class AmdCard implements Gpu {
     return device;
   }
 
+  public Board board() {
+    return new Board(host, device, nodes);
+  }
+
   public PciAddress address() {
     return device.address();
   }

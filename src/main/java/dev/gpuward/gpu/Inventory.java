@@ -69,6 +69,17 @@ public final class Inventory {
         .sorted(Order.by(gpu -> gpu.pci().seen().orElse(new PciAddress(0, 0))));
   }
 
+  /** Likewise, less a processor's own graphics where there are other GPUs. */
+  public Listing<Gpu> forCompute() {
+    Listing<Gpu> all = all();
+    List<Gpu> cards = all.seen().stream().filter(gpu -> !isProcessorGraphics(gpu)).toList();
+    return cards.isEmpty() ? all : new Listing<>(cards, all.gap(), all.source());
+  }
+
+  private static boolean isProcessorGraphics(Gpu gpu) {
+    return gpu.gfx().seen().filter(Gfx::isIntegrated).isPresent();
+  }
+
   public Listing<Gpu> amd() {
     if (underWindows) {
       return adaptersOf(Vendor.AMD);

@@ -15,6 +15,7 @@ import java.util.stream.Stream;
  * @param program a program or a library that must load
  * @param process the process through whose eyes the machine is seen
  * @param trial what came of running a computation
+ * @param demands what a site asks of a server
  */
 public record Focus(
     Optional<HostPath> folder,
@@ -22,32 +23,47 @@ public record Focus(
     Optional<String> gpu,
     Optional<HostPath> program,
     Optional<RunningProcess> process,
-    Optional<Trial> trial) {
+    Optional<Trial> trial,
+    Demands demands) {
   public static final Focus NONE = new Focus(Optional.empty(), Optional.empty(), Optional.empty());
 
   public Focus(Optional<HostPath> folder, Optional<HostPath> python, Optional<String> gpu) {
-    this(folder, python, gpu, Optional.empty(), Optional.empty(), Optional.empty());
+    this(folder, python, gpu, Optional.empty(), Optional.empty(), Optional.empty(), Demands.NONE);
   }
 
   public Focus withProgram(Optional<HostPath> path) {
-    return new Focus(folder, python, gpu, path, process, trial);
+    return new Focus(folder, python, gpu, path, process, trial, demands);
+  }
+
+  public Focus withDemands(Demands asked) {
+    return new Focus(folder, python, gpu, program, process, trial, asked);
   }
 
   public Focus withTrial(Optional<Trial> outcome) {
-    return new Focus(folder, python, gpu, program, process, outcome);
+    return new Focus(folder, python, gpu, program, process, outcome, demands);
   }
 
   /** The torch that it has loaded is the one that is meant. */
   public Focus withProcess(RunningProcess running) {
     return new Focus(
-        folder, python.or(running::pythonEnvironment), gpu, program, Optional.of(running), trial);
+        folder,
+        python.or(running::pythonEnvironment),
+        gpu,
+        program,
+        Optional.of(running),
+        trial,
+        demands);
   }
 
   /**
    * Whether the user has said that they want the GPU used, so that its faults are no mere hints.
    */
   public boolean wantsGpu() {
-    return gpu.isPresent() || program.isPresent() || process.isPresent() || trial.isPresent();
+    return gpu.isPresent()
+        || program.isPresent()
+        || process.isPresent()
+        || trial.isPresent()
+        || demands.isServer();
   }
 
   /** Refuses a path that is known not to exist, so that a typing error gets no report. */

@@ -45,7 +45,7 @@ public final class Machine {
     this.host = host;
     this.vulkan = new Memo<>(() -> new Vulkan(host, session()));
     this.focus = focus;
-    platforms = new Memo<>(() -> Platform.possible(host));
+    platforms = new Memo<>(this::findPlatforms);
     distribution = new Memo<>(() -> Distribution.of(host));
     accounts = new Accounts(host);
     session =
@@ -83,6 +83,15 @@ public final class Machine {
 
   public Vulkan vulkan() {
     return vulkan.get();
+  }
+
+  /** A container shares its node's kernel and sysfs, so the node can be judged from within one. */
+  private Set<Platform> findPlatforms() {
+    Set<Platform> possible = EnumSet.copyOf(Platform.possible(host));
+    if (focus.demands().wholeNode() && possible.remove(Platform.CONTAINER)) {
+      possible.add(Platform.LINUX);
+    }
+    return possible;
   }
 
   public Set<Platform> possiblePlatforms() {

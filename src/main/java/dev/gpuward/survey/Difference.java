@@ -54,6 +54,7 @@ public record Difference(
   private static final Set<String> NOISE =
       Set.of(
           "log",
+          "log_read_at_seconds",
           "folder",
           "path",
           "card",

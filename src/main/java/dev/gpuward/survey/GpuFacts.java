@@ -3,6 +3,7 @@ package dev.gpuward.survey;
 import dev.gpuward.base.Numbers;
 import dev.gpuward.gpu.Adapter;
 import dev.gpuward.gpu.AmdCard;
+import dev.gpuward.gpu.Board;
 import dev.gpuward.gpu.Driver;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.Kfd;
@@ -64,8 +65,19 @@ final class GpuFacts {
                   .collect(
                       count ->
                           count.map(errors -> HostPath.of(count.source()).name() + " " + errors)));
+      board(card.board(), section);
     }
     return section;
+  }
+
+  private static void board(Board board, Section section) {
+    section
+        .add("board_variant", board.variant())
+        .add("slot_link", board.slotLink())
+        .add("in_xgmi_hive", board.hive().map(_ -> true))
+        .add("bad_pages", board.badPages());
+    Board.FIRMWARE.forEach(part -> section.add(part + "_firmware", board.firmware(part)));
+    Board.PARTITIONS.forEach(kind -> section.add(kind + "_partition", board.partitionMode(kind)));
   }
 
   private static Section driver(Machine machine) {
@@ -90,7 +102,8 @@ final class GpuFacts {
                 .log()
                 .collect(line -> Fact.of(Driver.missingFirmware(line), line))
                 .collect(driver::firmware))
-        .add("log", driver.log());
+        .add("log", driver.log())
+        .add("log_read_at_seconds", driver.log().findAny().flatMap(_ -> machine.kernel().uptime()));
   }
 
   private static Section access(Machine machine) {

@@ -75,7 +75,8 @@ final class Redactor {
                                         attempt.device(),
                                         attempt.stage(),
                                         attempt.lastWords().stream().map(names::text).toList()))
-                            .toList())));
+                            .toList())),
+        focus.demands());
   }
 
   List<Transcript.Exchange> exchanges() {

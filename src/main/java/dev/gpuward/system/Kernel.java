@@ -2,8 +2,10 @@ package dev.gpuward.system;
 
 import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Sizes;
+import dev.gpuward.base.Text;
 import dev.gpuward.base.Version;
 import dev.gpuward.host.Fact;
+import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
@@ -24,6 +26,7 @@ public final class Kernel {
   private static final Search SHM_MOUNT = new Search("shm-size", " /dev/shm .*");
   private static final Search MEMORY_TOTAL = new Search("memory-total", "^MemTotal: *[0-9]+");
   private static final Pattern SIZE_OPTION = Pattern.compile("[ ,]size=(\\d+)([kmg]?)");
+  private static final Pattern LOG_TIME = Pattern.compile("\\[ *(\\d{1,12})\\.\\d+\\]");
   private static final Pattern UBUNTU_BUILD = Pattern.compile("[\\d.]+-(\\d{1,9})-.*");
 
   private final Host host;
@@ -90,6 +93,22 @@ public final class Kernel {
   /** The NUMA nodes that are online, as the kernel lists them: "0", "0-1" or "0,2". */
   public Fact<String> numaNodes() {
     return host.text(HostPath.of("/sys/devices/system/node/online"));
+  }
+
+  /** Whole seconds since boot. */
+  public Fact<Long> uptime() {
+    return host.text(HostPath.of("/proc/uptime"))
+        .parse(text -> Numbers.decimal(Text.split(text, '.').getFirst()));
+  }
+
+  /** The whole seconds since a line of the log was written. */
+  public Fact<Long> age(String line) {
+    Matcher stamp = LOG_TIME.matcher(line);
+    Fact<Long> now = uptime();
+    return stamp.lookingAt() && now.isKnown()
+        ? now.map(seconds -> seconds - Long.parseLong(stamp.group(1)))
+        : Fact.unknown(
+            Gap.unavailable("the age of a line in the kernel log is not known"), now.source());
   }
 
   public Fact<Long> numaBalancing() {

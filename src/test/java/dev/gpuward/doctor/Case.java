@@ -14,6 +14,7 @@ public record Case(String id, Supplier<Sketch> faulty, UnaryOperator<Sketch> nea
   public static List<Case> all() {
     return Stream.of(
             KernelCases.all(),
+            ServerCases.all(),
             AccessCases.all(),
             SoftwareCases.all(),
             WindowsCases.all(),

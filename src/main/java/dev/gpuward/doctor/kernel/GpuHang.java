@@ -3,6 +3,7 @@ package dev.gpuward.doctor.kernel;
 import static dev.gpuward.doctor.Entry.Trait.HINT_IF_UNUSED;
 import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
 
+import dev.gpuward.base.Durations;
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
@@ -13,6 +14,7 @@ import dev.gpuward.host.Undecided;
 import dev.gpuward.stack.Machine;
 import dev.gpuward.system.Platform;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -30,7 +32,7 @@ final class GpuHang extends Rule {
             .with(NEEDS_AMD_GPU, HINT_IF_UNUSED)
             .causedBy("dkms-on-apu", "firmware-known-bad", "ras-errors", "override-wrong")
             .holdsWhen(
-                "The kernel log has a ring timeout, a GPU reset or a scheduler that failed to respond. It is an error if the GPU was lost or a reset failed.")
+                "The kernel log has a ring timeout, a GPU reset or a scheduler that failed to respond. It is an error if the GPU was lost or a reset failed. With --since, only such an error counts at any age.")
             .mendedBy(
                 "Reboot; check power, risers and clocks; update the kernel and the firmware."));
   }
@@ -47,6 +49,15 @@ final class GpuHang extends Rule {
       return CLEAR;
     }
     Listing<String> losses = matching(signs, LOSS).filter(loss -> !recoveredAfter(loss, machine));
+    // A GPU that never came back is lost, however long ago it went.
+    Optional<Long> since = machine.focus().demands().sinceMillis();
+    if (since.isPresent() && losses.seen().isEmpty()) {
+      signs =
+          signs.filter(line -> machine.kernel().age(line).need() <= since.get() / Durations.SECOND);
+      if (signs.isEmpty()) {
+        return CLEAR;
+      }
+    }
     Listing<AmdCard> lost =
         machine
             .amd()
@@ -54,7 +65,12 @@ final class GpuHang extends Rule {
             .filter(card -> losses.any(line -> line.contains(card.address().toString())));
     Fault fault =
         losses.seen().isEmpty()
-            ? Fault.warning("The GPU has hung since the machine started").quoting(signs)
+            ? Fault.warning(
+                    "The GPU has hung "
+                        + since
+                            .map(span -> "in the last " + Durations.format(span))
+                            .orElse("since the machine started"))
+                .quoting(signs)
             : Fault.error(
                     (lost.seen().isEmpty() ? "A GPU" : named(lost))
                         + " was lost and did not come back")

@@ -307,7 +307,9 @@ public final class Sketch {
   }
 
   public Sketch link(String path, String target) {
-    capture.root.putLink(HostPath.of(path), target);
+    HostPath link = HostPath.of(path);
+    capture.root.putLink(
+        capture.root.follow(link.parent()).orElseThrow().resolve(link.name()), target);
     return this;
   }
 

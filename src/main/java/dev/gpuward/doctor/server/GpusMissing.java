@@ -1,0 +1,59 @@
+package dev.gpuward.doctor.server;
+
+import dev.gpuward.base.Text;
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
+import dev.gpuward.gpu.AmdCard;
+import dev.gpuward.gpu.Gpu;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import java.util.List;
+
+/** A card that has dropped off the bus leaves no trace, so only the site knows that it is gone. */
+final class GpusMissing extends Rule {
+  GpusMissing() {
+    super(
+        new Entry("gpus-missing", Entry.Area.GPU, "There are fewer GPUs than expected")
+            .with(Entry.Trait.SUPPLEMENTARY)
+            .onlyWith(focus -> focus.demands().gpus().isPresent())
+            .holdsWhen(
+                "Fewer GPUs are there and up than --expect-gpus says. A partitioned card counts once, and integrated graphics beside other cards do not count.")
+            .mendedBy("Power the machine off fully; then check the cards' seating and power."));
+  }
+
+  @Override
+  public List<Fault> judge(Machine machine) throws Undecided {
+    int expected = machine.focus().demands().gpus().orElseThrow();
+    Listing<Gpu> present = machine.gpus().forCompute();
+    Listing<Gpu> working = present.filter(gpu -> !(gpu instanceof AmdCard card) || card.isUp());
+    if (working.seen().size() >= expected) {
+      return CLEAR;
+    }
+    int count = working.need().size();
+    Fault fault =
+        Fault.error("Found " + Text.count(count, "working GPU") + " of " + expected + " expected")
+            .because(
+                present.seen().isEmpty()
+                    ? "No GPU is listed"
+                    : "Listed: "
+                        + Text.and(
+                            present
+                                .map(
+                                    gpu ->
+                                        gpu.pci().map(String::valueOf).seen().orElse(gpu.label()))
+                                .seen()),
+                present);
+    for (Gpu gpu : present.seen()) {
+      if (!working.seen().contains(gpu)) {
+        fault.because(gpu.label() + " is not offered by the compute driver", gpu.partitions());
+      }
+    }
+    return fault
+        .remedy(
+            "Power the machine off fully, since a reboot does not reset a card. If one is still missing, check its seating and power.")
+        .then("start it again")
+        .found();
+  }
+}
