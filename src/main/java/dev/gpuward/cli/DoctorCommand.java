@@ -19,6 +19,7 @@ import dev.gpuward.doctor.view.DiagnosisMarkdown;
 import dev.gpuward.doctor.view.DiagnosisText;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
+import dev.gpuward.stack.Demands;
 import dev.gpuward.stack.Focus;
 import dev.gpuward.stack.Machine;
 import dev.gpuward.stack.ProcessHost;
@@ -59,6 +60,7 @@ final class DoctorCommand implements Command {
         .list("--ignore", "ID", "Skip these checks.")
         .flag("--strict", "Exit 1 on warnings too.")
         .flag("--markdown", "Print a redacted report to paste into an issue.");
+    FleetOptions.describeDemands(syntax);
     Target.describe(syntax);
   }
 
@@ -79,6 +81,7 @@ final class DoctorCommand implements Command {
                     Numbers.natural(typed)
                         .orElseThrow(
                             () -> new Failure("--pid needs a number, and " + typed + " is none")));
+    Demands demands = FleetOptions.demands(arguments);
     Target target = Target.of(arguments, console);
     Optional<Trial> trial =
         arguments.has("--deep")
@@ -91,7 +94,8 @@ final class DoctorCommand implements Command {
               FocusOptions.of(arguments, whole)
                   .withProgram(
                       arguments.value("--program").map(typed -> FocusOptions.program(typed, whole)))
-                  .withTrial(trial);
+                  .withTrial(trial)
+                  .withDemands(demands);
           Focus focus =
               pid.map(number -> named.withProcess(RunningProcess.read(whole, number)))
                   .orElse(named);

@@ -97,6 +97,22 @@ class SshTest {
   }
 
   @Test
+  void aSurveyReadsEachHostAndTellsOfThoseThatAreDown() throws Exception {
+    Map<String, String> environment = serve("dash");
+    Object[] survey = {"fleet", "survey", "--json", "--ssh", "a,b", "--expect-gpus", 999};
+
+    assertThat(Run.with(environment, "", survey).json().get("machines").items())
+        .hasSize(2)
+        .allSatisfy(
+            row ->
+                assertThat(row.get("traits").get("kernel").text())
+                    .isEqualTo(System.getProperty("os.version")));
+    stop();
+    assertThat(Run.with(environment, "", survey).json().get("counts").get("unreachable").whole())
+        .isEqualTo(2);
+  }
+
+  @Test
   void aServerThatIsDownIsAnError() throws Exception {
     Map<String, String> environment = serve("dash");
     stop();

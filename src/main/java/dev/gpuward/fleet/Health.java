@@ -1,0 +1,113 @@
+package dev.gpuward.fleet;
+
+import dev.gpuward.base.Text;
+import dev.gpuward.doctor.Diagnosis;
+import dev.gpuward.doctor.Doctor;
+import dev.gpuward.doctor.Finding;
+import dev.gpuward.doctor.Inquiry;
+import dev.gpuward.gpu.AmdCard;
+import dev.gpuward.gpu.SlotLink;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Focus;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Platform;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Whether a node should be given work.
+ *
+ * @param reason one line; for an unfit node it starts with the ids of its faults
+ * @param faults the findings that make it unfit, root causes first
+ * @param unchecked the ids of the policy's entries that lacked evidence
+ */
+public record Health(State state, String reason, List<Finding> faults, List<String> unchecked) {
+  public enum State {
+    FIT,
+    UNFIT,
+    UNKNOWN;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** Only the policy's entries run, so that a fault of someone's shell cannot explain one away. */
+  public static Health of(Host host, Policy policy) {
+    var node =
+        new Machine(new Unobtrusive(host), Focus.NONE.withDemands(policy.demands().ofWholeNode()));
+    Diagnosis diagnosis = Doctor.diagnose(node, new Inquiry("", policy.unfit(), Set.of()));
+    List<Finding> faults = diagnosis.findings();
+    List<String> unchecked =
+        diagnosis.undecided().stream().map(check -> check.entry().id()).toList();
+    if (!faults.isEmpty()) {
+      String ids = String.join(",", faults.stream().map(Finding::id).distinct().toList());
+      return new Health(State.UNFIT, ids + ": " + faults.getFirst().title(), faults, unchecked);
+    }
+    try {
+      String reason =
+          proof(node, diagnosis)
+              + (unchecked.isEmpty() ? "" : "; not checked: " + String.join(",", unchecked));
+      return new Health(State.FIT, reason, faults, unchecked);
+    } catch (Undecided undecided) {
+      return new Health(State.UNKNOWN, undecided.gap().reason(), faults, unchecked);
+    }
+  }
+
+  /** Finding no fault is not enough: the GPUs must be seen to be up. */
+  private static String proof(Machine node, Diagnosis diagnosis) throws Undecided {
+    if (!node.isOn(Platform.LINUX)) {
+      throw new Undecided("only Linux nodes are judged, and this is " + node.platform().need());
+    }
+    int up = node.amd().cards().filter(AmdCard::isUp).need().size();
+    if (up == 0 && !node.gpus().nvidia().isEmpty()) {
+      throw new Undecided("only AMD GPUs are judged, and those here are NVIDIA's");
+    }
+    if (up == 0 && !node.focus().demands().gpus().equals(Optional.of(0))) {
+      throw new Undecided("no working GPU was found; --expect-gpus says how many there should be");
+    }
+    // Beside a card that is down, any gap may hide the cause.
+    boolean allUp = node.amd().down().isEmpty();
+    for (Diagnosis.Outcome check : diagnosis.undecided()) {
+      Gap gap = check.undecided().orElseThrow();
+      if (!allUp || !isToBeExpected(gap, node)) {
+        throw new Undecided(check.entry().id() + ": " + gap.reason());
+      }
+    }
+    return Text.count(up, "AMD GPU") + " up";
+  }
+
+  /** Evidence that is never on offer there, unlike a read that failed and may hide a fault. */
+  private static boolean isToBeExpected(Gap gap, Machine node) {
+    return gap.kind() == Gap.Kind.NOT_CAPTURED
+        || gap.reason().equals(SlotLink.RESTING.reason())
+        || (gap.kind() != Gap.Kind.TIMED_OUT
+            && node.driver().log().gap().map(Gap::reason).equals(Optional.of(gap.reason())));
+  }
+
+  /** The faults, and then all else that the doctor finds for the user who asks. */
+  public List<Finding> withOtherFindings(Host host, Policy policy) {
+    var machine = new Machine(new Unobtrusive(host), Focus.NONE.withDemands(policy.demands()));
+    return Stream.concat(
+            faults.stream(),
+            Doctor.diagnose(machine, Inquiry.EVERYTHING).findings().stream()
+                .filter(finding -> !policy.unfit().contains(finding.id())))
+        .toList();
+  }
+
+  /** Printable ASCII, cut to that many bytes. */
+  public String line(int longest) {
+    return ascii(state == State.UNFIT ? reason : state + ": " + reason, longest);
+  }
+
+  public static String ascii(String text, int longest) {
+    String plain = text.replaceAll("[^ -~]", "?");
+    return plain.length() <= longest ? plain : plain.substring(0, longest - 3) + "...";
+  }
+}

@@ -1,0 +1,48 @@
+package dev.gpuward.fleet.prometheus;
+
+import dev.gpuward.base.JsonValue;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Optional;
+
+/** The metrics of a daemon's status. Names of leases are no labels, as there is no end to them. */
+public final class LeaseMetrics {
+  private static final List<String> STATES =
+      List.of("waiting", "active", "draining", "releasing", "stuck");
+
+  private LeaseMetrics() {}
+
+  /** For a daemon that is there; the status is empty if it gave none. */
+  public static void add(Gauges gauges, Optional<JsonValue> status) {
+    gauges
+        .gauge("daemon_up", "1 if the lease daemon answered, 0 if not; left out if none runs.")
+        .set(status.isPresent() ? 1 : 0);
+    status.ifPresent(answer -> leases(gauges, answer));
+  }
+
+  private static void leases(Gauges gauges, JsonValue status) {
+    var byState = new HashMap<String, Integer>();
+    STATES.forEach(state -> byState.put(state, 0));
+    var byCard = new HashMap<String, Integer>();
+    status.items("cards").forEach(card -> byCard.put(card.get("pci").text(), 0));
+    long longestWait = 0;
+    for (JsonValue lease : status.items("leases")) {
+      String state = lease.get("state").text();
+      byState.merge(state, 1, Integer::sum);
+      if (state.equals("waiting")) {
+        longestWait = Math.max(longestWait, lease.get("state_ms").whole());
+      } else {
+        lease.items("cards").forEach(card -> byCard.merge(card.text(), 1, Integer::sum));
+      }
+    }
+    byState.forEach(
+        (state, count) ->
+            gauges.gauge("leases", "Leases, waiters included.").set(count, "state", state));
+    byCard.forEach(
+        (pci, count) ->
+            gauges.gauge("gpu_leases", "Leases that hold the GPU.").set(count, "pci", pci));
+    gauges
+        .gauge("lease_longest_wait_seconds", "How long the oldest waiter has waited; 0 with none.")
+        .set(longestWait / 1e3);
+  }
+}

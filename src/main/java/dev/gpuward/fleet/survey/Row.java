@@ -1,0 +1,119 @@
+package dev.gpuward.fleet.survey;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.Text;
+import dev.gpuward.doctor.Finding;
+import dev.gpuward.fleet.Health;
+import dev.gpuward.fleet.Policy;
+import dev.gpuward.fleet.Unobtrusive;
+import dev.gpuward.gpu.AmdCard;
+import dev.gpuward.gpu.Board;
+import dev.gpuward.gpu.Driver;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.Listing;
+import dev.gpuward.stack.Machine;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+
+/**
+ * The little that a survey keeps of one machine.
+ *
+ * @param state that of its health; empty if it could not be reached or read
+ * @param findings the ids of its errors and warnings
+ * @param traits what is compared between machines; what is unknown is left out
+ */
+public record Row(
+    String name,
+    Optional<Health.State> state,
+    String reason,
+    List<String> findings,
+    List<String> unchecked,
+    Map<String, String> traits) {
+
+  static Row of(Member member, Policy policy) {
+    try {
+      return member.source().get().read(host -> read(member.name(), host, policy));
+    } catch (RuntimeException e) {
+      // One machine must not cost the survey of the others.
+      String why = e instanceof Failure ? String.valueOf(e.getMessage()) : "a bug in gpuward: " + e;
+      return new Row(member.name(), Optional.empty(), why, List.of(), List.of(), Map.of());
+    }
+  }
+
+  public String word() {
+    return state.map(String::valueOf).orElse("unreachable");
+  }
+
+  private static Row read(String name, Host host, Policy policy) {
+    Health health = Health.of(host, policy);
+    return new Row(
+        name,
+        Optional.of(health.state()),
+        health.reason(),
+        health.withOtherFindings(host, policy).stream().map(Finding::id).distinct().toList(),
+        health.unchecked(),
+        traits(new Machine(new Unobtrusive(host))));
+  }
+
+  private static Map<String, String> traits(Machine machine) {
+    var traits = new LinkedHashMap<String, String>();
+    BiConsumer<String, Fact<String>> note =
+        (trait, fact) -> fact.seen().ifPresent(value -> traits.put(trait, value));
+    Listing<String> models = machine.gpus().forCompute().collect(gpu -> gpu.name().expected());
+    if (models.gap().isEmpty()) {
+      traits.put("GPUs", counted(models.seen()));
+    }
+    note.accept("kernel", machine.kernel().release());
+    Driver driver = machine.driver();
+    note.accept(
+        "amdgpu driver",
+        driver.dkmsVersion().orIfAbsent(() -> driver.loaded().map(_ -> "the kernel's own")));
+    // Firmware and modes are compared only between cards of one model.
+    var byModel = new TreeMap<String, List<Board>>();
+    for (AmdCard card : machine.gpus().cards().seen()) {
+      card.name()
+          .seen()
+          .ifPresent(
+              model -> byModel.computeIfAbsent(model, _ -> new ArrayList<>()).add(card.board()));
+    }
+    byModel.forEach(
+        (model, boards) -> {
+          Board.FIRMWARE.forEach(
+              part ->
+                  note.accept(
+                      part + " firmware of " + model,
+                      values(boards, board -> board.firmware(part))));
+          Board.PARTITIONS.forEach(
+              kind ->
+                  note.accept(
+                      kind + " partition of " + model,
+                      values(boards, board -> board.partitionMode(kind))));
+        });
+    return traits;
+  }
+
+  private static String counted(List<String> models) {
+    return models.isEmpty()
+        ? "none"
+        : Text.and(
+            new TreeSet<>(models)
+                .stream()
+                    .map(model -> Collections.frequency(models, model) + " x " + model)
+                    .toList());
+  }
+
+  private static Fact<String> values(List<Board> boards, Function<Board, Fact<String>> value) {
+    Listing<String> all = Listing.of(boards, "").collect(value);
+    return Fact.derive(
+        "", () -> Fact.known(Text.and(new TreeSet<>(all.need())), "").filter(_ -> !all.isEmpty()));
+  }
+}

@@ -1,0 +1,152 @@
+package dev.gpuward.fleet;
+
+import static dev.gpuward.doctor.ServerCases.server;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuward.Machines;
+import dev.gpuward.base.Sizes;
+import dev.gpuward.doctor.Case;
+import dev.gpuward.doctor.Catalog;
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Finding;
+import dev.gpuward.host.Answer;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Question;
+import dev.gpuward.host.Transcript;
+import dev.gpuward.survey.sample.Model;
+import dev.gpuward.survey.sample.Sketch;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class HealthTest {
+  private static final String COUNTER = Sketch.gpu(0) + "/ras/umc_err_count";
+
+  private static Health of(Sketch machine) {
+    return Health.of(machine.host(), Policy.USUAL);
+  }
+
+  static List<Case> cases() {
+    return Case.all();
+  }
+
+  @ParameterizedTest
+  @MethodSource("cases")
+  void aFaultMakesANodeUnfitOnlyIfTheTableSaysSo(Case example) {
+    Health health = of(example.faulty().get());
+
+    assertThat(health.faults().stream().map(Finding::id))
+        .isEqualTo(Stream.of(example.id()).filter(Policy.USUAL.unfit()::contains).toList());
+  }
+
+  @Test
+  void theTableNamesOnlyEntriesThatExist() {
+    assertThat(Policy.USUAL.unfit()).isSubsetOf(Catalog.entries().stream().map(Entry::id).toList());
+  }
+
+  @Test
+  void aBusyCardAndAUsersFaultsLeaveANodeFit() {
+    Sketch machine =
+        server(2)
+            .load(0, 192 * Sizes.GIB, 100, 85, 750)
+            .outsideRenderGroup()
+            .torch("2.9.1+cu128", "")
+            .variable("HIP_VISIBLE_DEVICES", "-1");
+
+    assertThat(of(machine).line(80)).isEqualTo("fit: 2 AMD GPUs up");
+  }
+
+  @Test
+  void aUsersOverrideDoesNotExplainALostGpuAway() {
+    Sketch machine =
+        Machines.healthy()
+            .variable("HSA_OVERRIDE_GFX_VERSION", "10.3.0")
+            .log("amdgpu 0000:03:00.0: amdgpu: device lost from bus!");
+
+    assertThat(of(machine).line(80)).startsWith("gpu-hang: ");
+  }
+
+  @Test
+  void aPodWithNoGpuSoftwareStillSeesTheNodesFaults() {
+    assertThat(of(server(1).inContainer().file(COUNTER, "ue: 1")).line(80))
+        .startsWith("ras-errors: ");
+    assertThat(
+            of(server(1).inContainer().log("amdgpu 0000:03:00.0: amdgpu: GPU reset begin!"))
+                .line(80))
+        .startsWith("gpu-hang: ");
+  }
+
+  @Test
+  void findingNothingIsNotEnoughToBeFit() {
+    assertThat(
+            List.of(
+                Machines.ubuntu(),
+                Machines.wsl(),
+                server(1).unreadable(COUNTER),
+                server(1).file(COUNTER, "Query currently inaccessible"),
+                server(2).unreadable("/sys/class/kfd/kfd/topology/nodes/2/properties")))
+        .allSatisfy(machine -> assertThat(of(machine).state()).isEqualTo(Health.State.UNKNOWN));
+  }
+
+  @Test
+  void aGapIsNotExcusedBesideACardThatIsDown() {
+    Sketch machine = server(1).withDead(Model.MI300X);
+    machine.link(Sketch.gpu(1) + "/driver", "../../drivers/vfio-pci").capture().kernelLog =
+        Optional.empty();
+
+    assertThat(of(machine).state()).isEqualTo(Health.State.UNKNOWN);
+  }
+
+  @Test
+  void aHangOfUnknownAgeIsNotExcusedInAnOldCapture() {
+    Sketch machine = server(1).log("[ 9.0] amdgpu 0000:03:00.0: amdgpu: GPU reset begin!");
+    machine.capture().unread.add(HostPath.of("/proc/uptime"));
+
+    assertThat(
+            Health.of(machine.host(), Policy.USUAL.demanding(Optional.empty(), Optional.of(1000L)))
+                .state())
+        .isEqualTo(Health.State.UNKNOWN);
+  }
+
+  @Test
+  void aLogThatIsNotOnOfferIsNamed() {
+    Sketch machine = server(1);
+    machine.capture().kernelLog = Optional.empty();
+
+    assertThat(of(machine).line(80)).isEqualTo("fit: 1 AMD GPU up; not checked: gpu-hang");
+  }
+
+  @Test
+  void noSingleReadThatHangsMakesASoundNodeUnfitOrASickOneFit() {
+    Host sound = server(2).host();
+    Host sick = server(2).file(COUNTER, "ue: 1").host();
+    for (Host machine : List.of(sound, sick)) {
+      var asked = new Transcript(machine);
+      Health.of(asked, Policy.USUAL);
+      for (Transcript.Exchange exchange : asked.exchanges()) {
+        var hung = new Transcript(machine);
+        hung.settle(exchange.question(), Answer.unknown(Gap.timedOut("it")));
+        assertThat(Health.of(hung, Policy.USUAL).state())
+            .as("%s", exchange.question())
+            .isNotEqualTo(machine.equals(sound) ? Health.State.UNFIT : Health.State.FIT);
+      }
+    }
+  }
+
+  @Test
+  void aMonitorNeverWakesCardsWithRocminfo() {
+    var asked = new Transcript(Machines.healthy().rocminfo("gfx1100").host());
+
+    assertThat(Health.of(asked, Policy.USUAL).withOtherFindings(asked, Policy.USUAL)).isEmpty();
+    assertThat(asked.exchanges())
+        .noneMatch(
+            each ->
+                each.question().kind() == Question.Kind.RUN
+                    && each.question().subject().endsWith("rocminfo"));
+  }
+}
