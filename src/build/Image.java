@@ -28,12 +28,12 @@ void main(String[] arguments) throws Exception {
   run(
       new ProcessBuilder(
           Path.of(System.getProperty("java.home"), "bin", "jlink").toString(),
-          "--add-modules=java.base,jdk.unsupported",
+          "--add-modules=java.base,jdk.unsupported,jdk.httpserver",
           "--strip-java-debug-attributes",
           "--no-header-files",
           "--no-man-pages",
           "--output=" + draft.resolve("runtime")));
-  for (String kind : List.of("all", "doctor", "gpus", "storage", "lease")) {
+  for (String kind : List.of("all", "doctor", "gpus", "storage", "lease", "fleet")) {
     var training = new ProcessBuilder(launcher.toString(), kind);
     training.environment().put("GPUWARD_TRAIN", kind);
     run(training.redirectOutput(ProcessBuilder.Redirect.DISCARD));

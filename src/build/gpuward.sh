@@ -11,6 +11,7 @@ build=$image/lib/@BUILD@
 case "${1:--} $*" in
   run\ * | daemon\ * | status\ * | events\ * | stop\ * | reclaim\ *) kind=lease ;;
   *\ --from* | *\ --ssh* | *\ --container* | *\ --distro*) kind=all ;;
+  fleet\ *) kind=fleet ;;
   gpus\ *) kind=gpus ;;
   storage\ * | ais-check\ *) kind=storage ;;
   doctor\ * | diagnose\ * | -*) kind=doctor ;;
@@ -50,6 +51,11 @@ fi
 # Else the daemon would seem to grow for as long as its heap's pages are first being used.
 [ "${1-}" = daemon ] && options=-XX:+AlwaysPreTouch
 
+# To node-problem-detector 1 means an unfit node, but a JVM that fails exits 1 too. So Java is not
+# left in this shell's place, and says "unfit" with a code of its own.
+start=exec
+case " $* " in " fleet"*" check "*) start=command options=-Dgpuward.unfit=71 ;; esac
+
 # Options meant for other Java programs would void the cache, or stop the JVM.
 unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
 
@@ -62,9 +68,15 @@ fi
 # Java can name a file only in its locale's encoding, so it runs in UTF-8 and is told the real one.
 locale=${LC_ALL:-${LC_CTYPE:-${LANG-}}}
 # shellcheck disable=SC2086
-LC_ALL=C.UTF-8 exec "$image/runtime/bin/java" "$cache" $options \
+LC_ALL=C.UTF-8 $start "$image/runtime/bin/java" "$cache" $options \
   -Xlog:disable -XX:+DisplayVMOutputToStderr --enable-native-access=ALL-UNNAMED \
   -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms8m -Xmn4m -Xmx384m \
   -XX:+UnlockDiagnosticVMOptions -XX:-AOTRecordTraining -XX:-AOTReplayTraining \
   -XX:CompressedClassSpaceSize=32m -XX:ReservedCodeCacheSize=16m \
   -Dgpuward.cache="$child_cache" -Dgpuward.locale="$locale" -Dgpuward.terminal="$terminal" -cp "$build.jar" "$main" "$@"
+case $? in
+  0) exit 0 ;;
+  71) exit 1 ;;
+  2) exit 2 ;;
+  *) echo "unknown: gpuward's Java runtime failed"; exit 2 ;;
+esac

@@ -45,6 +45,11 @@ final class Commands {
               "Say what changed between two captures, or since one.",
               DiffCommand::new),
           new Listed(
+              "Fleet",
+              "fleet",
+              "Feed Prometheus, Slurm and Kubernetes; survey many machines.",
+              FleetCommand::new),
+          new Listed(
               "Run",
               "runtime",
               "Choose the native build that fits, and ask it for its devices.",

@@ -25,6 +25,8 @@ public final class Training {
     Path root = plant(folder.resolve("root"));
     if (cache[0].equals("lease")) {
       LeaseTraining.run(folder, root);
+    } else if (cache[0].equals("fleet")) {
+      FleetTraining.run(folder, root);
     } else {
       read(cache[0], folder, root);
     }
