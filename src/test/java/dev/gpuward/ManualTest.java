@@ -4,6 +4,7 @@ import static dev.gpuward.cli.Run.gpuward;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.base.Text;
+import dev.gpuward.fleet.Policy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,5 +28,15 @@ class ManualTest {
 
     assertThat(screen.find()).isTrue();
     assertThat(gpuward(Text.words(screen.group(1)).toArray()).out()).startsWith(screen.group(2));
+  }
+
+  @Test
+  void theFleetsPageListsWhatMakesANodeUnfit() throws IOException {
+    assertThat(
+            Files.readAllLines(Path.of("docs/fleet.md")).stream()
+                .filter(line -> line.matches("\\| (Hardware|Driver) \\|.*"))
+                .flatMap(line -> Pattern.compile("`(.+?)`").matcher(line).results())
+                .map(id -> id.group(1)))
+        .containsExactlyInAnyOrderElementsOf(Policy.USUAL.unfit());
   }
 }
