@@ -28,9 +28,7 @@ final class BenchCommand implements Command {
         .example("gpuward bench swap chat image", "time two entries trading a card")
         .example("gpuward bench allocation", "read the cards and their clients")
         .parameters(
-            "ACTION [A B]",
-            "1..3",
-            "swap, perhaps with two entries or quoted commands; or allocation.")
+            "ACTION", "1..*", "swap, perhaps with two entries or quoted commands; or allocation.")
         .option("--gpu", "GPU", "Which card. By default, the first that is discrete.")
         .option("--cycles", "N", "swap: how often there and back (5).")
         .option("--path", "PATH", "swap: where an engine is asked for a token (/v1/completions).")
@@ -60,7 +58,7 @@ final class BenchCommand implements Command {
   private static int swap(Workshop workshop, Arguments arguments, Console console)
       throws IOException {
     List<String> named = arguments.parameters().subList(1, arguments.parameters().size());
-    if (named.size() == 1) {
+    if (!named.isEmpty() && named.size() != 2) {
       throw new Failure("`bench swap` takes two entries or commands, or none");
     }
     Settings settings = workshop.settings();
@@ -103,6 +101,6 @@ final class BenchCommand implements Command {
             ? Stream.concat(Stream.of("--"), command.stream()).toList()
             : List.of("--config", settings.config().file().orElseThrow().toString(), typed);
     return new Swap.Contender(
-        name, words, options.engine(new Launch(command, settings.environment())).isPresent());
+        name, words, options.engine(new Launch(command, settings.environment())));
   }
 }

@@ -1,5 +1,6 @@
 package dev.gpuward.cli;
 
+import dev.gpuward.base.Failure;
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.Screen;
 import dev.gpuward.base.Sizes;
@@ -10,6 +11,7 @@ import dev.gpuward.lease.run.Inheritance;
 import dev.gpuward.lease.run.Plan;
 import dev.gpuward.lease.run.Program;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,13 +25,16 @@ final class ConfigCommand implements Command {
     syntax
         .example("gpuward config check", "find mistakes in the config")
         .example("gpuward config check other.toml", "or in that file")
-        .parameters("ACTION", "1..2", "check, and perhaps a file.")
+        .parameters("check FILE", "0..*", "The action, and perhaps a file.")
         .flag("--json", "Print JSON.");
     Config.describe(syntax);
   }
 
   @Override
   public int run(Arguments arguments, Console console) {
+    if (arguments.parameters().isEmpty() || arguments.parameters().size() > 2) {
+      throw new Failure("config takes check, and perhaps one file");
+    }
     Spelling.choose("the action", arguments.parameters().getFirst(), List.of("check"));
     Config config =
         arguments.parameters().stream()
@@ -46,6 +51,19 @@ final class ConfigCommand implements Command {
     settings.isOn("--smi-stream");
     settings.isOn("--fail-closed");
     new RunOptions(settings).terms("check", Role.JOB);
+    FleetOptions.policy(config);
+    var fronts = new HashMap<String, String>();
+    config
+        .entries("run")
+        .forEach(
+            (name, entry) ->
+                entry
+                    .scalar("front")
+                    .map(port -> fronts.put(port, name))
+                    .ifPresent(
+                        other -> {
+                          throw entry.invalid("front", "is also the front of " + other);
+                        }));
     var entries = new LinkedHashMap<String, List<String>>();
     entries.put(
         "run",

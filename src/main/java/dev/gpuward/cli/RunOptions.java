@@ -118,7 +118,6 @@ record RunOptions(Settings settings) {
                     .toList())));
   }
 
-  /** An entry's command. A list is its words; one text is the shell's. */
   List<String> command() {
     TomlSection entry = settings.entry().orElseThrow();
     List<String> words = entry.scalars("command");
@@ -131,10 +130,14 @@ record RunOptions(Settings settings) {
       throw entry.invalid(
           "command", "must be a list of words, such as [\"llama-server\", \"-m\", \"model.gguf\"]");
     }
-    String home = settings.environment().getOrDefault("HOME", "~");
-    return words.stream()
-        .map(word -> word.startsWith("~/") ? home + word.substring(1) : word)
-        .toList();
+    return words.stream().map(this::expandHome).toList();
+  }
+
+  private String expandHome(String word) {
+    return word.startsWith("~/")
+        ? settings.environment().getOrDefault("HOME", System.getProperty("user.home"))
+            + word.substring(1)
+        : word;
   }
 
   Map<String, String> variables() {
@@ -251,7 +254,7 @@ record RunOptions(Settings settings) {
     Optional<String> key =
         settings
             .text("--engine-key-file")
-            .map(file -> Engine.keyIn(Path.of(file)))
+            .map(file -> Engine.keyIn(Path.of(expandHome(file))))
             .or(() -> Optional.ofNullable(launch.environment().get("GPUWARD_ENGINE_KEY")))
             .or(() -> launch.key(kind));
     if (key.filter(secret -> !secret.matches("[ -~]+")).isPresent()) {
@@ -277,6 +280,6 @@ record RunOptions(Settings settings) {
                 settings.text("--resume-with"))
             : kind.adapter(http, launch);
     return new Engine(
-        kind, url, adapter, settings.duration("--load-timeout").orElse(Engine.USUAL_LOAD_TIME));
+        kind, http, adapter, settings.duration("--load-timeout").orElse(Engine.USUAL_LOAD_TIME));
   }
 }

@@ -26,8 +26,7 @@ final class VfioCommand implements Command {
   public void describe(Syntax syntax) {
     syntax
         .example("gpuward vfio status", "can a card go to a virtual machine?")
-        .example(
-            "gpuward vfio run -- virsh start win", "clear it, start that, and await its return")
+        .example("gpuward vfio run -- ./run-vm.sh", "clear it, run that, and await its return")
         .option("--gpu", "GPU", "Which card: cardN or a PCI address.")
         .option("--before", "COMMAND", "For run: a shell command for once the card is drained.")
         .option("--after", "COMMAND", "For run: one for when it is back.")
@@ -102,7 +101,7 @@ final class VfioCommand implements Command {
         || Stream.of("--from", "--demo", "--ssh", "--container", "--distro", "--json")
             .anyMatch(arguments::has)) {
       throw new Failure(
-          "`vfio run` runs a command on this machine, as in `gpuward vfio run -- virsh start win`");
+          "`vfio run` runs a command on this machine, as in `gpuward vfio run -- ./run-vm.sh`");
     }
     var progress = new Progress(console.err(), false);
     try {

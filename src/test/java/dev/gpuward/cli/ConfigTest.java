@@ -59,12 +59,13 @@ class ConfigTest {
       front = 8080 | front = 8081 | line 7: front has the port on which the engine itself listens
       front = 8080 | park = true | line 7: park cannot work: llama.cpp parks only with its router mode
       "llama-server" | "python" | line 7: front is for an engine
+      [claim.games] | `[run.b]\\ncommand = ["llama-server"]\\nfront = 8080\\n[claim.games]` | line 11: front is also the front of chat
       steam = true | exclude = "x" | line 9: exe is missing
       steam = true | command_line = "(" | line 10: command_line is not a regular expression
       steam = true | steam = yes | line 10 is not valid TOML
       min_turn = "30s" | format = 2 | line 1: format is 2, and this gpuward reads up to 1
       """)
   void aMistakeIsNamedWithItsLine(String right, String wrong, String complaint) throws IOException {
-    check(VALID.replace(right, wrong)).isRefused(complaint);
+    check(VALID.replace(right, wrong.replace("\\n", "\n"))).isRefused(complaint);
   }
 }

@@ -125,6 +125,20 @@ class EngineIT {
   }
 
   @Test
+  void aFrontNeverPassesRequestsToAnotherServerOnItsEnginesPort() throws Exception {
+    try (var stranger = new MockEngine(0, Optional.empty())) {
+      int front = Web.freePort();
+      rig.run("--engine vllm --engine-url " + stranger.url() + " --front " + front, "read x")
+          .awaitOutput("listening");
+
+      assertThat(Web.call(front, "/v1/completions", "1"))
+          .startsWith("503")
+          .contains("something else already listens");
+      assertThat(stranger.calls).isEmpty();
+    }
+  }
+
+  @Test
   void aLookAtAStoppedEngineTakesNoCardFromABatchJob() throws Exception {
     rig.serve("--gpu-backend", "amd");
     int front = Web.freePort();
@@ -162,6 +176,13 @@ class EngineIT {
       job.awaitOutput("it-ran");
       assertThat(rig.events("ollama")).endsWith("unloaded", "freed");
       assertThat(server.process().isAlive()).isTrue();
+
+      ollama.load(true);
+      rig.awaitState("ollama", "active");
+      ollama.close();
+      ollama.load(false);
+      Rig.await(
+          () -> "the lease of an engine that died to end", () -> rig.lease("ollama").isEmpty());
     }
   }
 

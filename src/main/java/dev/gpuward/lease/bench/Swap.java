@@ -7,6 +7,7 @@ import dev.gpuward.base.Failure;
 import dev.gpuward.host.Host;
 import dev.gpuward.lease.core.Memory;
 import dev.gpuward.lease.engine.Engine;
+import dev.gpuward.lease.engine.Http;
 import dev.gpuward.lease.probe.Probe;
 import dev.gpuward.lease.wire.Connection;
 import java.io.BufferedReader;
@@ -35,7 +36,11 @@ public final class Swap {
   private static final long PATIENCE = Engine.USUAL_LOAD_TIME;
 
   /** {@code words} are what follows `gpuward run` and its options. */
-  public record Contender(String name, List<String> words, boolean isEngine) {}
+  public record Contender(String name, List<String> words, Optional<Engine> engine) {
+    boolean isEngine() {
+      return engine.isPresent();
+    }
+  }
 
   /** What an engine is sent, to time its first token. */
   public record Prompt(String path, String body) {}
@@ -91,7 +96,7 @@ public final class Swap {
                           bench.ask(Connection.request("stop").put("name", job.name()));
                         }));
     if (next.isEngine()) {
-      return Optional.of(firstToken(front(next)));
+      return Optional.of(firstToken(front(next), next.engine().orElseThrow().http()));
     }
     bench.await(
         "the grant of " + next.name(),
@@ -148,12 +153,13 @@ public final class Swap {
   }
 
   /** A comment that only keeps the stream alive is no token. */
-  private Instant firstToken(int port) throws IOException {
+  private Instant firstToken(int port, Http engine) throws IOException {
     var connection =
         (HttpURLConnection)
             URI.create("http://127.0.0.1:" + port + prompt.path())
                 .toURL()
                 .openConnection(java.net.Proxy.NO_PROXY);
+    engine.authorize(connection);
     connection.setDoOutput(true);
     connection.setReadTimeout((int) PATIENCE);
     connection.setRequestProperty("Content-Type", "application/json");

@@ -131,7 +131,7 @@ record Reasons(Draft draft, Lease waiter, int place) {
     long minutes = (draft.now - holder.phase().since()) / Durations.MINUTE;
     long left = Engines.limit(holder) - draft.now;
     return (holder.turn().mood() == Report.UNRESPONSIVE || Engines.isOrphaned(holder)
-            ? " does not say whether it is busy"
+            ? " gives no usable answer, and so counts as busy"
             : " is finishing its requests")
         + (minutes == 0
             ? ""

@@ -17,7 +17,7 @@ public enum Report {
   /** A parked engine is asked for, or no longer. */
   WANTED,
   UNWANTED,
-  /** An adopted engine has unloaded by itself. */
+  /** An adopted engine has unloaded by itself, or has gone. */
   UNLOADED;
 
   @Override

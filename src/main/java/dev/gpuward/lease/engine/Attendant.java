@@ -115,6 +115,9 @@ public final class Attendant implements AutoCloseable {
         warnOnce("it counts as busy, since " + describe(e));
         feel(Report.UNRESPONSIVE);
       }
+      if (e instanceof ConnectException) {
+        listener.report(Report.UNLOADED, step.number());
+      }
       return step.stage() == Stage.YIELDING ? DRAIN_PERIOD : PERIOD;
     }
   }
@@ -165,11 +168,10 @@ public final class Attendant implements AutoCloseable {
 
   private long seekBoundary() throws IOException {
     Report load = adapter.load();
+    boolean isAtBoundary = gate.isEmpty() && adapter.isAtBoundary();
+    // Only after every call has been answered, or one that always fails would never add up.
     feel(load);
-    if (!gate.isEmpty()) {
-      return DRAIN_PERIOD / 5;
-    }
-    if (!adapter.isAtBoundary()) {
+    if (!isAtBoundary) {
       return DRAIN_PERIOD;
     }
     if (load == Report.SILENT && !gate.isFronted() && engine.kind() != Kind.OLLAMA) {

@@ -7,7 +7,6 @@ import dev.gpuward.lease.core.Report;
 import dev.gpuward.os.Child;
 import dev.gpuward.os.Spawn;
 import java.io.IOException;
-import java.net.Socket;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
@@ -46,10 +45,7 @@ public record Custom(
   @Override
   public boolean isReady() throws IOException {
     if (ready.isEmpty()) {
-      try (var socket = new Socket(java.net.Proxy.NO_PROXY)) {
-        socket.connect(Engine.address(http.base()), (int) Http.QUICK);
-        return true;
-      }
+      return http.listens();
     }
     return isUrl(ready.get())
         ? http.get(path(ready.get())).status() == 200

@@ -14,8 +14,12 @@ import java.nio.file.Path;
  *
  * @param loadTime how long it may take to become ready
  */
-public record Engine(Kind kind, URI url, Adapter adapter, long loadTime) {
+public record Engine(Kind kind, Http http, Adapter adapter, long loadTime) {
   public static final long USUAL_LOAD_TIME = 10 * Durations.MINUTE;
+
+  public URI url() {
+    return http.base();
+  }
 
   /** An error calls the text by {@code name}, and does not repeat it, as it may hold a password. */
   public static URI url(String name, String text) {

@@ -10,6 +10,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
+import java.net.Socket;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.util.Optional;
@@ -56,6 +57,19 @@ public final class Http {
     return base;
   }
 
+  public void authorize(HttpURLConnection connection) {
+    key.ifPresent(secret -> connection.setRequestProperty("Authorization", "Bearer " + secret));
+  }
+
+  public boolean listens() {
+    try (var socket = new Socket(java.net.Proxy.NO_PROXY)) {
+      socket.connect(Engine.address(base), (int) QUICK);
+      return true;
+    } catch (IOException _) {
+      return false;
+    }
+  }
+
   Reply get(String path) throws IOException {
     return call(path, Optional.empty(), QUICK);
   }
@@ -81,7 +95,7 @@ public final class Http {
       connection.setConnectTimeout((int) QUICK);
       connection.setReadTimeout((int) patience);
       connection.setRequestProperty("Connection", "close");
-      key.ifPresent(secret -> connection.setRequestProperty("Authorization", "Bearer " + secret));
+      authorize(connection);
       if (body.isPresent()) {
         byte[] bytes = body.get().getBytes(UTF_8);
         connection.setDoOutput(true);

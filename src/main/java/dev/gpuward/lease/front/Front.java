@@ -35,8 +35,8 @@ public record Front(InetSocketAddress address, long patience) {
         : new InetSocketAddress(text.substring(0, colon), port);
   }
 
-  /** Serves for as long as this process lives. */
-  public void listen(String name, InetSocketAddress engine, Gate gate) {
+  /** Serves for as long as this process lives. Of an engine with no page, "/" is a health path. */
+  public void listen(String name, InetSocketAddress engine, Gate gate, boolean hasNoPage) {
     try {
       var listener = new ServerSocket();
       listener.bind(address, MOST_CONNECTIONS);
@@ -47,7 +47,8 @@ public record Front(InetSocketAddress address, long patience) {
               () ->
                   accept(
                       listener,
-                      client -> new Passage(name, client, engine, gate, patience).serve()));
+                      client ->
+                          new Passage(name, client, engine, gate, patience, hasNoPage).serve()));
     } catch (IOException e) {
       throw Failure.of("cannot listen at " + this, e);
     }

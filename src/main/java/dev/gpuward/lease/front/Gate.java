@@ -1,10 +1,12 @@
 package dev.gpuward.lease.front;
 
+import dev.gpuward.os.Self;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Where requests wait for an engine, and are counted while it serves them. */
 public final class Gate {
@@ -28,7 +30,12 @@ public final class Gate {
   }
 
   /** One request. Its fate is empty once it is let in, or else says why it never will be. */
-  record Ticket(Need need, CompletableFuture<Optional<String>> fate) {}
+  record Ticket(Need need, CompletableFuture<Optional<String>> fate, AtomicLong countsUntil) {
+    /** A request on which nothing moves for this long holds up no drain, unless the engine does. */
+    void countFor(long millis) {
+      countsUntil.set(Self.now() + millis);
+    }
+  }
 
   private final boolean isFronted;
   private final Runnable onDemand;
@@ -62,7 +69,8 @@ public final class Gate {
 
   /** Whether a request is in progress that a drain must wait for. */
   public synchronized boolean isEmpty() {
-    return inside.stream().allMatch(ticket -> ticket.need() == Need.FEED);
+    return inside.stream()
+        .allMatch(ticket -> ticket.need() == Need.FEED || Self.now() > ticket.countsUntil().get());
   }
 
   /** Whether it has had work since this was last asked. */
@@ -98,7 +106,7 @@ public final class Gate {
   }
 
   synchronized Ticket join(Need need) {
-    var ticket = new Ticket(need, new CompletableFuture<>());
+    var ticket = new Ticket(need, new CompletableFuture<>(), new AtomicLong(Long.MAX_VALUE));
     if (letIn(ticket)) {
       return ticket;
     }

@@ -7,7 +7,6 @@ import dev.gpuward.base.Failure;
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.os.Self;
 import java.io.BufferedInputStream;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -19,12 +18,20 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 
 /** One request's way through a front. Bodies are copied as they come, so streams stay streams. */
-record Passage(String name, Socket client, InetSocketAddress engine, Gate gate, long patience) {
+record Passage(
+    String name,
+    Socket client,
+    InetSocketAddress engine,
+    Gate gate,
+    long patience,
+    boolean hasNoPage) {
+  private static final long AFTER_HANG_UP = 5 * Durations.SECOND;
   private static final int HEAD_TIME = 30_000;
-  private static final int EARLY_BYTES = 64 << 10;
+  private static final int EARLY_BYTES = 512 << 10;
   private static final Pattern HEALTH =
       Pattern.compile("(/v1|/api)?/(health|healthz|ready|readyz|livez|ping)");
 
@@ -55,7 +62,8 @@ record Passage(String name, Socket client, InetSocketAddress engine, Gate gate, 
     }
     String path = request.word(1).replaceFirst("/?(\\?.*)?$", "");
     boolean onlyLooks = Set.of("GET", "HEAD").contains(request.word(0));
-    boolean isHealth = onlyLooks && HEALTH.matcher(path).matches();
+    boolean isHealth =
+        onlyLooks && (HEALTH.matcher(path).matches() || (path.isEmpty() && hasNoPage));
     if (isHealth && !gate.isOpen()) {
       // A client that waits for health before it sends work would otherwise wait for ever.
       answer(
@@ -75,7 +83,7 @@ record Passage(String name, Socket client, InetSocketAddress engine, Gate gate, 
       if (refusal.isPresent()) {
         answer("503 Service Unavailable", error(name + " is not available: " + refusal.get()));
       } else {
-        pass(request, in);
+        pass(request, in, ticket);
       }
     } finally {
       gate.leave(ticket);
@@ -99,16 +107,17 @@ record Passage(String name, Socket client, InetSocketAddress engine, Gate gate, 
     client.setSoTimeout(1);
     in.mark(EARLY_BYTES + 1);
     try {
-      if (in.readNBytes(EARLY_BYTES).length < EARLY_BYTES) {
-        throw new EOFException();
-      }
+      in.skipNBytes(EARLY_BYTES);
     } catch (SocketTimeoutException _) {
       // It is still there.
     }
     in.reset();
   }
 
-  private void pass(Head request, InputStream in) throws IOException {
+  private void pass(Head request, InputStream in, Gate.Ticket ticket) throws IOException {
+    var stillness = new AtomicLong(Math.max(patience, Front.USUAL_PATIENCE));
+    Runnable moved = () -> ticket.countFor(stillness.get());
+    moved.run();
     client.setSoTimeout(0);
     try (var upstream = new Socket(java.net.Proxy.NO_PROXY)) {
       InputStream back;
@@ -119,7 +128,12 @@ record Passage(String name, Socket client, InetSocketAddress engine, Gate gate, 
         upstream
             .getOutputStream()
             .write((request.isWebSocket() ? request : request.closing()).bytes());
-        Thread.startVirtualThread(() -> forward(in, upstream));
+        Thread.startVirtualThread(
+            () -> {
+              forward(in, upstream, moved);
+              stillness.set(AFTER_HANG_UP);
+              moved.run();
+            });
         back = new BufferedInputStream(upstream.getInputStream());
         for (response = Head.read(back);
             response.word(1).matches("10[023]");
@@ -133,15 +147,23 @@ record Passage(String name, Socket client, InetSocketAddress engine, Gate gate, 
       client
           .getOutputStream()
           .write((response.word(1).equals("101") ? response : response.closing()).bytes());
-      back.transferTo(client.getOutputStream());
+      copy(back, client.getOutputStream(), moved);
+    }
+  }
+
+  private static void copy(InputStream from, OutputStream to, Runnable moved) throws IOException {
+    byte[] buffer = new byte[16 << 10];
+    for (int count = from.read(buffer); count >= 0; count = from.read(buffer)) {
+      to.write(buffer, 0, count);
+      moved.run();
     }
   }
 
   /** The engine learns of a hang-up as it would directly, and can cancel the work. */
-  private static void forward(InputStream in, Socket upstream) {
+  private static void forward(InputStream in, Socket upstream, Runnable moved) {
     try {
       try {
-        in.transferTo(upstream.getOutputStream());
+        copy(in, upstream.getOutputStream(), moved);
       } finally {
         upstream.shutdownOutput();
       }

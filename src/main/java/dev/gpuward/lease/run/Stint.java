@@ -71,6 +71,7 @@ final class Stint implements Tenancy.Holder, Attendant.Listener, AutoCloseable {
       return;
     }
     try {
+      requireFreePort();
       family.started(plan.program().start(environment.get()));
     } finally {
       tenancy.started(family.running());
@@ -88,6 +89,20 @@ final class Stint implements Tenancy.Holder, Attendant.Listener, AutoCloseable {
     }
     attendant.ifPresent(Attendant::close);
     vacate();
+  }
+
+  /** Else another server's health would pass for this one's, and its answers too. */
+  private void requireFreePort() {
+    plan.engine()
+        .filter(engine -> plan.front().isPresent() && engine.http().listens())
+        .ifPresent(
+            engine -> {
+              throw new Exit(
+                  Exit.OWN_ERROR,
+                  "something else already listens at "
+                      + engine.url()
+                      + ". Give each engine a port of its own.");
+            });
   }
 
   private Optional<List<String>> awaitPlace() {

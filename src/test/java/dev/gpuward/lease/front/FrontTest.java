@@ -27,7 +27,8 @@ class FrontTest {
   private void listen(int engine, long patience) throws IOException {
     port = Web.freePort();
     new Front(Front.parse("--front", Integer.toString(port)), patience)
-        .listen("chat", new InetSocketAddress(InetAddress.getLoopbackAddress(), engine), gate);
+        .listen(
+            "chat", new InetSocketAddress(InetAddress.getLoopbackAddress(), engine), gate, true);
   }
 
   private Socket send(String text) throws IOException {
@@ -59,13 +60,28 @@ class FrontTest {
   @Test
   void healthIsAnsweredHereALookIsQuietAndAClientThatLeavesAsksNoMore() throws Exception {
     listen(1, 60_000);
-    assertThat(Web.call(port, "/health", "")).startsWith("200");
+    assertThat(List.of(Web.call(port, "/health", ""), Web.call(port, "/", "")))
+        .allMatch(reply -> reply.startsWith("200"));
     assertThat(gate.demand()).isEmpty();
 
     Socket client = send("GET /v1/models?x=1 HTTP/1.1\r\n\r\n");
     Rig.await(() -> "demand", () -> gate.demand().equals(Optional.of(Gate.Need.QUIET)));
     client.close();
     Rig.await(() -> "no demand", () -> gate.demand().isEmpty());
+  }
+
+  @Test
+  void aRequestThatHangsHoldsUpNoDrainOnceItsClientHasGone() throws Exception {
+    try (var engine = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      listen(engine.getLocalPort(), 60_000);
+      gate.set(Gate.Opening.OPEN);
+      Socket client = send("POST /hang HTTP/1.1\r\n\r\n");
+      Rig.await(() -> "the request", () -> !gate.isEmpty());
+
+      client.close();
+
+      Rig.await(() -> "the gate to empty", gate::isEmpty);
+    }
   }
 
   @Test
