@@ -1,0 +1,4 @@
+self-hosted-runner:
+  labels:
+    - mi300x
+    - mi350p

@@ -1,0 +1,151 @@
+package dev.gpuward.lane.platform;
+
+import dev.gpuward.base.Numbers;
+import dev.gpuward.base.Text;
+import dev.gpuward.gpu.Gpu;
+import dev.gpuward.gpu.Vendor;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Rocm;
+import dev.gpuward.stack.Visibility;
+import dev.gpuward.stack.Wsl;
+import dev.gpuward.system.Platform;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reads a machine's identity as a platform. */
+public final class Identifier {
+  private Identifier() {}
+
+  public static Identity identify(Host host) {
+    var machine = new Machine(host);
+    Listing<Gpu> visible = visible(machine);
+    Listing<Gpu> shown = visible.seen().isEmpty() ? present(machine) : visible;
+    Optional<Boolean> usable;
+    String reason;
+    try {
+      Optional<String> obstacle = obstacle(machine);
+      usable = Optional.of(obstacle.isEmpty());
+      reason = obstacle.orElse("this job can reach " + Text.count(visible.seen().size(), "GPU"));
+    } catch (Undecided undecided) {
+      usable = Optional.empty();
+      reason = undecided.gap().reason();
+    }
+    return new Identity(
+        host.os().toString(),
+        isOn(machine, Platform.WSL),
+        isOn(machine, Platform.CONTAINER),
+        shown.map(Accelerator::of).seen(),
+        shown.gap().isEmpty(),
+        usable,
+        shown.gap().map(Gap::reason).orElse(reason),
+        versions(machine, shown.seen()));
+  }
+
+  private static Listing<Gpu> present(Machine machine) {
+    return machine.amd().present().plus(machine.gpus().nvidia());
+  }
+
+  /** The GPUs that the visibility variables leave to this job. */
+  static Listing<Gpu> visible(Machine machine) {
+    Listing<Gpu> amd = machine.amd().present();
+    return (amd.seen().isEmpty() ? amd : machine.amd().visible(machine.session()))
+        .plus(visibleNvidia(machine));
+  }
+
+  /** CUDA counts fastest first, which is PCI order only among cards of one model. */
+  private static Listing<Gpu> visibleNvidia(Machine machine) {
+    Listing<Gpu> all = machine.gpus().nvidia();
+    Fact<String> mask = machine.session().variable(Visibility.CUDA);
+    if (all.seen().isEmpty() || mask.isAbsent()) {
+      return all;
+    }
+    boolean oneModel = all.seen().stream().map(gpu -> gpu.name().seen()).distinct().count() == 1;
+    return mask.expand(
+        text -> {
+          if (text.contains("GPU-")
+              || text.contains("MIG-")
+              || (!oneModel && text.matches("\\s*\\d.*"))) {
+            return Listing.unknown(
+                Gap.unavailable(Visibility.CUDA + "=" + text + " cannot be matched to cards"),
+                mask.source());
+          }
+          List<Gpu> chosen =
+              Text.split(text, ',').stream()
+                  .map(token -> Numbers.natural(token.strip()).filter(i -> i < all.seen().size()))
+                  .takeWhile(Optional::isPresent)
+                  .distinct()
+                  .map(index -> all.seen().get(index.orElseThrow()))
+                  .toList();
+          return new Listing<>(chosen, all.gap(), all.source());
+        });
+  }
+
+  /** What keeps this job from using a GPU. */
+  static Optional<String> obstacle(Machine machine) throws Undecided {
+    if (present(machine).isEmpty()) {
+      return Optional.of("the machine has no AMD or NVIDIA GPU");
+    }
+    Listing<Gpu> visible = visible(machine);
+    if (visible.isEmpty()) {
+      List<String> filters = Visibility.filters(machine.session()).need();
+      return Optional.of(
+          filters.isEmpty()
+              ? "no driver offers the GPU; `gpuward doctor` says why"
+              : "no GPU is left by " + Text.and(filters));
+    }
+    if (!visible.any(gpu -> gpu.vendor() == Vendor.AMD)) {
+      // Only NVIDIA's driver gives this figure, so it shows that the driver answers.
+      var _ = visible.collect(gpu -> gpu.readings().vram().total()).findAny().need();
+      return Optional.empty();
+    }
+    if (machine.isOn(Platform.WSL)) {
+      Wsl wsl = machine.wsl();
+      if (!wsl.dxg().exists()) {
+        return Optional.of("WSL has no " + Wsl.DXG);
+      }
+      if (!wsl.dxcore().or(wsl::dxcoreOnDisk).exists()) {
+        return Optional.of("WSL has no libdxcore.so");
+      }
+      return wsl.rocdxgLinked().or(wsl::rocdxgInWheels).exists()
+          ? Optional.empty()
+          : Optional.of("the loader does not find librocdxg.so");
+    }
+    return machine.isOn(Platform.WINDOWS) || machine.devices().areOpenToPerson()
+        ? Optional.empty()
+        : Optional.of("/dev/kfd or a render node is missing or closed to this user");
+  }
+
+  private static Optional<Boolean> isOn(Machine machine, Platform platform) {
+    return machine.isOn(platform) || !machine.possiblePlatforms().contains(platform)
+        ? Optional.of(machine.isOn(platform))
+        : Optional.empty();
+  }
+
+  private static Map<String, String> versions(Machine machine, List<Gpu> gpus) {
+    var versions = new LinkedHashMap<String, String>();
+    if (machine.isOn(Platform.WINDOWS)) {
+      gpus.stream()
+          .findFirst()
+          .flatMap(gpu -> gpu.driver().seen())
+          .ifPresent(version -> versions.put("driver", version));
+    } else {
+      machine.distribution().seen().ifPresent(name -> versions.put("os", name.toString()));
+      machine.kernel().release().seen().ifPresent(release -> versions.put("kernel", release));
+      machine.driver().dkmsVersion().seen().ifPresent(version -> versions.put("driver", version));
+    }
+    machine
+        .software()
+        .rocm()
+        .flatMap(Rocm::version)
+        .seen()
+        .ifPresent(version -> versions.put("runtime", "ROCm " + version));
+    return versions;
+  }
+}

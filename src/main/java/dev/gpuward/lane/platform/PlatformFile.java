@@ -1,0 +1,161 @@
+package dev.gpuward.lane.platform;
+
+import static dev.gpuward.base.Sizes.MIB;
+import static java.util.stream.Collectors.joining;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.JsonObject;
+import dev.gpuward.base.JsonValue;
+import dev.gpuward.lane.Inputs;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * platform.json, which travels with a lane's results and says whose they are.
+ *
+ * @param problems why this is not the platform that the lane wanted
+ */
+public record PlatformFile(
+    Identity identity, Job job, List<String> problems, Optional<Checked> preflight) {
+  public static final String NAME = "platform.json";
+  private static final int FORMAT = 1;
+
+  /** What the project says of this run. */
+  public record Job(
+      String lane,
+      Optional<String> shard,
+      Optional<String> tier,
+      Optional<String> commit,
+      Map<String, String> versions,
+      Map<String, String> facts) {}
+
+  /** A preflight's result. An advisory one does not fail the lane. */
+  public record Checked(Readiness readiness, boolean advisory) {
+    public JsonObject put(JsonObject json) {
+      return json.put("state", readiness.state())
+          .put("message", readiness.message())
+          .put("advisory", advisory);
+    }
+  }
+
+  public PlatformFile with(Checked checked) {
+    return new PlatformFile(identity, job, problems, Optional.of(checked));
+  }
+
+  /** The system's and the project's own. */
+  public Map<String, String> versions() {
+    var all = new LinkedHashMap<>(identity.versions());
+    all.putAll(job.versions());
+    return all;
+  }
+
+  public JsonObject json() {
+    List<Architecture> kinds =
+        identity.gpus().stream().flatMap(gpu -> gpu.architecture().stream()).toList();
+    return JsonObject.report()
+        .put("format", FORMAT)
+        .put("slug", identity.slug())
+        .put("target", only(kinds.stream().map(Architecture::target)))
+        .put("family", only(kinds.stream().map(Architecture::family)))
+        .put("lane", job.lane())
+        .put("shard", job.shard())
+        .put("tier", job.tier())
+        .put("os", identity.os())
+        .put("wsl", identity.wsl())
+        .put("container", identity.container())
+        .put("gpus", identity.gpus().stream().map(PlatformFile::json).toList())
+        .put("all_gpus_seen", identity.allGpusSeen())
+        .put("gpu_usable", identity.gpuUsable())
+        .put("gpu_usable_reason", identity.reason())
+        .put("versions", versions())
+        .put("facts", job.facts())
+        .put("commit", job.commit())
+        .put("problems", problems)
+        .put("preflight", preflight.map(checked -> checked.put(new JsonObject())));
+  }
+
+  private static Optional<String> only(Stream<String> values) {
+    List<String> distinct = values.distinct().toList();
+    return distinct.size() == 1 ? Optional.of(distinct.getFirst()) : Optional.empty();
+  }
+
+  private static JsonObject json(Accelerator gpu) {
+    return new JsonObject()
+        .put("target", gpu.architecture().map(Architecture::target))
+        .put(
+            "features",
+            gpu.architecture().map(Architecture::features).filter(features -> !features.isEmpty()))
+        .put("family", gpu.architecture().map(Architecture::family))
+        .put("part", gpu.part())
+        .put("memory", gpu.memory());
+  }
+
+  /** The whole document, which also holds what `lane judge` added. */
+  public static JsonValue load(Path file) {
+    JsonValue json = JsonValue.parse(file.toString(), Inputs.bytes(file, 64 * MIB));
+    long format = json.get("format").whole();
+    if (format != FORMAT) {
+      throw new Failure(
+          file + " has format " + format + ", and this gpuward reads format " + FORMAT);
+    }
+    return json;
+  }
+
+  public static PlatformFile of(JsonValue json) {
+    var identity =
+        new Identity(
+            json.get("os").text(),
+            json.find("wsl").map(JsonValue::truth),
+            json.find("container").map(JsonValue::truth),
+            json.get("gpus").items().stream().map(PlatformFile::gpu).toList(),
+            json.get("all_gpus_seen").truth(),
+            json.find("gpu_usable").map(JsonValue::truth),
+            json.get("gpu_usable_reason").text(),
+            texts(json.get("versions")));
+    if (!json.get("slug").text().equals(identity.slug())) {
+      throw json.get("slug")
+          .invalid("does not fit the file's GPUs and system, which make " + identity.slug());
+    }
+    return new PlatformFile(
+        identity,
+        new Job(
+            json.get("lane").text(),
+            json.find("shard").map(JsonValue::text),
+            json.find("tier").map(JsonValue::text),
+            json.find("commit").map(JsonValue::text),
+            Map.of(),
+            texts(json.get("facts"))),
+        json.items("problems").stream().map(JsonValue::text).toList(),
+        json.find("preflight")
+            .map(
+                found ->
+                    new Checked(
+                        new Readiness(
+                            found.get("state").oneOf(Readiness.State.values()),
+                            found.get("message").text()),
+                        found.isSet("advisory"))));
+  }
+
+  private static Accelerator gpu(JsonValue json) {
+    String features =
+        json.items("features").stream().map(item -> ":" + item.text()).collect(joining());
+    return new Accelerator(
+        json.find("target")
+            .map(
+                target ->
+                    Architecture.parse(target.text() + features)
+                        .orElseThrow(() -> target.invalid("is not a gfx target"))),
+        json.find("part").map(JsonValue::text),
+        json.find("memory").map(JsonValue::whole));
+  }
+
+  private static Map<String, String> texts(JsonValue object) {
+    var texts = new LinkedHashMap<String, String>();
+    object.fields().forEach((key, value) -> texts.put(key, value.text()));
+    return texts;
+  }
+}

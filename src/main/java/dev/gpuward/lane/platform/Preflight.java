@@ -1,0 +1,34 @@
+package dev.gpuward.lane.platform;
+
+import dev.gpuward.base.Deadline;
+import dev.gpuward.base.Durations;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Waits for free memory. Times are in milliseconds. */
+public record Preflight(long waitMillis, long everyMillis, long queryMillis) {
+  /** Only a card that is in use is waited for; each change on the way is told. */
+  public Readiness await(Supplier<Readiness> look, Consumer<String> tell) {
+    long start = System.nanoTime();
+    String told = "";
+    while (true) {
+      Readiness now =
+          Deadline.within(queryMillis, look)
+              .orElseGet(
+                  () ->
+                      Readiness.hung(
+                          "the query did not answer in " + Durations.format(queryMillis)));
+      long left = waitMillis - (System.nanoTime() - start) / 1_000_000;
+      if (now.state() != Readiness.State.BELOW_FLOOR || left <= 0) {
+        return now;
+      }
+      if (!now.message().equals(told)) {
+        told = now.message();
+        tell.accept("waiting: " + told);
+      }
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(Math.min(everyMillis, left)));
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package dev.gpuward.lane.platform;
+
+import dev.gpuward.base.Sizes;
+import dev.gpuward.base.Text;
+import dev.gpuward.gpu.Gpu;
+import dev.gpuward.gpu.ProcessMemory;
+import dev.gpuward.gpu.Readings;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Machine;
+import java.util.ArrayList;
+import java.util.Locale;
+import java.util.Optional;
+
+/** What one look at the machine says about starting a lane. */
+public record Readiness(State state, String message) {
+  public enum State {
+    READY,
+    /** The query hung: the driver may be wedged. */
+    HUNG,
+    /** There is no GPU, or its memory could not be read. */
+    NO_FIGURES,
+    BELOW_FLOOR,
+    /** A card has less memory in all than the floor, so waiting is useless. */
+    TOO_SMALL,
+    PREMISE_FAILED;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+  }
+
+  public boolean isReady() {
+    return state == State.READY;
+  }
+
+  /** Judges each GPU that the job can see. */
+  public static Readiness of(Host host, long floor) {
+    var machine = new Machine(host);
+    try {
+      Optional<String> obstacle = Identifier.obstacle(machine);
+      if (obstacle.isPresent()) {
+        return new Readiness(State.NO_FIGURES, "no GPU to measure: " + obstacle.get());
+      }
+      var ready = new ArrayList<String>();
+      var busy = new ArrayList<String>();
+      for (Gpu gpu : Identifier.visible(machine).need()) {
+        Readings.Pool pool = pool(gpu);
+        long total = pool.total().need();
+        if (total < floor) {
+          return new Readiness(
+              State.TOO_SMALL,
+              gpu.label()
+                  + " has "
+                  + Sizes.format(total)
+                  + " in all, and the floor is "
+                  + Sizes.format(floor)
+                  + ". Lower --min-free");
+        }
+        long free = Math.max(0, total - pool.used().need());
+        String figure = gpu.label() + " has " + Sizes.format(free) + " free";
+        if (free < floor) {
+          busy.add(
+              figure + " and needs " + Sizes.format(floor) + "; " + holders(host, machine, gpu));
+        } else {
+          ready.add(figure);
+        }
+      }
+      return busy.isEmpty()
+          ? new Readiness(State.READY, String.join("; ", ready))
+          : new Readiness(State.BELOW_FLOOR, String.join(". ", busy));
+    } catch (Undecided undecided) {
+      Gap gap = undecided.gap();
+      return gap.kind() == Gap.Kind.TIMED_OUT
+          ? hung(gap.reason())
+          : new Readiness(State.NO_FIGURES, "free memory is unknown: " + gap.reason());
+    }
+  }
+
+  static Readiness hung(String what) {
+    return new Readiness(State.HUNG, "the driver may be wedged: " + what);
+  }
+
+  /** An integrated GPU computes in the larger of its carve-out and what it may borrow. */
+  private static Readings.Pool pool(Gpu gpu) throws Undecided {
+    Readings readings = gpu.readings();
+    long own = readings.vram().total().need();
+    boolean borrows =
+        gpu.integrated().seen().orElse(false) && readings.gtt().total().is(total -> total > own);
+    return borrows ? readings.gtt() : readings.vram();
+  }
+
+  private static String holders(Host host, Machine machine, Gpu gpu) {
+    Listing<ProcessMemory> processes = machine.gpus().processes();
+    var names = new ArrayList<String>();
+    for (ProcessMemory process : processes.seen()) {
+      if (gpu.pci().seen().filter(process.pci()::equals).isPresent()) {
+        names.add(
+            process.program(host).seen().orElse("a program")
+                + " (pid "
+                + process.pid()
+                + process.vram().seen().map(bytes -> ", " + Sizes.format(bytes)).orElse("")
+                + ")");
+      }
+    }
+    return names.isEmpty()
+        ? "no holder can be seen from here: it may be another user's, or outside this container"
+        : "held by "
+            + Text.and(names)
+            + (processes.gap().isPresent() ? ", and perhaps by others" : "");
+  }
+}

@@ -1,0 +1,175 @@
+package dev.gpuward.lane.result;
+
+import dev.gpuward.base.Failure;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UnsupportedEncodingException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import javax.xml.XMLConstants;
+import javax.xml.parsers.ParserConfigurationException;
+import javax.xml.parsers.SAXParser;
+import javax.xml.parsers.SAXParserFactory;
+import org.jspecify.annotations.Nullable;
+import org.xml.sax.Attributes;
+import org.xml.sax.Locator;
+import org.xml.sax.SAXException;
+import org.xml.sax.SAXParseException;
+import org.xml.sax.ext.DefaultHandler2;
+
+/** Streams JUnit XML. It counts testcase elements, as the totals in headers are often wrong. */
+final class JunitXml extends DefaultHandler2 {
+  private static final int DEEPEST = 100;
+  private static final Set<String> SUITES = Set.of("testsuites", "testsuite");
+
+  private final Consumer<Result> sink;
+  private final Deque<String> open = new ArrayDeque<>();
+  private final StringBuilder message = new StringBuilder();
+  private @Nullable Locator locator;
+  private @Nullable TestId id;
+  private String suite = "";
+  private String status = "";
+  private Outcome outcome = Outcome.PASSED;
+  private boolean inMessage;
+
+  private JunitXml(Consumer<Result> sink) {
+    this.sink = sink;
+  }
+
+  static void read(String file, InputStream in, Consumer<Result> sink) throws IOException {
+    try {
+      var handler = new JunitXml(sink);
+      SAXParser parser = SAXParserFactory.newDefaultInstance().newSAXParser();
+      parser.setProperty("http://xml.org/sax/properties/lexical-handler", handler);
+      parser.setProperty(XMLConstants.ACCESS_EXTERNAL_DTD, "");
+      parser.setProperty("jdk.xml.maxElementDepth", DEEPEST);
+      // These limits count each &lt; of a long log too. Without a DTD nothing can expand.
+      parser.setProperty("jdk.xml.maxGeneralEntitySizeLimit", 0);
+      parser.setProperty("jdk.xml.totalEntitySizeLimit", 0);
+      parser.parse(in, handler);
+    } catch (SAXParseException e) {
+      throw new Failure(
+          file
+              + " line "
+              + Math.max(1, e.getLineNumber())
+              + " is not valid JUnit XML: "
+              + e.getMessage(),
+          e);
+    } catch (UnsupportedEncodingException e) {
+      throw new Failure(file + " line 1 declares the unknown encoding " + e.getMessage(), e);
+    } catch (SAXException | ParserConfigurationException e) {
+      throw new Failure(file + " is not valid JUnit XML: " + e.getMessage(), e);
+    }
+  }
+
+  @Override
+  public void setDocumentLocator(Locator given) {
+    locator = given;
+  }
+
+  @Override
+  public void startDTD(String name, String publicId, String systemId) throws SAXException {
+    throw new SAXParseException("a DTD is refused. Remove the DOCTYPE.", locator);
+  }
+
+  @Override
+  public void startElement(String uri, String local, String tag, Attributes attributes)
+      throws SAXException {
+    String parent = open.peek();
+    open.push(tag);
+    if (parent == null && !SUITES.contains(tag)) {
+      throw new SAXParseException(
+          "its root is <" + tag + ">, not <testsuites> or <testsuite>", locator);
+    }
+    if (tag.equals("testcase")) {
+      if (id != null) {
+        throw new SAXParseException("a <testcase> is inside another", locator);
+      }
+      begin(
+          new TestId(value(attributes, "classname"), value(attributes, "name")),
+          value(attributes, "status"));
+    } else if (tag.equals("testsuite")) {
+      suite = value(attributes, "name");
+    } else if ("testcase".equals(parent)) {
+      child(tag, value(attributes, "message"));
+    } else if (id == null
+        && parent != null
+        && SUITES.contains(parent)
+        && (tag.equals("error") || tag.equals("failure"))) {
+      // A suite that died in its set-up has no case to carry the failure.
+      begin(new TestId(suite, "(the suite itself)"), "");
+      child(tag, value(attributes, "message"));
+    }
+  }
+
+  private void begin(TestId test, String stated) {
+    id = test;
+    status = stated;
+    outcome = Outcome.PASSED;
+    message.setLength(0);
+  }
+
+  private void child(String tag, String summary) {
+    switch (tag) {
+      case "failure", "error" -> note(Outcome.FAILED, summary);
+      case "skipped" -> {
+        // ctest writes a missing executable as skipped, and itself counts it as failed.
+        boolean neverStarted = status.equals("notrun") && !summary.startsWith("SKIP_");
+        if (outcome != Outcome.FAILED) {
+          note(neverStarted ? Outcome.FAILED : Outcome.SKIPPED, summary);
+        }
+      }
+      case "flakyFailure", "flakyError" -> {
+        if (outcome == Outcome.PASSED) {
+          note(Outcome.FLAKY, summary);
+        }
+      }
+      // ctest says why only in the test's output.
+      case "system-out" -> inMessage = status.equals("fail") && message.toString().isBlank();
+      default -> {}
+    }
+  }
+
+  private void note(Outcome found, String summary) {
+    if (found != outcome) {
+      message.setLength(0);
+    }
+    outcome = found;
+    inMessage = true;
+    message.append('\n').append(summary).append('\n');
+  }
+
+  @Override
+  public void characters(char[] text, int start, int length) {
+    if (inMessage && message.length() <= 2 * Result.LONGEST_MESSAGE) {
+      message.append(text, start, length);
+    }
+  }
+
+  @Override
+  public void endElement(String uri, String local, String tag) {
+    open.pop();
+    inMessage &= !"testcase".equals(open.peek());
+    if (id != null && (tag.equals("testcase") || !open.contains("testcase"))) {
+      sink.accept(new Result(id, "", withStatus(), message.toString().strip()));
+      id = null;
+      inMessage = false;
+    }
+  }
+
+  /** ctest and GoogleTest may give the outcome in an attribute alone. */
+  private Outcome withStatus() {
+    return switch (status) {
+      case "fail", "failed" -> Outcome.FAILED;
+      case "disabled", "notrun", "skipped" -> outcome == Outcome.FAILED ? outcome : Outcome.SKIPPED;
+      default -> outcome;
+    };
+  }
+
+  private static String value(Attributes attributes, String name) {
+    return Objects.requireNonNullElse(attributes.getValue(name), "");
+  }
+}

@@ -1,0 +1,17 @@
+package dev.gpuward.lane.result;
+
+import java.util.Locale;
+
+/** What the runner said of a test. When an id repeats, the latest of these constants wins. */
+public enum Outcome {
+  SKIPPED,
+  PASSED,
+  /** It passed on a retry. */
+  FLAKY,
+  FAILED;
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

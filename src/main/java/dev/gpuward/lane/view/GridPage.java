@@ -1,0 +1,115 @@
+package dev.gpuward.lane.view;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.samskivert.mustache.Mustache;
+import dev.gpuward.base.JsonObject;
+import dev.gpuward.base.Text;
+import dev.gpuward.lane.verdict.Cell;
+import dev.gpuward.lane.verdict.Column;
+import dev.gpuward.lane.verdict.Grid;
+import dev.gpuward.lane.verdict.Verdict;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** The grid as one HTML file. Its script draws the rows in batches, so a large grid stays quick. */
+public final class GridPage {
+  private GridPage() {}
+
+  public static String of(Grid grid) {
+    var model = new HashMap<String, Object>();
+    model.put("headline", grid.headline());
+    model.put("passes", grid.passes());
+    model.put("headings", Summary.HEADINGS);
+    model.put("platforms", grid.columns().stream().map(GridPage::platform).toList());
+    model.put("problems", safe(Summary.problems(grid)));
+    model.put("warnings", safe(Summary.warnings(grid)));
+    model.put("legend", Stream.of(Verdict.values()).map(GridPage::legend).toList());
+    model.put("absent", Summary.ABSENT_MEANING);
+    model.put("style", resource("grid.css"));
+    model.put("script", resource("grid.js"));
+    // With no "<" in it, nothing in the data can end its script element.
+    model.put(
+        "data",
+        new JsonObject()
+            .put("verdicts", Stream.of(Verdict.values()).map(GridPage::legend).toList())
+            .put("platforms", safe(grid.columns().stream().map(Column::title).toList()))
+            .put("rows", grid.rows().stream().map(GridPage::row).toList())
+            .line()
+            .replace("<", "\\u003c"));
+    return Mustache.compiler().compile(resource("grid.html")).execute(model);
+  }
+
+  private static Map<String, Object> platform(Column column) {
+    var versions = new ArrayList<String>();
+    column
+        .platform()
+        .ifPresent(
+            file -> file.versions().forEach((name, version) -> versions.add(name + " " + version)));
+    return Map.of(
+        "title",
+        Text.safe(column.title()),
+        "tone",
+        column.card().passes() ? "good" : "bad",
+        "summary",
+        safe(Summary.row(column)),
+        "versions",
+        safe(versions));
+  }
+
+  private static Map<String, Object> legend(Verdict verdict) {
+    return Map.of(
+        "label",
+        verdict.label(),
+        "meaning",
+        verdict.meaning(),
+        "tone",
+        verdict.failsLane() ? "bad" : verdict.toString());
+  }
+
+  /** The test's name, a digit or a dash for each platform, and the details by platform. */
+  private static List<Object> row(Grid.Row row) {
+    var verdicts = new StringBuilder();
+    var details = new TreeMap<Integer, String>();
+    for (Optional<Cell> cell : row.cells()) {
+      cell.map(Cell::detail)
+          .filter(detail -> !detail.isEmpty())
+          .ifPresent(
+              detail ->
+                  details.put(
+                      verdicts.length(),
+                      detail
+                          .lines()
+                          .map(line -> Text.safe(line.replace("\t", "    ")))
+                          .collect(joining("\n"))));
+      verdicts.append(
+          cell.map(found -> String.valueOf(found.verdict().ordinal())).orElse(Summary.ABSENT));
+    }
+    return List.of(
+        Text.safe(row.id() + (row.title().isEmpty() ? "" : " (" + row.title() + ")")),
+        verdicts,
+        details);
+  }
+
+  private static List<String> safe(List<String> texts) {
+    return texts.stream().map(Text::safe).toList();
+  }
+
+  private static String resource(String name) {
+    try (InputStream in = requireNonNull(GridPage.class.getResourceAsStream(name))) {
+      return new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

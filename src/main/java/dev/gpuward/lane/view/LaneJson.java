@@ -1,0 +1,88 @@
+package dev.gpuward.lane.view;
+
+import dev.gpuward.base.JsonObject;
+import dev.gpuward.lane.platform.PlatformFile;
+import dev.gpuward.lane.result.Outcome;
+import dev.gpuward.lane.result.Result;
+import dev.gpuward.lane.result.Results;
+import dev.gpuward.lane.verdict.Cell;
+import dev.gpuward.lane.verdict.Column;
+import dev.gpuward.lane.verdict.Grid;
+import dev.gpuward.lane.verdict.Scorecard;
+import dev.gpuward.lane.verdict.Verdict;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A lane's verdict, and the grid, for scripts. */
+public final class LaneJson {
+  private LaneJson() {}
+
+  public static JsonObject judged(
+      Results results, Scorecard card, Optional<PlatformFile> platform) {
+    var records =
+        new JsonObject()
+            .put("passed", results.records(Outcome.PASSED) + results.records(Outcome.FLAKY))
+            .put("failed", results.records(Outcome.FAILED))
+            .put("skipped", results.records(Outcome.SKIPPED))
+            .put("flaky", results.records(Outcome.FLAKY));
+    return summary(JsonObject.report(), card)
+        .put("slug", platform.map(file -> file.identity().slug()))
+        .put("records", records)
+        .put("distinct_ids", results.folded().size())
+        .put(
+            "tests",
+            card.cells().stream()
+                .map(cell -> put(new JsonObject().put("id", cell.id()), cell))
+                .toList());
+  }
+
+  public static JsonObject grid(Grid grid) {
+    return JsonObject.report()
+        .put("passed", grid.passes())
+        .put("warnings", grid.warnings())
+        .put("platforms", grid.columns().stream().map(LaneJson::column).toList())
+        .put("tests", grid.rows().stream().map(LaneJson::row).toList());
+  }
+
+  private static JsonObject column(Column column) {
+    return summary(
+            new JsonObject()
+                .put("lane", column.lane())
+                .put("slug", column.slug())
+                .put("name", column.title()),
+            column.card())
+        .put("platform", column.platform().map(PlatformFile::json));
+  }
+
+  private static JsonObject row(Grid.Row row) {
+    return new JsonObject()
+        .put("id", row.id())
+        .put(
+            "cells",
+            row.cells().stream()
+                .map(cell -> cell.map(found -> put(new JsonObject(), found)))
+                .toList());
+  }
+
+  private static JsonObject summary(JsonObject json, Scorecard card) {
+    var counts = new JsonObject();
+    Stream.of(Verdict.values())
+        .forEach(verdict -> counts.put(verdict.toString(), card.count(verdict::equals)));
+    return json.put("passed", card.passes())
+        .put("verdicts", counts)
+        .put("problems", card.problems())
+        .put("notes", card.notes());
+  }
+
+  private static JsonObject put(JsonObject json, Cell cell) {
+    json.put("verdict", cell.verdict());
+    if (cell.verdict() != Verdict.PASS) {
+      json.put("expected", cell.expected().kind())
+          .put("outcome", cell.result().map(Result::outcome))
+          .put("bug", cell.expected().bug())
+          .put("reason", cell.expected().reason())
+          .put("message", cell.result().map(Result::message));
+    }
+    return json;
+  }
+}

@@ -1,0 +1,132 @@
+package dev.gpuward.lane.workflow;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** What each lane must have. */
+final class LaneRules {
+  private static final Pattern FORK_GUARD =
+      Pattern.compile(
+          "head\\.repo\\.full_name==github\\.repository|github\\.repository==github\\.event\\.pull_request\\.head\\.repo\\.full_name"
+              + "|!github\\.event\\.pull_request\\.head\\.repo\\.fork|head\\.repo\\.fork(?:==false|!=true)"
+              + "|(?<!!)contains\\(github\\.event\\.pull_request\\.labels");
+
+  private final Workflow workflow;
+  private final List<Breach> breaches = new ArrayList<>();
+
+  LaneRules(Workflow workflow) {
+    this.workflow = workflow;
+  }
+
+  static boolean runsAlways(Yaml jobOrStep) {
+    return Pattern.compile("(?<!!)always\\(\\)").matcher(jobOrStep.get("if").text()).find();
+  }
+
+  List<Breach> check() {
+    var names = new HashSet<List<String>>();
+    for (Lane lane : workflow.lanes()) {
+      parts(lane);
+      if (!names.add(List.of(lane.name(), String.join(",", lane.option("platform", "--shard"))))) {
+        add(
+            lane.job(),
+            "lane-name",
+            "two lanes are both called "
+                + lane.name()
+                + ". Give each its own `lane platform --lane NAME`, or --shard");
+      }
+      workflow.lanes().stream()
+          .filter(other -> isSibling(lane, other))
+          .findFirst()
+          .ifPresent(first -> sibling(lane, first));
+    }
+    var artifacts = new HashSet<String>();
+    for (Lane job : workflow.jobs()) {
+      for (Yaml upload : job.uploads()) {
+        String name = Lane.artifactName(upload);
+        if (!artifacts.add(name) && job.isHardware() && !name.contains("strategy.job-index")) {
+          add(
+              upload.get("with").get("name"),
+              "artifact-name",
+              "the artifact name " + name + " is used twice, so one upload fails");
+        }
+      }
+    }
+    return breaches;
+  }
+
+  private void parts(Lane lane) {
+    Yaml job = lane.job();
+    if (lane.expects().isEmpty()) {
+      add(
+          lane.call("platform").map(Call::step).orElse(job),
+          "expect",
+          lane.name()
+              + " has no `gpuward lane platform --expect`, so it would pass on other hardware");
+    }
+    if (lane.call("preflight").isEmpty()) {
+      add(job, "preflight", lane.name() + " has no `gpuward lane preflight`");
+    }
+    if (job.get("timeout-minutes").text().isEmpty()) {
+      add(job, "timeout", lane.name() + " has no timeout-minutes");
+    }
+    if (lane.uploads().stream().noneMatch(LaneRules::runsAlways)) {
+      add(
+          lane.uploads().stream().findFirst().orElse(job),
+          "upload",
+          lane.name() + " has no upload under `if: always()`, so a failed run leaves no results");
+    }
+    if (workflow.runsOn("pull_request", "pull_request_target")
+        && !guardsForks(job, new HashSet<>())) {
+      add(
+          job.get("if"),
+          "fork",
+          lane.name()
+              + " would run a fork's code unasked. Require `github.event.pull_request.head.repo.full_name == github.repository` in its `if`");
+    }
+  }
+
+  /** A job is skipped with the one that it needs, unless it runs always. */
+  private boolean guardsForks(Yaml job, Set<String> visited) {
+    return job.has("environment")
+        || FORK_GUARD.matcher(job.get("if").text().replaceAll("\\s", "")).find()
+        || (!runsAlways(job)
+            && job.get("needs").texts().stream()
+                .filter(visited::add)
+                .anyMatch(id -> guardsForks(workflow.root().get("jobs").get(id), visited)));
+  }
+
+  private static boolean isSibling(Lane lane, Lane other) {
+    return lane.labels().contains("windows") == other.labels().contains("windows");
+  }
+
+  private void sibling(Lane lane, Lane first) {
+    List<String> own = lane.stepOrder().stream().filter(first.stepOrder()::contains).toList();
+    List<String> model = first.stepOrder().stream().filter(own::contains).toList();
+    if (!own.equals(model)) {
+      add(
+          lane.job().get("steps"),
+          "step-order",
+          lane.name()
+              + " runs "
+              + String.join(", ", own)
+              + ", but "
+              + first.name()
+              + " runs "
+              + String.join(", ", model));
+    }
+    TwinRules.difference(lane.timeBudgets(), first.timeBudgets())
+        .ifPresent(
+            text ->
+                add(
+                    lane.job(),
+                    "budget",
+                    lane.name() + " differs from its sibling " + first.name() + ": " + text));
+  }
+
+  private void add(Yaml place, String rule, String message) {
+    breaches.add(place.breach(rule, message));
+  }
+}

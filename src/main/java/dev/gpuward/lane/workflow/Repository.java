@@ -1,0 +1,119 @@
+package dev.gpuward.lane.workflow;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.Order;
+import dev.gpuward.lane.Inputs;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A repository's workflows. A file that cannot be read is a breach, and hides no other. */
+public final class Repository {
+  private final Path root;
+  private final List<Workflow> workflows = new ArrayList<>();
+  private final List<Breach> unreadable = new ArrayList<>();
+
+  public Repository(Path root, List<String> ignored) {
+    this.root = root;
+    Path folder = root.resolve(".github/workflows");
+    if (!Files.isDirectory(folder)) {
+      throw new Failure(
+          "there is no folder " + folder + ". Run this in a repository's root, or name the root.");
+    }
+    for (Path file : Inputs.under(folder, 1, ".yml", ".yaml")) {
+      try {
+        workflows.add(Workflow.read(file, ignored));
+        unreadable.addAll(workflows.getLast().unreadable());
+      } catch (Failure failure) {
+        unreadable.add(unreadable(file, failure));
+      }
+    }
+  }
+
+  static Breach unreadable(Path file, Failure failure) {
+    Matcher said =
+        Pattern.compile("(?s)" + Pattern.quote(file.toString()) + " (?:line (\\d+) )?(.*)")
+            .matcher(String.valueOf(failure.getMessage()));
+    return said.matches()
+        ? new Breach(
+            file,
+            said.group(1) == null ? 0 : Integer.parseInt(said.group(1)),
+            "unreadable",
+            "this " + said.group(2))
+        : new Breach(file, 0, "unreadable", String.valueOf(failure.getMessage()));
+  }
+
+  Path root() {
+    return root;
+  }
+
+  List<Workflow> workflows() {
+    return workflows;
+  }
+
+  List<Lane> lanes() {
+    return workflows.stream().flatMap(workflow -> workflow.lanes().stream()).toList();
+  }
+
+  public int laneCount() {
+    return lanes().size();
+  }
+
+  /** Nothing may be derived from a part of the lanes. */
+  void requireWhole() {
+    if (!unreadable.isEmpty() || lanes().isEmpty()) {
+      throw new Failure(
+          unreadable.isEmpty()
+              ? "the workflows have no hardware lane"
+              : unreadable.getFirst().toString());
+    }
+  }
+
+  /** actionlint's list of self-hosted labels, if the repository keeps one. */
+  Optional<Yaml> knownLabels() {
+    return Stream.of("yaml", "yml")
+        .map(ending -> root.resolve(".github/actionlint." + ending))
+        .filter(Files::exists)
+        .findFirst()
+        .map(file -> Yaml.read(file).get("self-hosted-runner"))
+        .filter(runner -> runner.has("labels"))
+        .map(runner -> runner.get("labels"));
+  }
+
+  /** Every breach, by file and line. */
+  public List<Breach> check(List<Path> docs, Optional<Path> runners) {
+    var breaches = new ArrayList<>(unreadable);
+    if (lanes().isEmpty()) {
+      breaches.add(
+          new Breach(
+              root.resolve(".github/workflows"),
+              0,
+              "no-lanes",
+              "no job is self-hosted or runs `gpuward lane preflight`, so nothing was checked"));
+      return breaches;
+    }
+    for (Workflow workflow : workflows) {
+      if (!workflow.lanes().isEmpty()) {
+        breaches.addAll(new LaneRules(workflow).check());
+        breaches.addAll(new WorkflowRules(workflow).check(workflows));
+        breaches.addAll(new DispatchRules(workflow).check());
+      }
+    }
+    breaches.addAll(LabelRules.check(this, runners));
+    // With a workflow unread, its lanes would be blamed on their twins and on the docs.
+    if (unreadable.isEmpty()) {
+      breaches.addAll(TwinRules.check(workflows));
+      breaches.addAll(new LaneTable(this, docs).check());
+    }
+    return breaches.stream()
+        .distinct()
+        .sorted(Order.by(Breach::line))
+        .sorted(Order.by(Breach::file))
+        .toList();
+  }
+}

@@ -1,0 +1,125 @@
+package dev.gpuward.lane.workflow;
+
+import dev.gpuward.base.Failure;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * One workflow file, with its matrices expanded.
+ *
+ * @param jobs every job, hosted ones too
+ * @param unreadable jobs that may be lanes, and cannot be known before they run
+ */
+public record Workflow(Yaml root, List<Lane> jobs, List<Breach> unreadable) {
+  /** {@code ignored} are the ids of self-hosted jobs that are no lanes. */
+  public static Workflow read(Path file, List<String> ignored) {
+    Yaml root = Yaml.read(file);
+    var jobs = new ArrayList<Lane>();
+    var unreadable = new ArrayList<Breach>();
+    for (Map.Entry<String, Yaml> entry : root.get("jobs").fields().entrySet()) {
+      String id = entry.getKey();
+      Yaml job = entry.getValue();
+      if (ignored.contains(id)) {
+        continue;
+      }
+      Optional<List<Matrix>> matrix = Matrix.expand(job.get("strategy").get("matrix"));
+      List<Lane> found =
+          matrix
+              .map(rows -> rows.stream().map(row -> new Lane(id, row.apply(job), row)).toList())
+              .orElseGet(() -> List.of(new Lane(id, job, new Matrix(Map.of()))));
+      boolean isLane =
+          found.stream().anyMatch(lane -> lane.isHardware() || lane.call("platform").isPresent());
+      if (found.stream()
+          .anyMatch(
+              lane ->
+                  String.join("", lane.labels()).contains("${{")
+                      || (isLane && (matrix.isEmpty() || lane.name().contains("$"))))) {
+        unreadable.add(
+            job.breach(
+                "unknown-lane",
+                "the runner, name or matrix of "
+                    + id
+                    + " is computed at run time, so its lanes cannot be checked. Write them out or, if it is no lane, add --ignore "
+                    + id));
+      } else {
+        jobs.addAll(found);
+      }
+    }
+    return new Workflow(root, jobs, unreadable);
+  }
+
+  /** The lanes that the report must find, by job, under the names that they give themselves. */
+  public Map<String, List<String>> declaredLanes() {
+    if (!unreadable.isEmpty()) {
+      throw new Failure(unreadable.getFirst().toString());
+    }
+    if (reported().isEmpty()) {
+      throw new Failure(
+          file() + " declares no lane: no job is self-hosted or runs `gpuward lane platform`");
+    }
+    var byJob = new LinkedHashMap<String, List<String>>();
+    reported()
+        .forEach(
+            lane -> byJob.computeIfAbsent(lane.jobId(), _ -> new ArrayList<>()).add(lane.name()));
+    return byJob;
+  }
+
+  Path file() {
+    return root.file();
+  }
+
+  String fileName() {
+    return String.valueOf(file().getFileName());
+  }
+
+  List<Lane> lanes() {
+    return jobs.stream().filter(job -> job.isHardware() && job.call("report").isEmpty()).toList();
+  }
+
+  List<Lane> reported() {
+    return jobs.stream()
+        .filter(
+            job ->
+                job.call("platform").isPresent()
+                    || (job.isHardware() && job.call("report").isEmpty()))
+        .toList();
+  }
+
+  List<Lane> reports() {
+    return jobs.stream().filter(job -> job.call("report").isPresent()).toList();
+  }
+
+  boolean runsOn(String... events) {
+    return Stream.of(events)
+        .anyMatch(event -> root.get("on").has(event) || root.get("on").texts().contains(event));
+  }
+
+  boolean isPerChange() {
+    return runsOn("pull_request", "pull_request_target", "merge_group", "push");
+  }
+
+  boolean isNightly() {
+    return runsOn("schedule");
+  }
+
+  Map<String, Yaml> dispatchInputs() {
+    return root.get("on").get("workflow_dispatch").get("inputs").fields();
+  }
+
+  /** Its concurrency group, as another workflow would see it; empty if it has none. */
+  String group() {
+    Yaml concurrency = root.get("concurrency");
+    return (concurrency.has("group") ? concurrency.get("group") : concurrency)
+        .text()
+        .replace("github.workflow_ref", fileName())
+        .replace("github.workflow", root.has("name") ? root.get("name").text() : fileName())
+        .replaceAll("\\s", "")
+        .toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,190 @@
+package dev.gpuward.lane;
+
+import static dev.gpuward.base.Sizes.GIB;
+import static dev.gpuward.cli.Run.gpuward;
+import static dev.gpuward.survey.sample.Model.MI300X;
+import static dev.gpuward.survey.sample.Sketch.ubuntu;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuward.Machines;
+import dev.gpuward.base.JsonValue;
+import dev.gpuward.cli.Run;
+import dev.gpuward.lane.platform.Preflight;
+import dev.gpuward.lane.platform.Readiness;
+import dev.gpuward.survey.sample.Model;
+import dev.gpuward.survey.sample.Sketch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PlatformTest {
+  @TempDir Path root;
+
+  private Run on(Sketch machine, String action, Object... options) throws IOException {
+    return gpuward(
+        Stream.concat(
+                Stream.of("lane", action, "--from", new Folder(root).capture(machine)),
+                Stream.of(options))
+            .toArray());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "gfx950, gfx950-dcgpu, gfx950-linux",
+    "gfx950-dcgpu, gfx950-dcgpu, gfx950-linux",
+    "gfx950:sramecc+:xnack-, gfx950-dcgpu, gfx950-linux",
+    "gfx942, gfx94X-dcgpu, gfx942-linux",
+    "' GFX94X-DCGPU ', gfx94X-dcgpu, gfx942-linux",
+    "gfx103X-dgpu, gfx103X-all, gfx103x-linux",
+    "gfx1103, gfx110X-all, gfx1103-linux",
+    "gfx90a, gfx90a, gfx90a-linux",
+    "gfx1151, gfx1151, gfx1151-linux",
+    "MI350P, gfx950-dcgpu, gfx950-mi350p-linux"
+  })
+  void spellingsNeitherSplitNorMergePlatforms(String form, String family, String slug)
+      throws IOException {
+    JsonValue json = on(ubuntu(), "platform", "--target", form, "--json").json();
+
+    assertThat(json.get("family").text()).isEqualTo(family);
+    assertThat(json.get("slug").text()).isEqualTo(slug);
+    assertThat(json.find("gpu_usable")).isEmpty();
+    assertThat(on(ubuntu(), "platform", "--target", family, "--json").json().get("family").text())
+        .isEqualTo(family);
+  }
+
+  @Test
+  void aMistypedOrStatedTargetMeetsNoExpectation() throws IOException {
+    on(ubuntu(), "platform", "--target", "gfx").isRefused("gfx is not a target");
+    on(ubuntu(), "platform", "--target", "gfx950", "--expect", "gfx950").isRefused("together");
+  }
+
+  @Test
+  void partsOfOneTargetAreToldApart() throws IOException {
+    Run other = on(ubuntu().with(Folder.MI355X), "platform", "--expect", "mi350p");
+
+    assertThat(other.out()).startsWith("gfx950-mi355x-linux").contains("expects gfx950-mi350p");
+    assertThat(other.exit()).isOne();
+    assertThat(on(ubuntu().with(Folder.MI350P), "platform", "--expect", "mi350p").exit()).isZero();
+    assertThat(on(ubuntu().with(Folder.MI355X), "platform", "--expect", "gfx950").exit()).isZero();
+    assertThat(on(ubuntu().with(Folder.MI350P, MI300X), "platform", "--expect", "gfx950").exit())
+        .isOne();
+  }
+
+  @Test
+  void aFailedProbeIsNeverNoGpu() throws IOException {
+    Run blind =
+        on(ubuntu().with(MI300X).unreadable("/sys"), "platform", "--expect", "nogpu", "--json");
+
+    assertThat(blind.json().get("slug").text()).isEqualTo("unknown-linux");
+    assertThat(blind.json().find("gpu_usable")).isEmpty();
+    assertThat(blind.exit()).isOne();
+    assertThat(on(ubuntu(), "platform", "--expect", "nogpu").out()).startsWith("nogpu-linux\n");
+  }
+
+  @Test
+  void aGpuThatCannotBeUsedFailsItsLaneUnlessAdvisory() throws IOException {
+    Sketch bare = Sketch.wsl(Model.STRIX_HALO);
+
+    assertThat(on(bare, "platform", "--expect", "gfx1151").out())
+        .startsWith("gfx1151-wsl\n")
+        .contains("not usable", "librocdxg");
+    assertThat(on(bare, "platform", "--expect", "gfx1151", "--advisory").exit()).isZero();
+    assertThat(on(Machines.wsl(), "platform", "--expect", "gfx110X-all").exit()).isZero();
+    assertThat(
+            on(
+                    ubuntu().with(MI300X).variable("HIP_VISIBLE_DEVICES", ""),
+                    "platform",
+                    "--expect",
+                    "mi300x")
+                .out())
+        .contains("not usable: no GPU is left by HIP_VISIBLE_DEVICES");
+  }
+
+  private static Sketch secondCardHeld() {
+    return ubuntu()
+        .with(MI300X, MI300X, MI300X)
+        .load(1, 190 * GIB, 99, 70, 600)
+        .process(4242, "vllm", 1, 189 * GIB);
+  }
+
+  @Test
+  void eachVisibleGpuIsJudgedAndItsHoldersNamed() throws IOException {
+    Run busy = on(secondCardHeld(), "preflight", "--json");
+
+    assertThat(busy.json().get("state").text()).isEqualTo("below-floor");
+    assertThat(busy.json().get("message").text())
+        .contains("2 GiB free", "vllm (pid 4242, 189 GiB)");
+    assertThat(busy.exit()).isOne();
+    assertThat(on(secondCardHeld().variable("ROCR_VISIBLE_DEVICES", "0,2"), "preflight").exit())
+        .isZero();
+  }
+
+  @Test
+  void missingFiguresAreNotReadiness() throws IOException {
+    Sketch unread = ubuntu().with(MI300X).unreadable(Sketch.gpu(0) + "/mem_info_vram_used");
+
+    assertThat(on(unread, "preflight").out()).startsWith("Not ready [no-figures]");
+    assertThat(on(ubuntu(), "preflight").out()).startsWith("Not ready [no-figures]");
+    assertThat(on(ubuntu().with(MI300X), "preflight", "--min-free", "1T").out())
+        .startsWith("Not ready [too-small]");
+  }
+
+  @Test
+  void anAdvisoryFailureIsRecordedAndFailsNothing() throws IOException {
+    var folder = new Folder(root);
+    Path lane = folder.artifact("a", MI300X, Folder.junit("ok"));
+
+    assertThat(on(secondCardHeld(), "preflight", "--advisory", "--platform", lane).exit()).isZero();
+    assertThat(folder.report().out()).contains("1 platform passed", "advisory preflight failed");
+    assertThat(on(secondCardHeld(), "preflight", "--platform", lane).exit()).isOne();
+    assertThat(folder.report().exit()).isOne();
+  }
+
+  @Test
+  void aBusyCardIsWaitedForAndAHungQueryIsNot() {
+    var busy = new Readiness(Readiness.State.BELOW_FLOOR, "held");
+    Iterator<Readiness> looks =
+        List.of(busy, busy, new Readiness(Readiness.State.READY, "free")).iterator();
+    var told = new ArrayList<String>();
+    var never = new CompletableFuture<Readiness>();
+
+    assertThat(new Preflight(60_000, 1, 60_000).await(looks::next, told::add).isReady()).isTrue();
+    assertThat(told).containsExactly("waiting: held");
+    assertThat(new Preflight(20, 1, 60_000).await(() -> busy, told::add)).isEqualTo(busy);
+    assertThat(new Preflight(60_000, 1, 20).await(never::join, told::add).state())
+        .isEqualTo(Readiness.State.HUNG);
+    never.complete(busy);
+  }
+
+  @Test
+  void aBindMountIsAnotherMountAndACoveredOneIsNone() throws IOException {
+    Sketch machine =
+        ubuntu()
+            .with(MI300X)
+            .file("/cache/x", "")
+            .file("/work/old/x", "")
+            .file("/work/src/x", "")
+            .file(
+                "/proc/self/mountinfo",
+                "2 1 8:1 /c /cache rw - ext4 /dev/sda1 rw\n1 0 8:1 / / rw - ext4 /dev/sda1 rw\n"
+                    + "3 1 8:2 / /work/old rw - ext4 /dev/sda2 rw\n4 1 8:3 / /work rw - ext4 /dev/sda3 rw");
+
+    assertThat(
+            on(machine, "preflight", "--mount", "/cache", "--same-mount", "/work/old,/work/src")
+                .out())
+        .startsWith("Ready.");
+    assertThat(on(machine, "preflight", "--mount", "/work/old").out())
+        .contains("it is part of /work");
+    assertThat(on(machine, "preflight", "--same-mount", "/cache,/proc").out())
+        .startsWith("Not ready [premise-failed]");
+    assertThat(on(machine, "preflight", "--mount", "/gone").exit()).isOne();
+  }
+}
