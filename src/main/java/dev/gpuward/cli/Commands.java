@@ -70,7 +70,12 @@ final class Commands {
               "Storage",
               "ais-check",
               "The same, in the layout of AMD's ais-check.",
-              AisCheckCommand::new));
+              AisCheckCommand::new),
+          new Listed(
+              "Test",
+              "lane",
+              "Run a project's tests on several kinds of GPU, and drop none.",
+              LaneCommand::new));
 
   private Commands() {}
 
