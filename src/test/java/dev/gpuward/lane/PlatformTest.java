@@ -180,11 +180,47 @@ class PlatformTest {
     assertThat(
             on(machine, "preflight", "--mount", "/cache", "--same-mount", "/work/old,/work/src")
                 .out())
-        .startsWith("Ready.");
+        .startsWith("Enough memory is free.");
     assertThat(on(machine, "preflight", "--mount", "/work/old").out())
         .contains("it is part of /work");
     assertThat(on(machine, "preflight", "--same-mount", "/cache,/proc").out())
         .startsWith("Not ready [premise-failed]");
     assertThat(on(machine, "preflight", "--mount", "/gone").exit()).isOne();
+  }
+
+  @Test
+  void freeMemoryDoesNotSuggestAccess() throws IOException {
+    Sketch closed = ubuntu().with(MI300X).without("/dev/kfd");
+
+    assertThat(on(closed, "preflight", "--json").json().get("message").text())
+        .contains("the job cannot use it");
+    assertThat(on(closed, "platform", "--expect", "mi300x").exit()).isOne();
+  }
+
+  /** Two cards on the bus, of which the driver lists the first. */
+  private static Sketch nvidia() {
+    Sketch machine = ubuntu();
+    for (int card = 0; card < 2; card++) {
+      machine
+          .file(Sketch.gpu(card) + "/vendor", "0x10de")
+          .file(Sketch.gpu(card) + "/class", "0x030200");
+    }
+    return machine.program(
+        "/usr/bin/nvidia-smi",
+        List.of(
+            "--query-gpu=index,uuid,pci.bus_id,name,driver_version,compute_cap,memory.total,memory.used,memory.free,mig.mode.current",
+            "--format=csv,noheader,nounits"),
+        0,
+        "0, GPU-1, 00000000:03:00.0, NVIDIA H100 PCIe, 580.1, 9.0, 81920, 4, 81900, Disabled\n");
+  }
+
+  @Test
+  void anUnlistedNvidiaCardIsExcusedOnlyInAContainer() throws IOException {
+    assertThat(on(nvidia().inContainer(), "platform").out()).startsWith("nvidia-h100-pcie-linux\n");
+    assertThat(on(nvidia().inContainer(), "preflight").exit()).isZero();
+    assertThat(
+            on(nvidia().inContainer().variable("CUDA_VISIBLE_DEVICES", "-1"), "preflight").exit())
+        .isOne();
+    assertThat(on(nvidia(), "preflight").out()).startsWith("Not ready [no-figures]");
   }
 }

@@ -166,4 +166,22 @@ class ResultsTest {
     assertThat(run.out()).startsWith("The lane fails: 1 pass.");
     assertThat(run.exit()).isEqualTo(2);
   }
+
+  @Test
+  void aTeardownErrorDoesNotLoseEitherMessage() {
+    Path file = file("r.xml", junit("a=failure message='wrong sum'", "a=error message='leak'"));
+
+    assertThat(Results.read(List.of(file)).folded())
+        .extracting(Result::message)
+        .containsExactly("wrong sum\n\nleak");
+  }
+
+  @Test
+  void tooManyResultsAreRefusedBeforeTheyFillTheHeap() {
+    gpuward(
+            "lane",
+            "judge",
+            file("r.xml", "<testsuite>" + "<testcase/>".repeat(200_001) + "</testsuite>"))
+        .isRefused("past 200000 results");
+  }
 }

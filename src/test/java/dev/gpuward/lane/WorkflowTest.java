@@ -84,7 +84,7 @@ class WorkflowTest {
           --expect mi350p; $0 --lane mi300x; lane-name
           && .*full_name.*; ``; fork
           \\[mi300x, mi350p]; mi300x; report
-          always\\(\\) &&; ``; report
+          always\\(\\); success(); report
           lane report; lane check; report
           --workflow \\S+; --lanes mi300x; report-lanes
           --workflow \\S+; ``; report-lanes
@@ -264,5 +264,8 @@ class WorkflowTest {
         .doesNotContain("--expect mi350p");
     gpuward("lane", "add", "strix").isRefused("Say which hardware");
     gpuward("lane", "add", "mi350p").isRefused("already");
+    useMatrix("gpu: [mi300x, mi350p]");
+    gpuward("lane", "add", "strix", folder.root(), "--expect", "gfx1151")
+        .isRefused("no place for --expect");
   }
 }

@@ -61,7 +61,7 @@ public final class Identifier {
 
   /** CUDA counts fastest first, which is PCI order only among cards of one model. */
   private static Listing<Gpu> visibleNvidia(Machine machine) {
-    Listing<Gpu> all = machine.gpus().nvidia();
+    Listing<Gpu> all = offeredNvidia(machine);
     Fact<String> mask = machine.session().variable(Visibility.CUDA);
     if (all.seen().isEmpty() || mask.isAbsent()) {
       return all;
@@ -85,6 +85,15 @@ public final class Identifier {
                   .toList();
           return new Listing<>(chosen, all.gap(), all.source());
         });
+  }
+
+  /**
+   * A container's /sys shows all of the host's cards, and its driver only those that it was given.
+   */
+  private static Listing<Gpu> offeredNvidia(Machine machine) {
+    Listing<Gpu> all = machine.gpus().nvidia();
+    Listing<Gpu> answering = all.filter(gpu -> gpu.readings().vram().total().isKnown());
+    return machine.isOn(Platform.CONTAINER) && !answering.seen().isEmpty() ? answering : all;
   }
 
   /** What keeps this job from using a GPU. */

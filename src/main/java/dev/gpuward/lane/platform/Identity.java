@@ -6,7 +6,6 @@ import dev.gpuward.base.Text;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * What a lane ran on. An empty Optional is unknown.
@@ -26,11 +25,10 @@ public record Identity(
     Map<String, String> versions) {
 
   public String slug() {
-    Stream<String> kinds =
-        Stream.concat(
-            gpus.stream().map(Accelerator::slug), Stream.of("unknown").filter(_ -> !allGpusSeen));
-    String hardware = kinds.distinct().sorted().collect(joining("-"));
-    return (hardware.isEmpty() ? "nogpu" : hardware)
+    String hardware =
+        gpus.stream().map(Accelerator::slug).distinct().sorted().collect(joining("-"));
+    String none = allGpusSeen ? "nogpu" : "unknown";
+    return (hardware.isEmpty() ? none : hardware)
         + "-"
         + wsl.map(is -> is ? "wsl" : os).orElse("unknown");
   }

@@ -12,7 +12,6 @@ import dev.gpuward.host.Undecided;
 import dev.gpuward.stack.Machine;
 import java.util.ArrayList;
 import java.util.Locale;
-import java.util.Optional;
 
 /** What one look at the machine says about starting a lane. */
 public record Readiness(State state, String message) {
@@ -41,9 +40,9 @@ public record Readiness(State state, String message) {
   public static Readiness of(Host host, long floor) {
     var machine = new Machine(host);
     try {
-      Optional<String> obstacle = Identifier.obstacle(machine);
-      if (obstacle.isPresent()) {
-        return new Readiness(State.NO_FIGURES, "no GPU to measure: " + obstacle.get());
+      if (Identifier.visible(machine).isEmpty()) {
+        return new Readiness(
+            State.NO_FIGURES, "no GPU to measure: " + Identifier.obstacle(machine).orElseThrow());
       }
       var ready = new ArrayList<String>();
       var busy = new ArrayList<String>();
@@ -70,13 +69,24 @@ public record Readiness(State state, String message) {
         }
       }
       return busy.isEmpty()
-          ? new Readiness(State.READY, String.join("; ", ready))
+          ? new Readiness(State.READY, String.join("; ", ready) + caveat(machine))
           : new Readiness(State.BELOW_FLOOR, String.join(". ", busy));
     } catch (Undecided undecided) {
       Gap gap = undecided.gap();
       return gap.kind() == Gap.Kind.TIMED_OUT
           ? hung(gap.reason())
           : new Readiness(State.NO_FIGURES, "free memory is unknown: " + gap.reason());
+    }
+  }
+
+  /** Access is for `lane platform --expect` to judge, but free memory must not suggest it. */
+  private static String caveat(Machine machine) {
+    try {
+      return Identifier.obstacle(machine)
+          .map(why -> ". But the job cannot use it: " + why)
+          .orElse("");
+    } catch (Undecided undecided) {
+      return ". Whether the job can use it is unknown: " + undecided.gap().reason();
     }
   }
 

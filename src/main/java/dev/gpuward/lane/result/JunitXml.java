@@ -154,10 +154,18 @@ final class JunitXml extends DefaultHandler2 {
     open.pop();
     inMessage &= !"testcase".equals(open.peek());
     if (id != null && (tag.equals("testcase") || !open.contains("testcase"))) {
-      sink.accept(new Result(id, "", withStatus(), message.toString().strip()));
+      sink.accept(new Result(id, "", withStatus(), withoutEcho(message.toString().strip())));
       id = null;
       inMessage = false;
     }
+  }
+
+  /** Many runners repeat a failure's summary as the first line of its text. */
+  private static String withoutEcho(String text) {
+    int end = text.indexOf('\n');
+    return end > 0 && text.startsWith(text.substring(0, end), end + 1)
+        ? text.substring(end + 1)
+        : text;
   }
 
   /** ctest and GoogleTest may give the outcome in an attribute alone. */

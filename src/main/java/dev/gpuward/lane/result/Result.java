@@ -8,6 +8,17 @@ package dev.gpuward.lane.result;
 public record Result(TestId id, String title, Outcome outcome, String message) {
   static final int LONGEST_MESSAGE = 4000;
 
+  /** The graver outcome wins. Two failures, as of a test and its teardown, keep both messages. */
+  Result fold(Result next) {
+    if (outcome == Outcome.FAILED
+        && next.outcome == Outcome.FAILED
+        && !message.contains(next.message)) {
+      return new Result(id, title, outcome, (message + "\n\n" + next.message).strip())
+          .cutTo(LONGEST_MESSAGE);
+    }
+    return next.outcome.compareTo(outcome) > 0 ? next : this;
+  }
+
   Result cutTo(int length) {
     if (message.length() <= length) {
       return this;

@@ -83,10 +83,7 @@ public final class Results {
 
   private void add(Result result) {
     records.merge(result.outcome(), 1, Integer::sum);
-    byId.merge(
-        result.id(),
-        result,
-        (first, next) -> next.outcome().compareTo(first.outcome()) > 0 ? next : first);
+    byId.merge(result.id(), result, Result::fold);
   }
 
   /** One for each id. */

@@ -115,7 +115,9 @@ public final class LaneText {
     String goesOn = checked.advisory() ? " The preflight is advisory, so the lane goes on." : "";
     screen.headline(
         tone(readiness.isReady()),
-        readiness.isReady() ? "Ready." : "Not ready [" + readiness.state() + "]." + goesOn);
+        readiness.isReady()
+            ? "Enough memory is free."
+            : "Not ready [" + readiness.state() + "]." + goesOn);
     screen.prose(2, readiness.message() + ".");
   }
 

@@ -81,10 +81,22 @@ public final class Addition {
     for (Lane lane : models) {
       Yaml matrix = lane.job().get("strategy").get("matrix");
       if (mentions(matrix.content())) {
+        int before = edits.size();
         matrix
             .fields()
             .values()
             .forEach(axis -> extendCopying(axis, item -> mentions(item.content()), lane));
+        if (!expect.equals(name)
+            && edits.stream()
+                .skip(before)
+                .noneMatch(edit -> String.join("", edit.lines()).contains(expect))) {
+          throw new Failure(
+              "the matrix of "
+                  + lane.jobId()
+                  + " has no place for --expect "
+                  + expect
+                  + ". Name the lane for its hardware, or give each entry a key `expect`.");
+        }
         continue;
       }
       if (!mentions(lane.jobId())) {
