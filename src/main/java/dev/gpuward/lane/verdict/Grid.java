@@ -15,11 +15,12 @@ import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -27,9 +28,6 @@ import java.util.stream.Stream;
 public record Grid(List<Column> columns, List<Row> rows, List<String> warnings) {
   /** A cell for each column; empty where that lane knows nothing of the test. */
   public record Row(TestId id, List<Optional<Cell>> cells) {
-    public boolean hasProblem() {
-      return cells.stream().flatMap(Optional::stream).anyMatch(cell -> cell.verdict().failsLane());
-    }
 
     public String title() {
       return cells.stream()
@@ -40,11 +38,11 @@ public record Grid(List<Column> columns, List<Row> rows, List<String> warnings) 
           .orElse("");
     }
 
-    private int rank() {
+    private Verdict gravest() {
       return cells.stream()
           .flatMap(Optional::stream)
-          .mapToInt(cell -> cell.verdict().ordinal())
-          .min()
+          .map(Cell::verdict)
+          .min(Comparator.naturalOrder())
           .orElseThrow();
     }
   }
@@ -235,11 +233,11 @@ public record Grid(List<Column> columns, List<Row> rows, List<String> warnings) 
             .set(i, Optional.of(cell));
       }
     }
-    var byRank = new TreeMap<Integer, List<Row>>();
+    var byRank = new EnumMap<Verdict, List<Row>>(Verdict.class);
     byId.forEach(
         (id, cells) -> {
           var row = new Row(id, cells);
-          byRank.computeIfAbsent(row.rank(), _ -> new ArrayList<>()).add(row);
+          byRank.computeIfAbsent(row.gravest(), _ -> new ArrayList<>()).add(row);
         });
     return byRank.values().stream().flatMap(List::stream).toList();
   }

@@ -20,10 +20,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /** The grid as one HTML file. Its script draws the rows in batches, so a large grid stays quick. */
 public final class GridPage {
+  private static final List<Verdict> VERDICTS = List.of(Verdict.values());
+
   private GridPage() {}
 
   public static String of(Grid grid) {
@@ -34,7 +35,7 @@ public final class GridPage {
     model.put("platforms", grid.columns().stream().map(GridPage::platform).toList());
     model.put("problems", safe(Summary.problems(grid)));
     model.put("warnings", safe(Summary.warnings(grid)));
-    model.put("legend", Stream.of(Verdict.values()).map(GridPage::legend).toList());
+    model.put("legend", VERDICTS.stream().map(GridPage::legend).toList());
     model.put("absent", Summary.ABSENT_MEANING);
     model.put("style", resource("grid.css"));
     model.put("script", resource("grid.js"));
@@ -42,7 +43,7 @@ public final class GridPage {
     model.put(
         "data",
         new JsonObject()
-            .put("verdicts", Stream.of(Verdict.values()).map(GridPage::legend).toList())
+            .put("verdicts", VERDICTS.stream().map(GridPage::legend).toList())
             .put("platforms", safe(grid.columns().stream().map(Column::title).toList()))
             .put("rows", grid.rows().stream().map(GridPage::row).toList())
             .line()
@@ -93,7 +94,8 @@ public final class GridPage {
                           .map(line -> Text.safe(line.replace("\t", "    ")))
                           .collect(joining("\n"))));
       verdicts.append(
-          cell.map(found -> String.valueOf(found.verdict().ordinal())).orElse(Summary.ABSENT));
+          cell.map(found -> String.valueOf(VERDICTS.indexOf(found.verdict())))
+              .orElse(Summary.ABSENT));
     }
     return List.of(
         Text.safe(row.id() + (row.title().isEmpty() ? "" : " (" + row.title() + ")")),

@@ -95,7 +95,7 @@ public final class Repository {
               0,
               "no-lanes",
               "no job is self-hosted or runs `gpuward lane preflight`, so nothing was checked"));
-      return breaches;
+      return List.copyOf(breaches);
     }
     for (Workflow workflow : workflows) {
       if (!workflow.lanes().isEmpty()) {
