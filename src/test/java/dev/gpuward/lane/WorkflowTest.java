@@ -84,7 +84,7 @@ class WorkflowTest {
           --expect mi350p; $0 --lane mi300x; lane-name
           && .*full_name.*; ``; fork
           \\[mi300x, mi350p]; mi300x; report
-          always\\(\\); success(); report
+          always\\(\\) &&; success() &&; report
           lane report; lane check; report
           --workflow \\S+; --lanes mi300x; report-lanes
           --workflow \\S+; ``; report-lanes
