@@ -2,15 +2,10 @@ package dev.gpuward.cli;
 
 import dev.gpuward.base.Durations;
 import dev.gpuward.base.Failure;
-import dev.gpuward.base.JsonValue;
 import dev.gpuward.fleet.prometheus.Gauges;
 import dev.gpuward.fleet.prometheus.LeaseMetrics;
-import dev.gpuward.host.User;
-import dev.gpuward.lease.wire.Call;
-import dev.gpuward.lease.wire.Connection;
 import dev.gpuward.lease.wire.Endpoint;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -25,10 +20,14 @@ record FleetLeases(Settings settings, Console console) {
 
   /** The daemon is asked while the machine is being read. */
   Gauges addedTo(Supplier<Gauges> machine) {
-    if (!mayRun()) {
+    Optional<Endpoint> daemon =
+        Leasing.dialer(settings).places().stream()
+            .filter(place -> !Files.notExists(place.socket()))
+            .findFirst();
+    if (daemon.isEmpty()) {
       return machine.get();
     }
-    var status = new FutureTask<>(this::status);
+    var status = new FutureTask<>(daemon.get()::status);
     Thread.ofPlatform().daemon().start(status);
     Gauges gauges = machine.get();
     try {
@@ -43,28 +42,5 @@ record FleetLeases(Settings settings, Console console) {
       throw new Failure("interrupted", e);
     }
     return gauges;
-  }
-
-  private JsonValue status() {
-    try (var call = new Call(Leasing.dialer(settings), Connection.request("status"))) {
-      return call.reply().get("status");
-    }
-  }
-
-  /** Most nodes have no daemon, and even finding its usual place may take a slow native call. */
-  private boolean mayRun() {
-    Optional<Long> uid = Leasing.thisMachine(console).user().map(User::uid).seen();
-    boolean placeIsGiven =
-        Leasing.namedSocket(settings).isPresent()
-            || settings.environment().containsKey("XDG_RUNTIME_DIR");
-    if (!placeIsGiven
-        && uid.isPresent()
-        && Files.notExists(Endpoint.SYSTEM.socket())
-        && Files.notExists(Path.of("/run/user/" + uid.get(), "gpuward"))
-        && Files.notExists(Path.of("/tmp/gpuward-" + uid.get()))) {
-      return false;
-    }
-    return !Leasing.dialer(settings).places().stream()
-        .allMatch(place -> Files.notExists(place.socket()));
   }
 }

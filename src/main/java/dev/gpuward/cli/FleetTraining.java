@@ -14,7 +14,7 @@ final class FleetTraining {
       run("fleet", action, "--root", root.toString(), "--expect-gpus", "3", "--since", "1h");
       Samples.NAMES.forEach(sample -> run("fleet", action, "--demo", sample));
     }
-    // A file that is no socket: dialling it loads the native calls.
+    // A file that is no socket: dialling it loads the code for one.
     run("fleet", "metrics", "--demo", "--socket", root.resolve(".dockerenv").toString());
     run("fleet", "metrics", "--demo", "--output", folder.resolve("gpuward.prom").toString());
   }

@@ -2,11 +2,16 @@ package dev.gpuward.os;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.Text;
 import java.io.File;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalInt;
@@ -42,8 +47,16 @@ public final class Self {
     return Libc.call("getpid");
   }
 
+  /** The effective one. It is read from /proc, as the first native call of a process is slow. */
   public static long uid() {
-    return Integer.toUnsignedLong(Libc.call("geteuid"));
+    try {
+      String ids =
+          Text.fields(Files.readString(Path.of("/proc/self/status"), ISO_8859_1), ':')
+              .getOrDefault("Uid", "");
+      return Long.parseLong(Text.words(ids).get(1));
+    } catch (IOException e) {
+      throw Failure.of("cannot read /proc/self/status", e);
+    }
   }
 
   /** Milliseconds since the boot, less time asleep. Every process reads the same clock. */
