@@ -28,7 +28,7 @@ void main(String[] arguments) throws Exception {
   run(
       new ProcessBuilder(
           Path.of(System.getProperty("java.home"), "bin", "jlink").toString(),
-            "--add-modules=java.base,java.xml,jdk.unsupported,jdk.httpserver",
+          "--add-modules=java.base,java.xml,jdk.unsupported,jdk.httpserver",
           "--strip-java-debug-attributes",
           "--no-header-files",
           "--no-man-pages",
