@@ -141,6 +141,8 @@
         <configuration>
           <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1</argLine>
           <environmentVariables><LC_ALL>C.UTF-8</LC_ALL></environmentVariables>
+          <!-- Many tests spend their time waiting for real processes. -->
+          <forkCount>2</forkCount>
         </configuration>
         <executions>
           <execution>
@@ -247,6 +249,7 @@
                 <jazzer.internal.arg.1>-timeout=30</jazzer.internal.arg.1>
               </systemPropertyVariables>
               <workingDirectory>${project.build.directory}/fuzz</workingDirectory>
+              <forkCount>1</forkCount>
             </configuration>
           </plugin>
         </plugins>

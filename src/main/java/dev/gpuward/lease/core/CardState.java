@@ -82,6 +82,10 @@ public record CardState(
         .reduce(Memory::min);
   }
 
+  boolean hasFullHistory(long now) {
+    return !history.isEmpty() && history.getFirst().at() <= now - HISTORY + Sampling.PERIOD;
+  }
+
   CardState wanting() {
     return new CardState(card, asked, answered, latest, failure, history, reported, true, isAway);
   }

@@ -65,7 +65,12 @@ public final class Proof {
               .card(card)
               .lowestSince(lease.turn().grantedAt(), draft.now)
               .map(recent -> leaving(draft, card, Share::floor).reduce(recent, Memory::min));
-      marked = marked.with(card, lease.share(card).withFloor(floor));
+      Share share = lease.share(card);
+      // After a restart, every figure on record may already include what its members left behind.
+      boolean isDoubtful =
+          share.measured().most() == 0 && !draft.card(card).hasFullHistory(draft.now);
+      marked =
+          marked.with(card, share.withFloor(isDoubtful ? share.withFloor(floor).lowest() : floor));
     }
     return marked;
   }

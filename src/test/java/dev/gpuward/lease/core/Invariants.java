@@ -251,7 +251,8 @@ final class Invariants {
             .filter(job -> event.reason().startsWith("drained for " + job.name + " "))
             .findAny()
             .orElseThrow();
-    Lease lease = before.lease(victim.lease).orElseThrow();
+    Lease lease =
+        before.lease(victim.lease).or(() -> world.state.lease(victim.lease)).orElseThrow();
     require(
         waiter.role.isHold()
             || world.now - grantedAt.get(victim.lease) >= world.policy.minimumTurn(),

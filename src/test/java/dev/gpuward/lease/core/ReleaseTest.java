@@ -213,6 +213,23 @@ class ReleaseTest {
   }
 
   @Test
+  void aNewDaemonDoesNotTakeWhatLingersForADesktopThatGrew() {
+    Job holder = holding(8 * GIB, 0);
+    Task worker = world.spawn(holder).holds(card, 8 * GIB);
+    holder.main.holds(card, 0);
+    worker.lag = 20_000;
+    world.pass(1500);
+    world.exit(worker);
+    world.restart(true);
+    world.pass(1500);
+
+    world.exit(holder.main);
+    world.pass(10_000);
+
+    assertThat(holder.last().kind()).isEqualTo(RELEASED);
+  }
+
+  @Test
   void aVisibleProcessThatFreesDoesNotHelpTheProof() {
     Task other = world.spawn(null).holds(card, 6 * GIB);
     Job holder = holding(4 * GIB, 20_000);

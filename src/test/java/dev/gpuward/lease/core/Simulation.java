@@ -5,6 +5,7 @@ import static dev.gpuward.base.Sizes.MIB;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuward.lease.probe.Sysfs;
 import dev.gpuward.lease.wire.TermsJson;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -13,6 +14,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Does things to a world at random, all decided by one seed. */
@@ -85,10 +87,37 @@ final class Simulation {
       case 15 -> world.count();
       case 16 -> some(world.jobs.stream().filter(world::wouldDial).toList(), world::dial);
       case 17 -> fault();
+      case 21 -> readThroughTheRealProbe();
       case 18, 19 -> some(world.jobs, world::attend);
       case 20 -> some(world.jobs.stream().filter(job -> job.role != Role.JOB).toList(), this::use);
       default -> passTime();
     }
+  }
+
+  /** Only now and then, since writing out a sysfs costs as much as hundreds of steps. */
+  private void readThroughTheRealProbe() {
+    if (!chance(40)) {
+      return;
+    }
+    Board board = pick(world.boards);
+    var sysfs = new Sysfs(random, board.card.isApu(), board.total(), board.used(world.tasks));
+    world.tasks.forEach(task -> sysfs.add(task.id, task.held(board), task.isReadable));
+    if (board.fails || board.isOnVfio) {
+      sysfs.garble();
+    }
+    Optional<Integer> reused =
+        world.tasks.stream()
+            .filter(task -> task.isReadable && chance(10))
+            .findFirst()
+            .map(task -> task.id.pid());
+    Function<Sample, List<?>> figures =
+        sample ->
+            List.of(
+                sample.total(), sample.used(), sample.free(), sample.users(), sample.unobserved());
+
+    assertThat(sysfs.read(reused).map(figures))
+        .as("broken: the probe gives the truth or nothing")
+        .isEqualTo(board.read(world.tasks).filter(_ -> reused.isEmpty()).map(figures));
   }
 
   private void passTime() {
