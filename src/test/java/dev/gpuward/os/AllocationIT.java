@@ -16,11 +16,11 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** bench allocation, against libdrm's header and stand-ins for NVIDIA's libraries. */
 @Tag("programs")
-class TestBufferIT {
+class AllocationIT {
   @TempDir Path folder;
 
   private void compile(String source, String output, String... flags) throws Exception {
-    Path file = Path.of(TestBufferIT.class.getResource(source).toURI());
+    Path file = Path.of(AllocationIT.class.getResource(source).toURI());
     assertThat(
             Machines.exec(
                     Stream.concat(
