@@ -51,10 +51,13 @@ fi
 # Else the daemon would seem to grow for as long as its heap's pages are first being used.
 [ "${1-}" = daemon ] && options=-XX:+AlwaysPreTouch
 
-# To node-problem-detector 1 means an unfit node, but a JVM that fails exits 1 too. So Java is not
+# From these fleet commands 1 means an unfit node, but a JVM that fails exits 1 too. So Java is not
 # left in this shell's place, and says "unfit" with a code of its own.
 start=exec
-case " $* " in " fleet"*" check "*) start=command options=-Dgpuward.unfit=71 ;; esac
+case " $* " in
+  " fleet"*" check "* | " fleet survey "* | " fleet slurm"*" --health-check "*)
+    start=command options=-Dgpuward.unfit=71 ;;
+esac
 
 # Options meant for other Java programs would void the cache, or stop the JVM.
 unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS

@@ -20,23 +20,26 @@ final class FleetCheck implements Command {
 
   @Override
   public int run(Arguments arguments, Console console) {
+    int longest = console.isTerminal() ? Integer.MAX_VALUE : LONGEST_LINE;
     try {
       Policy policy = FleetOptions.policy(arguments, console);
       Target target = FleetOptions.target(arguments, console);
-      return target.print(console, host -> report(Health.of(host, policy), target, arguments));
+      return target.print(
+          console, host -> report(Health.of(host, policy), target, arguments, longest));
     } catch (Failure e) {
       // The node's condition shows only stdout.
       if (!arguments.has("--json")) {
-        console.out().println(Health.ascii("unknown: " + e.getMessage(), LONGEST_LINE));
+        console.out().println(Health.ascii("unknown: " + e.getMessage(), longest));
       }
       throw e;
     }
   }
 
-  private static Target.Report report(Health health, Target target, Arguments arguments) {
+  private static Target.Report report(
+      Health health, Target target, Arguments arguments, int longest) {
     int exit = FleetOptions.exit(health.state());
     if (!arguments.has("--json")) {
-      return new Target.Report(health.line(LONGEST_LINE) + "\n", exit);
+      return new Target.Report(health.line(longest) + "\n", exit);
     }
     return target.json(
         JsonObject.report()

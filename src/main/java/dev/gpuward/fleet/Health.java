@@ -6,6 +6,7 @@ import dev.gpuward.doctor.Doctor;
 import dev.gpuward.doctor.Finding;
 import dev.gpuward.doctor.Inquiry;
 import dev.gpuward.gpu.AmdCard;
+import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.SlotLink;
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
@@ -13,6 +14,7 @@ import dev.gpuward.host.Undecided;
 import dev.gpuward.stack.Focus;
 import dev.gpuward.stack.Machine;
 import dev.gpuward.system.Platform;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -25,8 +27,10 @@ import java.util.stream.Stream;
  * @param reason one line; for an unfit node it starts with the ids of its faults
  * @param faults the findings that make it unfit, root causes first
  * @param unchecked the ids of the policy's entries that lacked evidence
+ * @param settled the ids of the entries that ran to a result, or that the site tolerates
  */
-public record Health(State state, String reason, List<Finding> faults, List<String> unchecked) {
+public record Health(
+    State state, String reason, List<Finding> faults, List<String> unchecked, Set<String> settled) {
   public enum State {
     FIT,
     UNFIT,
@@ -46,17 +50,22 @@ public record Health(State state, String reason, List<Finding> faults, List<Stri
     List<Finding> faults = diagnosis.findings();
     List<String> unchecked =
         diagnosis.undecided().stream().map(check -> check.entry().id()).toList();
+    var settled = new HashSet<>(policy.tolerated());
+    diagnosis.checks().stream()
+        .filter(check -> check.undecided().isEmpty())
+        .forEach(check -> settled.add(check.entry().id()));
     if (!faults.isEmpty()) {
       String ids = String.join(",", faults.stream().map(Finding::id).distinct().toList());
-      return new Health(State.UNFIT, ids + ": " + faults.getFirst().title(), faults, unchecked);
+      return new Health(
+          State.UNFIT, ids + ": " + faults.getFirst().title(), faults, unchecked, settled);
     }
     try {
       String reason =
           proof(node, diagnosis)
               + (unchecked.isEmpty() ? "" : "; not checked: " + String.join(",", unchecked));
-      return new Health(State.FIT, reason, faults, unchecked);
+      return new Health(State.FIT, reason, faults, unchecked, settled);
     } catch (Undecided undecided) {
-      return new Health(State.UNKNOWN, undecided.gap().reason(), faults, unchecked);
+      return new Health(State.UNKNOWN, undecided.gap().reason(), faults, unchecked, settled);
     }
   }
 
@@ -65,9 +74,19 @@ public record Health(State state, String reason, List<Finding> faults, List<Stri
     if (!node.isOn(Platform.LINUX)) {
       throw new Undecided("only Linux nodes are judged, and this is " + node.platform().need());
     }
-    int up = node.amd().cards().filter(AmdCard::isUp).need().size();
-    if (up == 0 && !node.gpus().nvidia().isEmpty()) {
-      throw new Undecided("only AMD GPUs are judged, and those here are NVIDIA's");
+    List<Gpu> counted = node.gpus().forCompute().seen();
+    List<AmdCard> working =
+        node.amd().cards().filter(card -> counted.contains(card) && card.isUp()).need();
+    int up = working.size();
+    if (up < Math.max(1, node.focus().demands().gpus().orElse(1))
+        && !node.gpus().nvidia().isEmpty()) {
+      throw new Undecided(
+          "only AMD GPUs are judged, and " + (up == 0 ? "those" : "some") + " here are NVIDIA's");
+    }
+    for (AmdCard card : working) {
+      if (card.device().hasPowerError()) {
+        throw new Undecided("the power management of " + card.address() + " has failed");
+      }
     }
     if (up == 0 && !node.focus().demands().gpus().equals(Optional.of(0))) {
       throw new Undecided("no working GPU was found; --expect-gpus says how many there should be");
@@ -80,7 +99,14 @@ public record Health(State state, String reason, List<Finding> faults, List<Stri
         throw new Undecided(check.entry().id() + ": " + gap.reason());
       }
     }
-    return Text.count(up, "AMD GPU") + " up";
+    var words = new StringBuilder(Text.count(up, "AMD GPU") + " up");
+    for (AmdCard card : node.amd().down().seen()) {
+      card.driver()
+          .seen()
+          .filter(driver -> !driver.equals("amdgpu"))
+          .ifPresent(driver -> words.append("; " + card.address() + " is on " + driver));
+    }
+    return words.toString();
   }
 
   /** Evidence that is never on offer there, unlike a read that failed and may hide a fault. */

@@ -15,8 +15,9 @@ import java.util.Set;
  * What a site takes a fit node to be.
  *
  * @param unfit the ids of the entries whose errors and warnings make a node unfit
+ * @param tolerated the ids that the site took out
  */
-public record Policy(Demands demands, Set<String> unfit) {
+public record Policy(Demands demands, Set<String> unfit, Set<String> tolerated) {
   /** Faults of hardware and of the driver, which no user of the node can get around. */
   private static final List<String> UNFIT =
       List.of(
@@ -40,10 +41,11 @@ public record Policy(Demands demands, Set<String> unfit) {
           "xgmi-hive-incomplete",
           "pcie-link-narrow");
 
-  public static final Policy USUAL = new Policy(Demands.NONE, Set.copyOf(UNFIT));
+  public static final Policy USUAL = new Policy(Demands.NONE, Set.copyOf(UNFIT), Set.of());
 
   public Policy {
     unfit = Set.copyOf(unfit);
+    tolerated = Set.copyOf(tolerated);
   }
 
   /** From a config's [fleet] table. Each mistake in it is a {@link Failure} with its line. */
@@ -61,13 +63,15 @@ public record Policy(Demands demands, Set<String> unfit) {
   /** What is given replaces what was demanded before. */
   public Policy demanding(Optional<Integer> gpus, Optional<Long> sinceMillis) {
     return new Policy(
-        new Demands(gpus.or(demands::gpus), sinceMillis.or(demands::sinceMillis), false), unfit);
+        new Demands(gpus.or(demands::gpus), sinceMillis.or(demands::sinceMillis), false),
+        unfit,
+        tolerated);
   }
 
-  public Policy changing(Set<String> added, Set<String> tolerated) {
+  public Policy changing(Set<String> added, Set<String> removed) {
     var changed = new HashSet<>(unfit);
     changed.addAll(added);
-    for (String id : tolerated) {
+    for (String id : removed) {
       if (added.contains(id)) {
         throw new Failure(id + " cannot be both unfit and tolerated");
       }
@@ -76,7 +80,10 @@ public record Policy(Demands demands, Set<String> unfit) {
     if (changed.isEmpty()) {
       throw new Failure("every entry is tolerated, which leaves nothing to judge a node by");
     }
-    return new Policy(demands, changed);
+    var excused = new HashSet<>(tolerated);
+    excused.addAll(removed);
+    excused.removeAll(added);
+    return new Policy(demands, changed, excused);
   }
 
   /** An error calls the text by {@code name}. */

@@ -30,7 +30,7 @@ public final class Driver {
   private static final Search LOG =
       new Search(
           "amdgpu-log",
-          "(\\[ *[0-9.]+\\] )?(amdgpu [0-9a-f]+:|amdgpu: |kfd kfd|\\[drm:([a-z0-9_.]+ \\[amdgpu|amdgpu_|mes_)|pci [0-9a-f:.]+ BAR .*(no space|failed to assign)|Loading of module with unavailable key).*");
+          "(\\[ *[0-9.]+\\] )?(amdgpu [0-9a-f]+:|amdgpu: |kfd kfd|\\[drm\\] Initialized amdgpu |\\[drm:([a-z0-9_.]+ \\[amdgpu|amdgpu_|mes_)|pci [0-9a-f:.]+ BAR .*(no space|failed to assign)|Loading of module with unavailable key).*");
 
   /** A line of modprobe's configuration. */
   public record Line(HostPath file, int number) {

@@ -69,11 +69,14 @@ public final class Inventory {
         .sorted(Order.by(gpu -> gpu.pci().seen().orElse(new PciAddress(0, 0))));
   }
 
-  /** Likewise, less a processor's own graphics where there are other GPUs. */
+  /** Likewise, less a processor's own graphics. A Strix Halo counts where it is the only GPU. */
   public Listing<Gpu> forCompute() {
     Listing<Gpu> all = all();
     List<Gpu> cards = all.seen().stream().filter(gpu -> !isProcessorGraphics(gpu)).toList();
-    return cards.isEmpty() ? all : new Listing<>(cards, all.gap(), all.source());
+    // Smaller graphics would stand in for a card that has left the bus.
+    return cards.isEmpty()
+        ? all.filter(gpu -> gpu.gfx().is(gfx -> gfx.is("gfx1151")))
+        : new Listing<>(cards, all.gap(), all.source());
   }
 
   private static boolean isProcessorGraphics(Gpu gpu) {

@@ -59,6 +59,11 @@ public final class PciDevice {
     return text("power/runtime_status").map(status -> status.startsWith("suspend"));
   }
 
+  /** Whether the kernel is seen to have failed to suspend or resume it. */
+  public boolean hasPowerError() {
+    return text("power/runtime_status").seen().filter("error"::equals).isPresent();
+  }
+
   /** Whether a sensor can be read with no risk of waking the card. A capture cannot be woken. */
   boolean isSafeToAsk() {
     Fact<Boolean> asleep = asleep();

@@ -22,6 +22,7 @@ public record SlotLink(long width, long possible) {
   public static final Gap RESTING = Gap.unavailable("the PCIe link of a card at rest");
 
   private static final long ATI = 0x1002;
+  private static final long BUSY_PERCENT = 50;
   private static final Set<Long> WIDTHS = Set.of(1L, 2L, 4L, 8L, 12L, 16L, 32L);
   private static final Pattern LEVEL = Pattern.compile(", *x(\\d{1,2})\\b");
 
@@ -54,18 +55,28 @@ public record SlotLink(long width, long possible) {
     if (!device.isSafeToAsk()) {
       throw new Undecided(RESTING);
     }
-    Fact<Long> now = host.number(end.resolve("current_link_width")).filter(lanes -> lanes > 0);
+    Fact<Long> now = host.number(end.resolve("current_link_width"));
     Fact<Long> card = host.number(end.resolve("max_link_width")).filter(WIDTHS::contains);
     Fact<Long> slot = host.number(end.parent().resolve("max_link_width")).filter(WIDTHS::contains);
     if (!now.exists() || !card.exists() || !slot.exists()) {
       return Fact.absent(now.source());
+    }
+    if (now.need() == 0) {
+      // A virtual function has no link of its own, and reports no speed either.
+      if (host.text(end.resolve("current_link_speed")).seen().orElse("").startsWith("Unknown")) {
+        return Fact.absent(now.source());
+      }
+      throw new Undecided(
+          Gap.unavailable("the PCIe link of " + device.address() + " has no lanes"));
     }
     // A device that no longer answers reads as all ones.
     if (!WIDTHS.contains(now.need())) {
       throw new Undecided(Gap.garbled(now.source()));
     }
     var link = new SlotLink(now.need(), Math.min(card.need(), slot.need()));
-    if (link.isNarrow() && isIdleLevel(device, link.width)) {
+    if (link.isNarrow()
+        && isIdleLevel(device, link.width)
+        && !device.number("gpu_busy_percent").is(busy -> busy >= BUSY_PERCENT)) {
       throw new Undecided(RESTING);
     }
     return Fact.known(link, now.source());

@@ -206,4 +206,34 @@ class FleetCommandTest {
     Run.with(Map.of("SLURMD_NODENAME", "n1"), "", "fleet", "slurm", "--health-check", "--demo")
         .isRefused("say with --node");
   }
+
+  @Test
+  void smallGraphicsAreNeitherGresNorCounted() throws IOException {
+    Sketch machine = Machines.ubuntu().with(Model.RAPHAEL);
+
+    fleet("slurm", machine).isRefused("integrated graphics aside");
+    assertThat(fleet("labels", machine).out()).contains("count=0", "health=unknown");
+  }
+
+  @Test
+  void aTerminalHasTheWholeLine() {
+    String path = "/nowhere" + "/deeper".repeat(12);
+    System.setProperty("gpuward.terminal", "24 80");
+    try {
+      assertThat(Run.with(Map.of("TERM", "xterm"), "", "fleet", "check", "--from", path).out())
+          .contains(path);
+    } finally {
+      System.clearProperty("gpuward.terminal");
+    }
+  }
+
+  @Test
+  void theHealthScriptPassesOnItsArguments() throws Exception {
+    String script = Files.readString(Path.of("deploy/slurm/gpuward-health.sh"));
+    Path copy =
+        Files.writeString(
+            folder.resolve("health.sh"), script.replace("/opt/gpuward/bin/gpuward", "echo"));
+
+    assertThat(Machines.exec("/bin/sh", copy, "--dry-run").stdout()).endsWith(" --dry-run\n");
+  }
 }

@@ -67,7 +67,7 @@ class FleetSurveyTest {
 
     assertThat(run.json().get("machines").items())
         .extracting(row -> row.get("name").text() + " " + row.get("state").text())
-        .containsExactly("n1 fit", "n2 unreachable");
+        .containsExactly("n1 fit", "n2 unreadable");
     assertThat(run.exit()).isEqualTo(2);
   }
 

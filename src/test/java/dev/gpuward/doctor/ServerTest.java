@@ -27,6 +27,9 @@ class ServerTest {
   private static final String HANG =
       "[  100.5] amdgpu 0000:03:00.0: amdgpu: ring comp_1.0.0 timeout";
 
+  private static final String RESET =
+      "[  102.0] amdgpu 0000:03:00.0: amdgpu: GPU reset(1) succeeded!";
+
   private static DoctorAssert expecting(int gpus, Sketch machine) {
     return assertDoctor(
         machine,
@@ -79,6 +82,9 @@ class ServerTest {
         .findsNothing()
         .leavesUndecided("pcie-link-narrow");
     assertDoctor(slotted(8).file(CARD + "/pp_dpm_pcie", levels)).finds("pcie-link-narrow");
+    assertDoctor(
+            slotted(1).file(CARD + "/pp_dpm_pcie", levels).file(CARD + "/gpu_busy_percent", 99))
+        .finds("pcie-link-narrow");
   }
 
   @Test
@@ -91,7 +97,9 @@ class ServerTest {
 
   @Test
   void aLinkThatReportsNoWidthIsNotNarrow() {
-    assertDoctor(slotted(0)).findsNothing();
+    assertDoctor(slotted(0)).findsNothing().leavesUndecided("pcie-link-narrow");
+    Sketch virtual = slotted(0).file(SWITCH + "/current_link_speed", "Unknown");
+    assertThat(assertDoctor(virtual).diagnosis().ruledOut("pcie-link-narrow")).isTrue();
     assertDoctor(slotted(63)).findsNothing().leavesUndecided("pcie-link-narrow");
   }
 
@@ -146,8 +154,8 @@ class ServerTest {
 
   @Test
   void aHangAgesButALostGpuDoesNot() {
-    lastHour(server(1).log(HANG).file("/proc/uptime", "3000.10 9.0")).finds("gpu-hang");
-    lastHour(server(1).log(HANG).file("/proc/uptime", "4000.10 9.0")).findsNothing();
+    lastHour(server(1).log(HANG, RESET).file("/proc/uptime", "3000.10 9.0")).finds("gpu-hang");
+    lastHour(server(1).log(HANG, RESET).file("/proc/uptime", "4000.10 9.0")).findsNothing();
     lastHour(
             server(1)
                 .log(HANG, "[  101.0] amdgpu 0000:03:00.0: amdgpu: GPU reset(1) failed")
@@ -157,8 +165,8 @@ class ServerTest {
 
   @Test
   void aHangOfUnknownAgeIsNeitherOldNorNew() {
-    lastHour(server(1).log(HANG)).findsNothing().leavesUndecided("gpu-hang");
-    lastHour(server(1).log(HANG.substring(10)).file("/proc/uptime", "4000.10 9.0"))
+    lastHour(server(1).log(HANG, RESET)).findsNothing().leavesUndecided("gpu-hang");
+    lastHour(server(1).log(HANG.substring(10), RESET).file("/proc/uptime", "4000.10 9.0"))
         .leavesUndecided("gpu-hang");
   }
 
@@ -175,5 +183,33 @@ class ServerTest {
     assertThat(
             Conclusion.reach(machine, Inquiry.EVERYTHING, List.of(), unanswered, false).verdict())
         .isEqualTo(Verdict.READY);
+  }
+
+  @Test
+  void onlyARecoveryOfItsOwnCardLetsAHangAge() {
+    String card = "[  101.0] amdgpu 0000:03:00.0: amdgpu: ";
+    String again = "[  200.0] [drm] Initialized amdgpu 3.61.0 for 0000:03:00.0 on minor 1";
+    for (Sketch stuck :
+        List.of(
+            server(1).log(again, HANG),
+            server(1).log(card + "GPU reset begin!"),
+            server(1).log(card + "GPU recovery disabled."),
+            server(1).log(HANG, card + "GPU reset succeeded, trying to resume"),
+            server(2).log(HANG, RESET.replace(":03:", ":04:")))) {
+      lastHour(stuck.file("/proc/uptime", "90000.10 9.0")).finds("gpu-hang");
+    }
+    for (Sketch back :
+        List.of(
+            server(1).log(HANG, again),
+            server(1).log(card + "device lost from bus!", again),
+            server(1).log(HANG, card + "Ring comp_1.0.0 reset succeeded"),
+            server(1)
+                .log(
+                    "[  100.0] [drm:amdgpu_job_timedout [amdgpu]] *ERROR* ring gfx timeout",
+                    RESET))) {
+      assertThat(
+              lastHour(back.file("/proc/uptime", "90000.10 9.0")).diagnosis().ruledOut("gpu-hang"))
+          .isTrue();
+    }
   }
 }

@@ -26,6 +26,8 @@ class FleetIT {
     assertThat(Machines.exec(GPUWARD, "fleet", "check", "--from", node).exit()).isZero();
     assertThat(Machines.exec(GPUWARD, "fleet", "check", "--from", node, "--expect-gpus", 2).exit())
         .isEqualTo(1);
+    assertThat(Machines.exec(GPUWARD, "fleet", "survey", node, "--expect-gpus", 2).exit())
+        .isEqualTo(1);
     assertThat(Machines.exec(GPUWARD, "fleet", "check", "--typo").exit()).isEqualTo(2);
   }
 
@@ -39,6 +41,9 @@ class FleetIT {
     Child.Output check = Machines.exec(launcher, "fleet", "check", "--demo");
 
     assertThat(Machines.exec(launcher, "gpus", "--demo").exit()).isEqualTo(1);
+    assertThat(Machines.exec(launcher, "fleet", "survey", folder).exit()).isEqualTo(2);
+    assertThat(Machines.exec(launcher, "fleet", "slurm", "--health-check", "--demo").exit())
+        .isEqualTo(2);
     assertThat(check.exit()).isEqualTo(2);
     assertThat(check.stdout()).startsWith("unknown: ").hasLineCount(1);
   }

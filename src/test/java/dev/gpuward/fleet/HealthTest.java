@@ -27,6 +27,21 @@ import org.junit.jupiter.params.provider.MethodSource;
 class HealthTest {
   private static final String COUNTER = Sketch.gpu(0) + "/ras/umc_err_count";
 
+  private static final String CARD = "amdgpu 0000:03:00.0: amdgpu: ";
+
+  private static String expecting(int gpus, Sketch machine) {
+    return Health.of(machine.host(), Policy.USUAL.demanding(Optional.of(gpus), Optional.empty()))
+        .line(80);
+  }
+
+  private static Sketch withNvidia(Sketch machine) {
+    String card = "/sys/bus/pci/devices/0000:41:00.0";
+    return machine
+        .file(card + "/vendor", "0x10de")
+        .file(card + "/class", "0x030000")
+        .file(card + "/device", "0x2684");
+  }
+
   private static Health of(Sketch machine) {
     return Health.of(machine.host(), Policy.USUAL);
   }
@@ -104,7 +119,11 @@ class HealthTest {
 
   @Test
   void aHangOfUnknownAgeIsNotExcusedInAnOldCapture() {
-    Sketch machine = server(1).log("[ 9.0] amdgpu 0000:03:00.0: amdgpu: GPU reset begin!");
+    Sketch machine =
+        server(1)
+            .log(
+                "[ 9.0] " + CARD + "ring gfx timeout",
+                "[ 9.5] " + CARD + "GPU reset(1) succeeded!");
     machine.capture().unread.add(HostPath.of("/proc/uptime"));
 
     assertThat(
@@ -148,5 +167,53 @@ class HealthTest {
             each ->
                 each.question().kind() == Question.Kind.RUN
                     && each.question().subject().endsWith("rocminfo"));
+  }
+
+  @Test
+  void onlyALargeApuStandsForACard() {
+    assertThat(expecting(1, Machines.ubuntu().with(Model.RAPHAEL))).startsWith("gpus-missing: ");
+    assertThat(expecting(1, Machines.ubuntu().with(Model.STRIX_HALO)))
+        .doesNotContain("gpus-missing");
+    assertThat(expecting(1, server(1).with(Model.RAPHAEL))).isEqualTo("fit: 1 AMD GPU up");
+  }
+
+  @Test
+  void nothingVouchesForAnNvidiaCard() {
+    Sketch desktop = withNvidia(Machines.ubuntu().with(Model.RAPHAEL));
+
+    assertThat(
+            List.of(
+                of(desktop).line(80), expecting(1, desktop), expecting(2, withNvidia(server(1)))))
+        .allMatch(line -> line.startsWith("unknown: only AMD GPUs are judged"));
+  }
+
+  @Test
+  void neitherASoftRecoveryNorACleanResetIsAFault() {
+    String begin = CARD + "GPU reset begin!";
+    String end = CARD + "GPU reset(1) succeeded!";
+
+    assertThat(of(server(1).log(CARD + "ring gfx timeout, but soft recovered")).state())
+        .isEqualTo(Health.State.FIT);
+    assertThat(of(server(1).log(begin, end)).state()).isEqualTo(Health.State.FIT);
+    assertThat(
+            List.of(
+                server(1).log(CARD + "ring gfx timeout", begin, end),
+                server(1).log(CARD + "qcm fence wait loop timeout expired", begin, end),
+                server(1).log(begin, end, begin)))
+        .allMatch(machine -> of(machine).state() == Health.State.UNFIT);
+  }
+
+  @Test
+  void aCardThatFailedToWakeIsNotFit() {
+    assertThat(of(server(1).file(Sketch.gpu(0) + "/power/runtime_status", "error")).state())
+        .isEqualTo(Health.State.UNKNOWN);
+  }
+
+  @Test
+  void aCardThatAnotherDriverHoldsIsNamed() {
+    Sketch machine =
+        server(1).withDead(Model.MI300X).link(Sketch.gpu(1) + "/driver", "../../drivers/vfio-pci");
+
+    assertThat(of(machine).line(80)).isEqualTo("fit: 1 AMD GPU up; 0000:04:00.0 is on vfio-pci");
   }
 }

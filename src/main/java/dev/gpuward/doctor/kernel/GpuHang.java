@@ -11,10 +11,13 @@ import dev.gpuward.doctor.remedy.Admin;
 import dev.gpuward.gpu.AmdCard;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.Demands;
 import dev.gpuward.stack.Machine;
 import dev.gpuward.system.Platform;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -23,7 +26,14 @@ final class GpuHang extends Rule {
   private static final String HANG = "ring \\S+ timeout|GPU reset begin|MES failed to respond";
   private static final String LOSS =
       "device lost from bus|GPU reset(\\(\\d+\\))? failed|GPU reset end with ret = -|ASIC reset failed|GPU Recovery Failed";
-  private static final String RECOVERY = "GPU reset(\\(\\d+\\))? succeeded";
+  // On a server a reset alone is no fault, so these causes of one must be seen too.
+  private static final String SERVER_HANG = "GPU recovery disabled|qcm fence wait loop timeout";
+  private static final String SOFT = "but soft recovered";
+  private static final Pattern RECOVERY =
+      Pattern.compile(
+          "GPU reset(\\(\\d+\\))? succeeded(?!, trying)|Ring \\S+ reset succe|Initialized amdgpu .* for ");
+  private static final Pattern CARD =
+      Pattern.compile("\\p{XDigit}{4,}:\\p{XDigit}{2}:\\p{XDigit}{2}\\.\\d");
 
   GpuHang() {
     super(
@@ -32,15 +42,18 @@ final class GpuHang extends Rule {
             .with(NEEDS_AMD_GPU, HINT_IF_UNUSED)
             .causedBy("dkms-on-apu", "firmware-known-bad", "ras-errors", "override-wrong")
             .holdsWhen(
-                "The kernel log has a ring timeout, a GPU reset or a scheduler that failed to respond. It is an error if the GPU was lost or a reset failed. With --since, only such an error counts at any age.")
+                "The kernel log has a ring timeout, a GPU reset or a scheduler that failed to respond. It is an error if the GPU was lost or a reset failed. With --since, an older hang counts only if no recovery followed it. Fleet commands pass over a soft recovery, and a reset that succeeded with no timeout.")
             .mendedBy(
                 "Reboot; check power, risers and clocks; update the kernel and the firmware."));
   }
 
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
+    Demands demands = machine.focus().demands();
+    Optional<Long> since = demands.sinceMillis();
+    boolean isServer = demands.isServer() || since.isPresent();
     Listing<String> signs =
-        matching(machine.driver().log(), HANG + "|" + LOSS)
+        matching(machine.driver().log(), HANG + "|" + LOSS + (isServer ? "|" + SERVER_HANG : ""))
             .filter(
                 line ->
                     !isAbout(
@@ -48,16 +61,29 @@ final class GpuHang extends Rule {
     if (signs.isEmpty()) {
       return CLEAR;
     }
-    Listing<String> losses = matching(signs, LOSS).filter(loss -> !recoveredAfter(loss, machine));
-    // A GPU that never came back is lost, however long ago it went.
-    Optional<Long> since = machine.focus().demands().sinceMillis();
+    Set<String> open = unrecovered(machine.driver().log().seen());
+    // A loss that names no card cannot be matched with a recovery.
+    Listing<String> losses =
+        matching(signs, LOSS).filter(loss -> open.contains(loss) || address(loss).isEmpty());
+    if (demands.wholeNode()) {
+      signs =
+          signs.filter(
+              line ->
+                  open.contains(line)
+                      || !(line.contains(SOFT) || line.contains("GPU reset begin")));
+    }
+    // A GPU that never came back is hung, however long ago it went.
     if (since.isPresent() && losses.seen().isEmpty()) {
       signs =
-          signs.filter(line -> machine.kernel().age(line).need() <= since.get() / Durations.SECOND);
-      if (signs.isEmpty()) {
-        return CLEAR;
-      }
+          signs.filter(
+              line ->
+                  open.contains(line)
+                      || machine.kernel().age(line).need() <= since.get() / Durations.SECOND);
     }
+    if (signs.isEmpty()) {
+      return CLEAR;
+    }
+    boolean isStuck = signs.seen().stream().anyMatch(open::contains);
     Listing<AmdCard> lost =
         machine
             .amd()
@@ -68,7 +94,11 @@ final class GpuHang extends Rule {
             ? Fault.warning(
                     "The GPU has hung "
                         + since
-                            .map(span -> "in the last " + Durations.format(span))
+                            .map(
+                                span ->
+                                    isStuck
+                                        ? "and no recovery followed"
+                                        : "in the last " + Durations.format(span))
                             .orElse("since the machine started"))
                 .quoting(signs)
             : Fault.error(
@@ -91,17 +121,25 @@ final class GpuHang extends Rule {
     return cards.seen().stream().anyMatch(card -> line.contains(card.address().toString()));
   }
 
-  private static boolean recoveredAfter(String loss, Machine machine) {
-    return machine.gpus().cards().seen().stream()
-        .map(card -> machine.driver().log(card).seen())
-        .filter(lines -> lines.contains(loss))
-        .anyMatch(
-            lines ->
-                !matching(
-                        Listing.of(lines.subList(lines.lastIndexOf(loss), lines.size()), ""),
-                        RECOVERY)
-                    .seen()
-                    .isEmpty());
+  /** The lines that no recovery of their card follows. Any card's will do if a line names none. */
+  private static Set<String> unrecovered(List<String> log) {
+    var recovered = new HashSet<String>();
+    var open = new HashSet<String>();
+    for (String line : log.reversed()) {
+      Optional<String> card = address(line);
+      if (RECOVERY.matcher(line).find()) {
+        card.ifPresent(recovered::add);
+      } else if (!line.contains(SOFT)
+          && !card.map(recovered::contains).orElse(!recovered.isEmpty())) {
+        open.add(line);
+      }
+    }
+    return open;
+  }
+
+  private static Optional<String> address(String line) {
+    Matcher matcher = CARD.matcher(line);
+    return matcher.find() ? Optional.of(matcher.group()) : Optional.empty();
   }
 
   private static Listing<String> matching(Listing<String> lines, String regex) {

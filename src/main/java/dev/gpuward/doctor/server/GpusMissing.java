@@ -19,7 +19,7 @@ final class GpusMissing extends Rule {
             .with(Entry.Trait.SUPPLEMENTARY)
             .onlyWith(focus -> focus.demands().gpus().isPresent())
             .holdsWhen(
-                "Fewer GPUs are there and up than --expect-gpus says. A partitioned card counts once, and integrated graphics beside other cards do not count.")
+                "Fewer GPUs are there and up than --expect-gpus says. A partitioned card counts once, and integrated graphics do not count, but for an MI300A, or a Strix Halo with no card beside it.")
             .mendedBy("Power the machine off fully; then check the cards' seating and power."));
   }
 
@@ -36,7 +36,7 @@ final class GpusMissing extends Rule {
         Fault.error("Found " + Text.count(count, "working GPU") + " of " + expected + " expected")
             .because(
                 present.seen().isEmpty()
-                    ? "No GPU is listed"
+                    ? "No GPU that counts is listed"
                     : "Listed: "
                         + Text.and(
                             present

@@ -20,7 +20,7 @@ final class LinkNarrow extends Rule {
             .on(Platform.LINUX, Platform.CONTAINER)
             .with(Entry.Trait.NEEDS_AMD_GPU, Entry.Trait.SUPPLEMENTARY)
             .holdsWhen(
-                "The link between a card and its slot is narrower than both can do, and that width is none of the card's idle levels. For a Radeon it is only a hint unless a server is judged, as desktop boards share lanes between slots.")
+                "The link between a card and its slot is narrower than both can do, and either the card is busy or that width is none of its idle levels. For a Radeon it is only a hint unless a server is judged, as desktop boards share lanes between slots.")
             .mendedBy("Reseat the card and any riser."));
   }
 

@@ -69,7 +69,7 @@ public final class NodeMetrics {
     Listing<Gpu> counted = inventory.forCompute();
     if (counted.gap().isEmpty()) {
       gauges
-          .gauge("gpus", "GPUs that are present, less integrated graphics beside other cards.")
+          .gauge("gpus", "GPUs that are present, less a processor's own graphics.")
           .set(counted.seen().size());
     }
     policy

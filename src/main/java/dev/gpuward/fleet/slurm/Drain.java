@@ -1,5 +1,6 @@
 package dev.gpuward.fleet.slurm;
 
+import dev.gpuward.base.Text;
 import dev.gpuward.fleet.Health;
 import java.util.Arrays;
 import java.util.List;
@@ -18,13 +19,16 @@ public record Drain(List<String> update, String why) {
   private static final Set<String> IN_SERVICE =
       Set.of("idle", "alloc", "mix", "comp", "resv", "plnd", "maint", "unk");
 
-  /** A node as sinfo shows it. The state is without its trailing marks, as the * of "idle*". */
+  /**
+   * A node as sinfo shows it. The state loses marks such as the * of "idle*", but keeps those of a
+   * node that is powered off, powering up or down, or rebooting.
+   */
   public record Standing(String state, Optional<String> reason) {
     /** From a line of {@code sinfo -o '%t %E'}. */
     public static Standing parse(String line) {
       String[] fields = line.strip().split(" ", 2);
       return new Standing(
-          fields[0].replaceFirst("[^a-z]+$", ""),
+          fields[0].replaceFirst("[^a-z~#%^]+$", ""),
           Arrays.stream(fields).skip(1).findFirst().filter(reason -> !reason.equals("none")));
     }
   }
@@ -41,8 +45,17 @@ public record Drain(List<String> update, String why) {
     if ((drained || !reason.isEmpty()) && !reason.startsWith(OURS)) {
       return leave("its reason is not gpuward's");
     }
-    if (drained && health.unchecked().stream().anyMatch(reason::contains)) {
-      return leave("the fault that drained it could not be checked again");
+    List<String> open =
+        drained
+            ? idsIn(reason).stream().filter(id -> !health.settled().contains(id)).toList()
+            : List.of();
+    if (!open.isEmpty()) {
+      return leave(
+          Text.and(open)
+              + " could not be checked again"
+              + (open.contains("pcie-link-narrow")
+                  ? "; a link at rest is not judged, so undrain the node by hand once it is mended"
+                  : ""));
     }
     if (health.state() == Health.State.FIT) {
       return drained ? new Drain(List.of("State=UNDRAIN"), "undrain") : leave("it is in service");
@@ -52,6 +65,10 @@ public record Drain(List<String> update, String why) {
     return drained && reason.equals(wanted)
         ? leave("it is drained already")
         : new Drain(List.of("State=DRAIN", "Reason=" + wanted), "drain");
+  }
+
+  private static List<String> idsIn(String reason) {
+    return Text.split(Text.split(reason.substring(OURS.length()), ':').getFirst(), ',');
   }
 
   private static Drain leave(String why) {

@@ -55,7 +55,7 @@ public final class Gres {
     if (lines.isEmpty()) {
       throw new Failure(
           inventory.nvidia().seen().isEmpty()
-              ? "no AMD GPU is up, so there is nothing for gres.conf. `gpuward doctor` says why."
+              ? "no AMD GPU is up, integrated graphics aside, so there is nothing for gres.conf. `gpuward doctor` says why."
               : "no AMD GPU is up. For NVIDIA's, put AutoDetect=nvml in gres.conf.");
     }
     return "# In slurm.conf: GresTypes=gpu, and on the node's line Gres="

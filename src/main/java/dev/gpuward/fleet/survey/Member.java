@@ -22,13 +22,13 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** A machine to survey. Nothing is opened until it is its turn. */
-public record Member(String name, Supplier<Source> source) {
+public record Member(String name, boolean isCapture, Supplier<Source> source) {
   private static final String ARCHIVE = "(?i)\\.(tar\\.gz|tgz)$";
 
   public static Member ssh(String destination, Map<String, String> environment) {
     Route route = Route.ssh(destination, environment);
     return new Member(
-        destination, () -> new Rounds(new ShellMachine(route)::answer, Member::scout));
+        destination, false, () -> new Rounds(new ShellMachine(route)::answer, Member::scout));
   }
 
   /** Asks ahead for what a fleet command will need of a remote machine. */
@@ -53,6 +53,7 @@ public record Member(String name, Supplier<Source> source) {
                     uses.getOrDefault(shortName(place), 1) == 1
                         ? shortName(place)
                         : path.toString(),
+                    true,
                     () -> Source.of(CaptureReader.open(path)))));
     return members;
   }

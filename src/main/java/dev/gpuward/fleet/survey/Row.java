@@ -33,6 +33,7 @@ import java.util.function.Function;
  */
 public record Row(
     String name,
+    boolean isCapture,
     Optional<Health.State> state,
     String reason,
     List<String> findings,
@@ -41,22 +42,24 @@ public record Row(
 
   static Row of(Member member, Policy policy) {
     try {
-      return member.source().get().read(host -> read(member.name(), host, policy));
+      return member.source().get().read(host -> read(member, host, policy));
     } catch (RuntimeException e) {
       // One machine must not cost the survey of the others.
       String why = e instanceof Failure ? String.valueOf(e.getMessage()) : "a bug in gpuward: " + e;
-      return new Row(member.name(), Optional.empty(), why, List.of(), List.of(), Map.of());
+      return new Row(
+          member.name(), member.isCapture(), Optional.empty(), why, List.of(), List.of(), Map.of());
     }
   }
 
   public String word() {
-    return state.map(String::valueOf).orElse("unreachable");
+    return state.map(String::valueOf).orElse(isCapture ? "unreadable" : "unreachable");
   }
 
-  private static Row read(String name, Host host, Policy policy) {
+  private static Row read(Member member, Host host, Policy policy) {
     Health health = Health.of(host, policy);
     return new Row(
-        name,
+        member.name(),
+        member.isCapture(),
         Optional.of(health.state()),
         health.reason(),
         health.withOtherFindings(host, policy).stream().map(Finding::id).distinct().toList(),

@@ -13,7 +13,8 @@ import java.util.List;
 
 /** A survey for people, who are told of the exceptions; and for scripts, which get every row. */
 public final class SurveyView {
-  private static final List<String> STATES = List.of("fit", "unfit", "unknown", "unreachable");
+  private static final List<String> STATES =
+      List.of("fit", "unfit", "unknown", "unreachable", "unreadable");
   private static final int MOST_NAMES = 12;
 
   private SurveyView() {}
@@ -42,9 +43,9 @@ public final class SurveyView {
             .prose(4, names(group));
       }
     }
-    for (String state : List.of("unreachable", "unknown")) {
+    for (String state : List.of("unreachable", "unreadable", "unknown")) {
       List<Row> rows = survey.thatAre(state);
-      heading(screen, state.equals("unknown") ? "Unknown:" : "Not reached or not read:", rows);
+      heading(screen, "U" + state.substring(1) + ":", rows);
       rows.forEach(row -> screen.prose(2, row.name() + ": " + row.reason()));
     }
     List<Survey.Difference> differences = survey.differences();

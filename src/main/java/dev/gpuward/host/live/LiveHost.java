@@ -123,9 +123,7 @@ public final class LiveHost implements Host {
 
   /** Where dmesg is for root alone, the journal is often open to administrators. */
   private Answer searchKernelLog(Search search) {
-    Fact<String> log =
-        printed("dmesg")
-            .or(() -> printed("journalctl", "--dmesg", "--quiet", "--no-pager", "--output=cat"));
+    Fact<String> log = printed("dmesg").or(this::journal);
     try {
       return Answer.ofAll(search.scan(log.need().getBytes(UTF_8)));
     } catch (IOException e) {
@@ -134,6 +132,12 @@ public final class LiveHost implements Host {
       return Answer.unknown(
           log.isAbsent() ? Gap.unavailable("the kernel log needs dmesg or journalctl") : e.gap());
     }
+  }
+
+  /** In dmesg's form: with each line's time, and without the host's name. */
+  private Fact<String> journal() {
+    return printed("journalctl", "--dmesg", "--quiet", "--no-pager", "--output=short-monotonic")
+        .map(text -> text.replaceAll("(?m)^(\\[[ 0-9.]*] )\\S* kernel: ", "$1"));
   }
 
   private Fact<String> printed(String name, String... arguments) {

@@ -100,7 +100,7 @@ ask_user() { id -un 2>/dev/null | grep . || id -u; id -u && id -G; }
 ask_run() { within 10 "$@"; }
 
 ask_kernel_log() {
-  log=$(within 10 dmesg 2>/dev/null) || log=$(within 10 journalctl --dmesg --quiet --no-pager --output=cat 2>/dev/null)
+  log=$(within 10 dmesg 2>/dev/null) || log=$(within 10 journalctl --dmesg --quiet --no-pager --output=short-monotonic 2>/dev/null)
   [ -n "$log" ] || { echo "Permission denied" >&2; return 1; }
-  printf '%s\n' "$log" | matches "$3"
+  printf '%s\n' "$log" | LC_ALL=C sed 's/^\(\[[ 0-9.]*] \)[^ ]* kernel: /\1/' | matches "$3"
 }

@@ -2,8 +2,14 @@ package dev.gpuward.fleet.slurm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuward.doctor.ServerCases;
 import dev.gpuward.fleet.Health;
+import dev.gpuward.fleet.Policy;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -27,13 +33,48 @@ class DrainTest {
           FIT     | drain keep, see gpuward: notes  | ''
           FIT     | down gpuward: ras-errors: Bad   | ''
           FIT     | drain gpuward: gpu-hang: Lost   | ''
+          FIT     | drain gpuward: gpus-missing: 7  | ''
+          FIT     | drain gpuward: bad-pages,own: A | ''
+          FIT     | drain gpuward: bad-pages: gpu-hang | State=UNDRAIN
+          UNFIT   | drain gpuward: gpus-missing: 7  | ''
+          UNFIT   | idle~ none                      | ''
+          UNFIT   | idle% none                      | ''
+          UNFIT   | idle# none                      | ''
           UNKNOWN | idle none                       | ''
           UNKNOWN | drain gpuward: ras-errors: Bad  | ''
           """)
   void touchesOnlyWhatIsOursAndKnown(Health.State state, String sinfo, String update) {
-    var health = new Health(state, "ras-errors: Bad", List.of(), List.of("gpu-hang"));
+    var health =
+        new Health(
+            state,
+            "ras-errors: Bad",
+            List.of(),
+            List.of("gpu-hang"),
+            Set.of("ras-errors", "bad-pages"));
 
     assertThat(String.join(" ", Drain.decide(health, Drain.Standing.parse(sinfo)).update()))
         .isEqualTo(update);
+  }
+
+  @Test
+  void undrainsOnlyForAnEntryThatRanOrIsTolerated() {
+    var node = Drain.Standing.parse("drain gpuward: gpus-missing: Found 0");
+    Function<Policy, List<String>> update =
+        policy -> Drain.decide(Health.of(ServerCases.server(1).host(), policy), node).update();
+
+    assertThat(update.apply(Policy.USUAL)).isEmpty();
+    assertThat(update.apply(Policy.USUAL.demanding(Optional.of(1), Optional.empty())))
+        .containsExactly("State=UNDRAIN");
+    assertThat(update.apply(Policy.USUAL.changing(Set.of(), Set.of("gpus-missing"))))
+        .containsExactly("State=UNDRAIN");
+  }
+
+  @Test
+  void aLinkAtRestIsLeftToAPerson() {
+    var health = new Health(Health.State.FIT, "", List.of(), List.of("pcie-link-narrow"), Set.of());
+
+    assertThat(
+            Drain.decide(health, Drain.Standing.parse("drain gpuward: pcie-link-narrow: x1")).why())
+        .contains("by hand");
   }
 }

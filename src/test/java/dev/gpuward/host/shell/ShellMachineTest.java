@@ -16,7 +16,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.Machines;
 import dev.gpuward.doctor.Case;
+import dev.gpuward.gpu.Driver;
 import dev.gpuward.host.Answer;
+import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Question;
@@ -30,8 +32,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -141,5 +145,24 @@ class ShellMachineTest {
     assertThat(answers.toString().replaceAll("\\d+:", ""))
         .hasSizeGreaterThan(5000)
         .isEqualTo(searches.stream().map(live::ask).toList().toString().replaceAll("\\d+:", ""));
+  }
+
+  @Test
+  void theJournalKeepsItsTimesAndNotTheHostsName() throws Exception {
+    Path bin = folder.resolve("bin");
+    Machines.script(bin.resolve("dmesg"), "exit 1");
+    Machines.script(
+        bin.resolve("journalctl"),
+        "case $* in *short-monotonic) printf '[   12.500000] n1 kernel: ' ;; esac; echo 'amdgpu: up'");
+    Machines.script(bin.resolve("docker"), "PATH=" + bin + ":/usr/bin:/bin exec sh");
+    Map<String, String> path = Map.of("PATH", bin.toString());
+    Function<Host, List<String>> log = host -> new Driver(host).log().seen();
+
+    assertThat(log.apply(new LiveHost(HostPath.ROOT, path)))
+        .containsExactly("[   12.500000] amdgpu: up");
+    assertThat(
+            new Rounds(new ShellMachine(Route.container("box", path))::answer, _ -> {})
+                .read(log::apply))
+        .containsExactly("[   12.500000] amdgpu: up");
   }
 }
