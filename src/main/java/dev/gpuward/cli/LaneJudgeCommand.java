@@ -47,10 +47,11 @@ final class LaneJudgeCommand implements Command {
   @Override
   public int run(Arguments arguments, Console console) {
 
-    Optional<Path> platformFile = arguments.path("--platform").map(LanePlatformCommand::fileAt);
+    Optional<Artifact> artifact =
+        arguments.path("--platform").map(LanePlatformCommand::fileAt).map(Artifact::new);
     Optional<PlatformFile> platform =
-        platformFile
-            .map(file -> PlatformFile.of(PlatformFile.load(file)))
+        artifact
+            .map(Artifact::platform)
             .or(
                 () ->
                     arguments
@@ -59,16 +60,21 @@ final class LaneJudgeCommand implements Command {
     List<Path> files =
         arguments.parameters().stream().flatMap(LaneJudgeCommand::files).distinct().toList();
     // Until this judgement is complete, the report must not take the lane for one that passed.
-    platformFile.ifPresent(
-        file -> Artifact.record(file, platform.orElseThrow(), Plan.UNFINISHED, files));
+    artifact.ifPresent(lane -> lane.record(Plan.UNFINISHED, files));
     Expectations expectations = expectations(arguments);
     Results results = Results.read(files);
     Plan plan = expectations.planFor(platform, results);
-    platformFile.ifPresent(file -> Artifact.record(file, platform.orElseThrow(), plan, files));
-    Scorecard whole = Scorecard.of(platform, plan, results);
+    artifact.ifPresent(lane -> lane.record(plan, files));
+    Scorecard own = Scorecard.of(platform, plan, results);
+    Scorecard whole = artifact.map(lane -> lane.withEarlier(own, files)).orElse(own);
     Scorecard card =
         platform.flatMap(file -> file.job().shard()).isPresent() ? whole.asShard() : whole;
     results.faults().forEach(console::tell);
+    if (!results.faults().isEmpty()
+        && arguments.parameters().stream().map(Path::of).anyMatch(Files::isDirectory)) {
+      console.tell(
+          "every .xml and .json in a folder is read as results. If it holds others, name the result files.");
+    }
     if (!results.faults().isEmpty() && results.folded().isEmpty()) {
       return COULD_NOT;
     }

@@ -10,7 +10,6 @@ import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
-import dev.gpuward.lane.Outputs;
 import dev.gpuward.lane.platform.PlatformFile;
 import dev.gpuward.lane.platform.Preflight;
 import dev.gpuward.lane.platform.Premises;
@@ -57,7 +56,8 @@ final class LanePreflightCommand implements Command {
       throw new Failure("--same-mount needs two folders or more, with commas between them");
     }
     Optional<Path> path = arguments.path("--platform").map(LanePlatformCommand::fileAt);
-    Optional<PlatformFile> platform = path.map(file -> PlatformFile.of(PlatformFile.load(file)));
+    // A bad file is refused before the wait.
+    path.map(PlatformFile::load).ifPresent(PlatformFile::of);
     Readiness readiness =
         preflight.await(
             () ->
@@ -70,8 +70,7 @@ final class LanePreflightCommand implements Command {
                                 .orElseGet(() -> Readiness.of(host, floor))),
             console::tell);
     var checked = new PlatformFile.Checked(readiness, arguments.has("--advisory"));
-    platform.ifPresent(
-        file -> Outputs.write(path.orElseThrow(), file.with(checked).json().toString()));
+    path.ifPresent(file -> PlatformFile.record(file, checked));
     int exit = readiness.isReady() || checked.advisory() ? FINE : FOUND_FAULT;
     Screen screen = console.screen();
     LaneText.preflight(screen, checked);

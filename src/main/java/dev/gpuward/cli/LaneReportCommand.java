@@ -43,12 +43,22 @@ final class LaneReportCommand implements Command {
   public int run(Arguments arguments, Console console) {
     Path folder = Path.of(arguments.parameters().getFirst());
     Path output = arguments.path("--output").orElse(Path.of("lane-report"));
-    List<String> declared = declared(arguments);
+    List<Workflow> workflows =
+        arguments.values("--workflow").stream()
+            .map(file -> Workflow.read(Path.of(file), arguments.values("--ignore")))
+            .toList();
+    List<String> declared = declared(arguments, workflows);
     if (arguments.parameters().getFirst().isEmpty()
         || (declared.isEmpty() && Files.notExists(folder))) {
       throw new Failure("there is no folder \"" + folder + "\"");
     }
-    Grid grid = Grid.read(folder, declared, LaneJudgeCommand.expectations(arguments), output);
+    Grid grid =
+        Grid.read(
+            folder,
+            declared,
+            Workflow.judgeSteps(workflows),
+            LaneJudgeCommand.expectations(arguments),
+            output);
     Outputs.write(output.resolve("index.html"), GridPage.of(grid));
     Outputs.write(output.resolve("summary.md"), GridMarkdown.of(grid));
     String json = LaneJson.grid(grid).line();
@@ -64,11 +74,11 @@ final class LaneReportCommand implements Command {
     return grid.passes() && !(arguments.has("--strict") && grid.hasWarnings()) ? FINE : FOUND_FAULT;
   }
 
-  private static List<String> declared(Arguments arguments) {
+  private static List<String> declared(Arguments arguments, List<Workflow> workflows) {
     var byJob = new LinkedHashMap<String, List<String>>();
     arguments.values("--lanes").forEach(lane -> byJob.put(lane, List.of(lane)));
-    for (String file : arguments.values("--workflow")) {
-      Workflow.read(Path.of(file), arguments.values("--ignore"))
+    for (Workflow workflow : workflows) {
+      workflow
           .declaredLanes()
           .forEach(
               (job, lanes) ->

@@ -176,4 +176,45 @@ class JudgeTest {
         .contains("t::a", "\"fail\":1")
         .doesNotContain("unjudged");
   }
+
+  @Test
+  void anInterruptedRunFailsWhateverTheRowsSay() throws IOException {
+    Path lane =
+        folder.artifact(
+            "x", MI300X, "<testsuite><testcase name='a'/><testcase time='0.000'/></testsuite>");
+
+    Run run = judge(lane, "[[known_bug]]\nid = '*'\nbug = 1\nflaky = true");
+
+    assertThat(run.out()).contains("the run was interrupted");
+    assertThat(run.exit()).isOne();
+    assertThat(folder.report().exit()).isOne();
+  }
+
+  @Test
+  void stepsAccumulateAndAFileReplacesOnlyItself() throws IOException {
+    Path lane = folder.artifact("x", MI300X, junit());
+    Path first = folder.write("unit/r.xml", junit("a=failure"));
+    Path second = folder.write("e2e/r.xml", junit("b"));
+    gpuward("lane", "judge", first, "--platform", lane);
+
+    assertThat(gpuward("lane", "judge", second, "--platform", lane).exit()).isOne();
+    assertThat(folder.report().exit()).isOne();
+
+    folder.write("unit/r.xml", junit("a"));
+    assertThat(gpuward("lane", "judge", first, "--platform", lane).out()).contains("2 pass");
+    assertThat(folder.report().exit()).isZero();
+  }
+
+  @Test
+  void eachStepKeepsItsExpectationsUntilThePlatformIsNamedAgain() throws IOException {
+    Path lane = folder.artifact("x", MI300X, junit("a=failure"));
+    judge(lane, BUG);
+    Path other = folder.write("r.xml", junit("b"));
+
+    assertThat(gpuward("lane", "judge", other, "--platform", lane).out()).contains("1 xfail");
+    assertThat(folder.report().exit()).isZero();
+
+    folder.artifact("x", MI300X, junit());
+    assertThat(gpuward("lane", "judge", other, "--platform", lane).out()).doesNotContain("xfail");
+  }
 }

@@ -223,4 +223,40 @@ class PlatformTest {
         .isOne();
     assertThat(on(nvidia(), "preflight").out()).startsWith("Not ready [no-figures]");
   }
+
+  @Test
+  void aPreflightErasesNeitherAFailureNorAJudgement() throws IOException {
+    var folder = new Folder(root);
+    Path lane = folder.artifact("a", MI300X, Folder.junit("ok"));
+    gpuward("lane", "judge", folder.write("r.xml", Folder.junit("judged")), "--platform", lane);
+
+    on(secondCardHeld(), "preflight", "--platform", lane);
+    on(secondCardHeld(), "preflight", "--advisory", "--platform", lane);
+    on(ubuntu().with(MI300X), "preflight", "--platform", lane);
+
+    Run report = folder.report("--json");
+    assertThat(report.out())
+        .contains("the preflight failed", "t::judged")
+        .doesNotContain("never reached");
+    assertThat(report.exit()).isOne();
+  }
+
+  @Test
+  void aGpuThatTheJobCannotOpenIsAWarning() throws IOException {
+    var folder = new Folder(root);
+    Path lane =
+        folder.artifact("a", "a", ubuntu().with(MI300X).without("/dev/kfd"), Folder.junit("ok"));
+
+    assertThat(gpuward("lane", "judge", lane, "--platform", lane).out())
+        .contains("the GPU is not usable");
+    assertThat(folder.report("--lanes", "a").out()).contains("the GPU is not usable");
+    assertThat(folder.report("--lanes", "a", "--strict").exit()).isOne();
+  }
+
+  @Test
+  void eachGpuHasALine() throws IOException {
+    assertThat(on(ubuntu().with(MI300X, MI300X), "preflight").out().lines().skip(1))
+        .hasSize(2)
+        .allMatch(line -> line.endsWith(" free."));
+  }
 }

@@ -50,7 +50,12 @@ class ResultsTest {
           <testcase name='a' status='fail'/> | 1 failed
           <testcase name='a' status='notrun'><skipped message='SKIP_RETURN_CODE=4'/></testcase> | 1 skipped
           <testcase name='a' status='notrun'><skipped message='Required Files Missing'/></testcase> | 1 failed
-          <testsuite><testsuite><testcase/></testsuite></testsuite><testcase/> | 2 passed
+          <testsuite><testsuite><testcase name='a'/></testsuite></testsuite><testcase classname='b'/> | 2 passed
+          <testcase name='a' status='notrun'/> | 1 failed
+          <testcase name='a' status='notrun' result='suppressed'/> | 1 skipped
+          <testcase name='a' status='error'/> | 1 failed
+          <testcase name='a'><rerunFailure/></testcase> | 1 failed
+          <testcase name='a'><rerunError/></testcase> | 1 failed
           <error message='set-up died'/><testcase name='a'/> | 1 passed 1 failed
           """)
   void casesAreCountedAndHeadersIgnored(String body, String counts) {
@@ -183,5 +188,24 @@ class ResultsTest {
             "judge",
             file("r.xml", "<testsuite>" + "<testcase/>".repeat(200_001) + "</testsuite>"))
         .isRefused("past 200000 results");
+  }
+
+  @Test
+  void aFolderWithOtherFilesSaysToNameTheResults() {
+    file("coverage.xml", "<coverage/>");
+
+    assertThat(gpuward("lane", "judge", root).err()).contains("name the result files");
+  }
+
+  @Test
+  void onlyAHookIsCalledOne() {
+    String json =
+        "[{'elements':[{'line':1,'steps':[{F}]},{'line':2,'after':[{F}]},{'line':3,'steps':[{'hidden':true,F}]}]}]"
+            .replace("F", "'result':{'status':'failed'}")
+            .replace('\'', '"');
+
+    assertThat(Results.read(List.of(file("r.json", json))).folded())
+        .extracting(Result::message)
+        .containsExactly("A step: failed", "A hook: failed", "A hook: failed");
   }
 }

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.base.Text;
 import dev.gpuward.cli.Run;
+import dev.gpuward.survey.sample.Model;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -78,6 +80,12 @@ class WorkflowTest {
           --expect mi350p; ``; expect
           gpuward lane preflight; true # $0; preflight
           timeout-minutes: 30; ``; timeout
+          gpuward lane judge; true # $0; judge
+          (lane judge \\S+) --platform \\S+; $1; judge
+          --only \\S+; --only mi300x; report-lanes
+          ONLY: .*; ONLY: mi300x; report-lanes
+          pattern: lane-; pattern: results-; download
+          name: lane-mi350p; name: mi350p; download
           timeout-minutes: 30; timeout-minutes: 31; budget
           if: always\\(\\)\\n +with; with; upload
           name: lane-mi350p; name: lane-mi300x; artifact-name
@@ -267,5 +275,59 @@ class WorkflowTest {
     useMatrix("gpu: [mi300x, mi350p]");
     gpuward("lane", "add", "strix", folder.root(), "--expect", "gfx1151")
         .isRefused("no place for --expect");
+  }
+
+  @Test
+  void anAdvisoryExpectationRequiresNoGpu() {
+    Stream.of(PR, NIGHTLY).forEach(file -> edit(file, "lane platform", "$0 --advisory"));
+
+    breaches("| advisory |", "docs");
+  }
+
+  private Run report(Object... options) {
+    return folder.report(
+        Stream.concat(Stream.of("--workflow", folder.root().resolve(PR)), Stream.of(options))
+            .toArray());
+  }
+
+  @Test
+  void aLaneThatStoppedBeforeAJudgeIsRed() throws IOException {
+    Path lane = folder.artifact("mi300x", Model.MI300X, Folder.junit("a"));
+
+    assertThat(report("--only", "mi300x").exit()).isOne();
+    assertThat(folder.report("--lanes", "mi300x").out())
+        .contains("1 platform passed", "never reached");
+
+    gpuward("lane", "judge", lane, "--platform", lane);
+    assertThat(report("--only", "mi300x").exit()).isZero();
+
+    edit(PR, " +- run: gpuward lane judge.*\n", "$0$0");
+    assertThat(report("--only", "mi300x").out()).contains("platform failed", "only 1 of its 2");
+  }
+
+  @Test
+  void aLaneThatAlsoReportsIsStillALane() {
+    edit(PR, " +- run: gpuward lane judge.*\n", "$0      - run: gpuward lane report target/lane\n");
+    edit(PR, "timeout-minutes: 30", "");
+
+    breaches("mi300x has no timeout-minutes", "timeout");
+  }
+
+  @Test
+  void aSelfHostedReportCanBeIgnoredAsALane() {
+    edit(PR, "ubuntu-24.04", "self-hosted");
+
+    assertThat(check().exit()).isOne();
+    assertThat(check("--ignore", "report").exit()).isZero();
+  }
+
+  @Test
+  void aReusableWorkflowThatTheReportNeedsIsNamed() {
+    edit(PR, "jobs:", "jobs:\n  far:\n    uses: ./.github/workflows/far.yml");
+    edit(PR, "needs: \\[", "$0far, ");
+
+    breaches("the report needs far", "unknown-lane");
+    report().isRefused("the report needs far");
+    assertThat(report("--ignore", "far", "--lanes", "strix").out()).contains("strix");
   }
 }

@@ -7,6 +7,7 @@ import dev.gpuward.base.Failure;
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.lane.Inputs;
+import dev.gpuward.lane.Outputs;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,13 +38,33 @@ public record PlatformFile(
   public record Checked(Readiness readiness, boolean advisory) {
     public JsonObject put(JsonObject json) {
       return json.put("state", readiness.state())
-          .put("message", readiness.message())
+          .put("message", readiness.oneLine())
           .put("advisory", advisory);
+    }
+
+    /** The graver of the two stands, and two failures of one weight keep both messages. */
+    private Checked then(Checked next) {
+      if (gravity() != next.gravity() || readiness.isReady()) {
+        return gravity() > next.gravity() ? this : next;
+      }
+      String more = next.readiness.oneLine();
+      return readiness.oneLine().contains(more)
+          ? this
+          : new Checked(
+              new Readiness(readiness.state(), readiness.message() + ". Then: " + more), advisory);
+    }
+
+    private int gravity() {
+      return readiness.isReady() ? 0 : advisory ? 1 : 2;
     }
   }
 
-  public PlatformFile with(Checked checked) {
-    return new PlatformFile(identity, job, problems, Optional.of(checked));
+  /** Adds a preflight to the file, and keeps all else that it holds. */
+  public static void record(Path file, Checked checked) {
+    JsonValue json = load(file);
+    Checked all = of(json).preflight().map(earlier -> earlier.then(checked)).orElse(checked);
+    Outputs.write(
+        file, JsonObject.copyOf(json).put("preflight", all.put(new JsonObject())).toString());
   }
 
   /** The system's and the project's own. */

@@ -26,7 +26,7 @@ public record Preflight(long waitMillis, long everyMillis, long queryMillis) {
       }
       if (!now.message().equals(told)) {
         told = now.message();
-        tell.accept("waiting: " + told);
+        tell.accept("waiting: " + now.oneLine());
       }
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(Math.min(everyMillis, left)));
     }

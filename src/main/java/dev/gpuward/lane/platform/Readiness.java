@@ -13,7 +13,7 @@ import dev.gpuward.stack.Machine;
 import java.util.ArrayList;
 import java.util.Locale;
 
-/** What one look at the machine says about starting a lane. */
+/** What one look at the machine says about starting a lane. Each GPU has a line of the message. */
 public record Readiness(State state, String message) {
   public enum State {
     READY,
@@ -30,6 +30,10 @@ public record Readiness(State state, String message) {
     public String toString() {
       return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
+  }
+
+  public String oneLine() {
+    return message.replace('\n', ' ');
   }
 
   public boolean isReady() {
@@ -69,8 +73,8 @@ public record Readiness(State state, String message) {
         }
       }
       return busy.isEmpty()
-          ? new Readiness(State.READY, String.join("; ", ready) + caveat(machine))
-          : new Readiness(State.BELOW_FLOOR, String.join(". ", busy));
+          ? new Readiness(State.READY, String.join(".\n", ready) + caveat(machine))
+          : new Readiness(State.BELOW_FLOOR, String.join(".\n", busy));
     } catch (Undecided undecided) {
       Gap gap = undecided.gap();
       return gap.kind() == Gap.Kind.TIMED_OUT
@@ -83,10 +87,10 @@ public record Readiness(State state, String message) {
   private static String caveat(Machine machine) {
     try {
       return Identifier.obstacle(machine)
-          .map(why -> ". But the job cannot use it: " + why)
+          .map(why -> ".\nBut the job cannot use it: " + why)
           .orElse("");
     } catch (Undecided undecided) {
-      return ". Whether the job can use it is unknown: " + undecided.gap().reason();
+      return ".\nWhether the job can use it is unknown: " + undecided.gap().reason();
     }
   }
 

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -134,7 +135,7 @@ final class CucumberJson {
             case "name" -> element.name = text();
             case "line" -> element.line = text();
             case "tags" -> items(() -> tag(element));
-            case "before", "steps", "after" -> items(() -> step(element));
+            case "before", "steps", "after" -> items(() -> step(element, !key.equals("steps")));
             default -> in.skipChildren();
           }
         });
@@ -156,14 +157,18 @@ final class CucumberJson {
     }
   }
 
-  private void step(Element element) {
+  private void step(Element element, boolean listedAsHook) {
+    var hook = new AtomicBoolean(listedAsHook);
     var name = new StringBuilder();
     var stated = new ArrayList<String>();
     fields(
         key -> {
           switch (key) {
             case "name" -> name.append(text());
-            case "before", "after" -> items(() -> step(element));
+            case "before", "after" -> items(() -> step(element, true));
+            // cucumber-js lists its hooks as hidden steps.
+            case "hidden" ->
+                takeIf(in.currentToken() == JsonToken.VALUE_TRUE, () -> hook.set(true));
             case "result" -> stated.addAll(result());
             default -> in.skipChildren();
           }
@@ -174,8 +179,9 @@ final class CucumberJson {
       element.skipped = true;
     } else if (!outcome.equals("passed") && !element.failed) {
       element.failed = true;
+      String unnamed = hook.get() ? "A hook" : "A step";
       String message =
-          ((name.isEmpty() ? "A hook" : name) + ": " + outcome + "\n" + stated.getLast()).strip();
+          ((name.isEmpty() ? unnamed : name) + ": " + outcome + "\n" + stated.getLast()).strip();
       element.message =
           message.substring(0, Math.min(message.length(), Result.LONGEST_MESSAGE + 1));
     }

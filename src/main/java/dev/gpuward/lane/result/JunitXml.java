@@ -88,9 +88,16 @@ final class JunitXml extends DefaultHandler2 {
       if (id != null) {
         throw new SAXParseException("a <testcase> is inside another", locator);
       }
-      begin(
-          new TestId(value(attributes, "classname"), value(attributes, "name")),
-          value(attributes, "status"));
+      var test = new TestId(value(attributes, "classname"), value(attributes, "name"));
+      if (test.suite().isEmpty() && test.name().isEmpty()) {
+        begin(TestId.INTERRUPTED, "error");
+      } else {
+        // GoogleTest says notrun of a test that is disabled on purpose.
+        boolean disabled =
+            value(attributes, "result").equals("suppressed")
+                && value(attributes, "status").equals("notrun");
+        begin(test, disabled ? "disabled" : value(attributes, "status"));
+      }
     } else if (tag.equals("testsuite")) {
       suite = value(attributes, "name");
     } else if ("testcase".equals(parent)) {
@@ -115,6 +122,11 @@ final class JunitXml extends DefaultHandler2 {
   private void child(String tag, String summary) {
     switch (tag) {
       case "failure", "error" -> note(Outcome.FAILED, summary);
+      case "rerunFailure", "rerunError" -> {
+        if (outcome != Outcome.FAILED) {
+          note(Outcome.FAILED, summary);
+        }
+      }
       case "skipped" -> {
         // ctest writes a missing executable as skipped, and itself counts it as failed.
         boolean neverStarted = status.equals("notrun") && !summary.startsWith("SKIP_");
@@ -171,8 +183,9 @@ final class JunitXml extends DefaultHandler2 {
   /** ctest and GoogleTest may give the outcome in an attribute alone. */
   private Outcome withStatus() {
     return switch (status) {
-      case "fail", "failed" -> Outcome.FAILED;
-      case "disabled", "notrun", "skipped" -> outcome == Outcome.FAILED ? outcome : Outcome.SKIPPED;
+      case "fail", "failed", "failure", "error" -> Outcome.FAILED;
+      case "notrun" -> outcome == Outcome.SKIPPED ? outcome : Outcome.FAILED;
+      case "disabled", "skipped" -> outcome == Outcome.FAILED ? outcome : Outcome.SKIPPED;
       default -> outcome;
     };
   }

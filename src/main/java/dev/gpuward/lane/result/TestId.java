@@ -2,6 +2,9 @@ package dev.gpuward.lane.result;
 
 /** A test's identity. The parts stay apart, since either may hold the separator. */
 public record TestId(String suite, String name) {
+  /** Stands for a case with no name, which pytest writes for the test that it was stopped in. */
+  public static final TestId INTERRUPTED = new TestId("", "(the run was interrupted)");
+
   /** For a test that only the expectations name. */
   public static TestId parse(String id) {
     int at = id.indexOf("::");

@@ -20,6 +20,7 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -48,9 +49,16 @@ public record Grid(List<Column> columns, List<Row> rows, List<String> warnings) 
   }
 
   /** Reads a folder of artifacts, or one artifact that was unpacked straight into it. */
-  public static Grid read(Path folder, List<String> declared, Expectations unjudged, Path output) {
+  public static Grid read(
+      Path folder,
+      List<String> declared,
+      Map<String, Integer> judgeSteps,
+      Expectations unjudged,
+      Path output) {
     List<Column> found =
-        artifacts(folder, output).stream().map(path -> Artifact.read(path, unjudged)).toList();
+        artifacts(folder, output).stream()
+            .map(path -> Artifact.read(path, unjudged, judgeSteps))
+            .toList();
     var warnings = new ArrayList<String>();
     List<Column> columns =
         refuseSharedSlugs(inDeclaredOrder(joinShards(found), declared, warnings));

@@ -41,7 +41,17 @@ public record Scorecard(List<Cell> cells, List<String> problems, List<String> no
               ? "there are no tests at all"
               : "no test ran: every one was skipped");
     }
+    // As a problem, no row of the expectations can excuse it.
+    if (results.folded().stream().anyMatch(one -> one.id().equals(TestId.INTERRUPTED))) {
+      problems.add("the run was interrupted");
+    }
     problems.addAll(plan.problems());
+    platform
+        .map(PlatformFile::identity)
+        .filter(identity -> !identity.gpus().isEmpty() && !identity.gpuUsable().orElse(true))
+        .ifPresent(
+            identity ->
+                notes.add("the GPU is not usable, so no test ran on it: " + identity.reason()));
     platform.ifPresent(file -> problems.addAll(file.problems()));
     platform
         .flatMap(PlatformFile::preflight)
@@ -52,7 +62,7 @@ public record Scorecard(List<Cell> cells, List<String> problems, List<String> no
                     .add(
                         (checked.advisory() ? "the advisory" : "the")
                             + " preflight failed: "
-                            + checked.readiness().message()));
+                            + checked.readiness().oneLine()));
     return new Scorecard(cells, problems, notes);
   }
 
@@ -74,7 +84,10 @@ public record Scorecard(List<Cell> cells, List<String> problems, List<String> no
         cells.stream().filter(cell -> cell.result().isPresent()).toList(), problems, notes);
   }
 
-  /** Shards as one lane. A result outranks none, and then the graver verdict wins. */
+  /**
+   * Shards, or the steps of one job, as one lane. A result outranks none, and then the graver
+   * verdict wins.
+   */
   static Scorecard merge(List<Scorecard> shards) {
     var cells = new LinkedHashMap<TestId, Cell>();
     var answered = new HashSet<String>();
@@ -96,6 +109,10 @@ public record Scorecard(List<Cell> cells, List<String> problems, List<String> no
   Scorecard withProblem(String problem) {
     return new Scorecard(
         cells, Stream.concat(Stream.of(problem), problems.stream()).toList(), notes);
+  }
+
+  Scorecard withNote(String note) {
+    return new Scorecard(cells, problems, Stream.concat(notes.stream(), Stream.of(note)).toList());
   }
 
   public boolean passes() {

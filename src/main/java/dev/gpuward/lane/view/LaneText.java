@@ -118,7 +118,7 @@ public final class LaneText {
         readiness.isReady()
             ? "Enough memory is free."
             : "Not ready [" + readiness.state() + "]." + goesOn);
-    screen.prose(2, readiness.message() + ".");
+    (readiness.message() + ".").lines().forEach(line -> screen.prose(2, line));
   }
 
   public static void checked(Screen screen, int lanes, List<Breach> breaches) {

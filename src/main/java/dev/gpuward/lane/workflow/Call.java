@@ -18,30 +18,32 @@ record Call(Yaml step, List<String> words) {
   private static final Set<String> ENDS = Set.of("&&", "||", "|", ";", ">", ">>");
 
   static Optional<Call> in(Yaml job, String action) {
-    for (Yaml step : job.get("steps").items()) {
-      for (String line : step.get("run").text().replaceAll("[\\\\`]\\n", " ").lines().toList()) {
-        List<String> words =
-            WORD.matcher(line)
-                .results()
-                .map(MatchResult::group)
-                .takeWhile(word -> !word.startsWith("#"))
-                .toList();
-        int at = Collections.indexOfSubList(words, List.of("lane", action));
-        if (at > 0 && words.get(at - 1).toLowerCase(Locale.ROOT).contains("gpuward")) {
-          return Optional.of(
-              new Call(
-                  step,
-                  words.stream()
-                      .skip(at + 2L)
-                      .takeWhile(word -> !ENDS.contains(word))
-                      .flatMap(
-                          word ->
-                              word.startsWith("--")
-                                  ? Stream.of(word.split("=", 2))
-                                  : Stream.of(word))
-                      .map(Text::unquote)
-                      .toList()));
-        }
+    return job.get("steps").items().stream()
+        .flatMap(step -> inStep(step, action).stream())
+        .findFirst();
+  }
+
+  static Optional<Call> inStep(Yaml step, String action) {
+    for (String line : step.get("run").text().replaceAll("[\\\\`]\\n", " ").lines().toList()) {
+      List<String> words =
+          WORD.matcher(line)
+              .results()
+              .map(MatchResult::group)
+              .takeWhile(word -> !word.startsWith("#"))
+              .toList();
+      int at = Collections.indexOfSubList(words, List.of("lane", action));
+      if (at > 0 && words.get(at - 1).toLowerCase(Locale.ROOT).contains("gpuward")) {
+        return Optional.of(
+            new Call(
+                step,
+                words.stream()
+                    .skip(at + 2L)
+                    .takeWhile(word -> !ENDS.contains(word))
+                    .flatMap(
+                        word ->
+                            word.startsWith("--") ? Stream.of(word.split("=", 2)) : Stream.of(word))
+                    .map(Text::unquote)
+                    .toList()));
       }
     }
     return Optional.empty();

@@ -108,7 +108,8 @@ record Lane(String jobId, Yaml job, Matrix matrix) {
     Map<String, String> budgets = timeBudgets();
     budgets.put(
         "--min-free", budget("--min-free", text -> Sizes.format(Sizes.parse("--min-free", text))));
-    budgets.put("--advisory", isAdvisory() ? "on" : "off");
+    budgets.put("--advisory", isAdvisory("preflight") ? "on" : "off");
+    budgets.put("lane platform --advisory", isAdvisory("platform") ? "on" : "off");
     return budgets;
   }
 
@@ -121,8 +122,25 @@ record Lane(String jobId, Yaml job, Matrix matrix) {
     }
   }
 
-  boolean isAdvisory() {
-    return call("preflight").filter(call -> call.has("--advisory")).isPresent();
+  boolean isAdvisory(String action) {
+    return call(action).filter(call -> call.has("--advisory")).isPresent();
+  }
+
+  List<Call> judges() {
+    return job.get("steps").items().stream()
+        .flatMap(step -> Call.inStep(step, "judge").stream())
+        .toList();
+  }
+
+  /** How many judgements a whole run records at least. A step with a condition may be left out. */
+  int judgeSteps() {
+    long certain =
+        judges().stream()
+            .filter(call -> call.has("--platform"))
+            .map(call -> call.step().get("if").text().replaceAll("[\\s${}]", ""))
+            .filter(Set.of("", "always()", "success()", "!cancelled()")::contains)
+            .count();
+    return judges().isEmpty() ? 0 : (int) Math.max(1, certain);
   }
 
   /** The steps that every lane has, in its order. */

@@ -69,6 +69,13 @@ final class LaneRules {
     if (lane.call("preflight").isEmpty()) {
       add(job, "preflight", lane.name() + " has no `gpuward lane preflight`");
     }
+    if (lane.judges().stream().noneMatch(call -> call.has("--platform"))) {
+      add(
+          lane.call("judge").map(Call::step).orElse(job),
+          "judge",
+          lane.name()
+              + " has no `gpuward lane judge --platform`, so the report cannot tell whether its tests finished");
+    }
     if (job.get("timeout-minutes").text().isEmpty()) {
       add(job, "timeout", lane.name() + " has no timeout-minutes");
     }

@@ -88,7 +88,9 @@ public final class LaneTable {
                   lane.blocking(),
                   lane.call("preflight").isEmpty()
                       ? "not checked"
-                      : lane.isAdvisory() ? "advisory" : "required")));
+                      : lane.isAdvisory("preflight") || lane.isAdvisory("platform")
+                          ? "advisory"
+                          : "required")));
     }
     return lines;
   }

@@ -1,13 +1,18 @@
 package dev.gpuward.lane.workflow;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.gpuward.base.Failure;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -15,9 +20,10 @@ import java.util.stream.Stream;
  *
  * @param jobs every job, hosted ones too
  * @param unreadable jobs that may be lanes, and cannot be known before they run
+ * @param ignored the ids of jobs that are no lanes
  */
-public record Workflow(Yaml root, List<Lane> jobs, List<Breach> unreadable) {
-  /** {@code ignored} are the ids of self-hosted jobs that are no lanes. */
+public record Workflow(Yaml root, List<Lane> jobs, List<Breach> unreadable, List<String> ignored) {
+
   public static Workflow read(Path file, List<String> ignored) {
     Yaml root = Yaml.read(file);
     var jobs = new ArrayList<Lane>();
@@ -26,6 +32,10 @@ public record Workflow(Yaml root, List<Lane> jobs, List<Breach> unreadable) {
       String id = entry.getKey();
       Yaml job = entry.getValue();
       if (ignored.contains(id)) {
+        // A self-hosted job that only reports is no lane, and is still the report.
+        if (Call.in(job, "report").isPresent()) {
+          jobs.add(new Lane(id, job, new Matrix(Map.of())));
+        }
         continue;
       }
       Optional<List<Matrix>> matrix = Matrix.expand(job.get("strategy").get("matrix"));
@@ -51,7 +61,51 @@ public record Workflow(Yaml root, List<Lane> jobs, List<Breach> unreadable) {
         jobs.addAll(found);
       }
     }
-    return new Workflow(root, jobs, unreadable);
+    var workflow = new Workflow(root, jobs, unreadable, ignored);
+    unreadable.addAll(workflow.reusedLanes());
+    return workflow;
+  }
+
+  /** A reusable workflow that the report waits for may hold lanes, unless it only prepares one. */
+  private List<Breach> reusedLanes() {
+    var awaited = new HashSet<String>();
+    reports().forEach(report -> awaited.addAll(needs(report.jobId())));
+    reported().forEach(lane -> awaited.removeAll(needs(lane.jobId())));
+    reports().forEach(report -> awaited.addAll(report.job().get("needs").texts()));
+    return jobs.stream()
+        .filter(job -> job.job().has("uses") && awaited.contains(job.jobId()))
+        .map(
+            job ->
+                job.job()
+                    .breach(
+                        "unknown-lane",
+                        "the report needs "
+                            + job.jobId()
+                            + ", a reusable workflow whose lanes cannot be seen. Add --ignore "
+                            + job.jobId()
+                            + ", and give the report any lanes of it with --lanes"))
+        .distinct()
+        .toList();
+  }
+
+  /** The jobs that one waits for, at any remove. */
+  Set<String> needs(String id) {
+    var found = new HashSet<String>();
+    var queue = new ArrayDeque<>(List.of(id));
+    while (!queue.isEmpty()) {
+      root.get("jobs").get(queue.pop()).get("needs").texts().stream()
+          .filter(found::add)
+          .forEach(queue::add);
+    }
+    return found;
+  }
+
+  /** For each lane that runs `lane judge`, how many times it must have. */
+  public static Map<String, Integer> judgeSteps(List<Workflow> workflows) {
+    return workflows.stream()
+        .flatMap(workflow -> workflow.reported().stream())
+        .filter(lane -> lane.judgeSteps() > 0)
+        .collect(toMap(Lane::name, Lane::judgeSteps, Math::min));
   }
 
   /** The lanes that the report must find, by job, under the names that they give themselves. */
@@ -79,15 +133,13 @@ public record Workflow(Yaml root, List<Lane> jobs, List<Breach> unreadable) {
   }
 
   List<Lane> lanes() {
-    return jobs.stream().filter(job -> job.isHardware() && job.call("report").isEmpty()).toList();
+    return reported().stream().filter(Lane::isHardware).toList();
   }
 
   List<Lane> reported() {
     return jobs.stream()
-        .filter(
-            job ->
-                job.call("platform").isPresent()
-                    || (job.isHardware() && job.call("report").isEmpty()))
+        .filter(job -> !ignored.contains(job.jobId()))
+        .filter(job -> job.call("platform").isPresent() || job.isHardware())
         .toList();
   }
 

@@ -1,10 +1,12 @@
 package dev.gpuward.lane.workflow;
 
-import java.util.ArrayDeque;
+import dev.gpuward.base.Text;
+import dev.gpuward.lane.Wildcard;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** What a workflow with lanes must have: a report that misses none, and a queue of its own. */
 final class WorkflowRules {
@@ -29,8 +31,8 @@ final class WorkflowRules {
               .anyMatch(
                   lane ->
                       lane.jobId().equals(job.jobId())
-                          || needs(lane.jobId()).contains(job.jobId())
-                          || needs(job.jobId()).contains(lane.jobId()));
+                          || workflow.needs(lane.jobId()).contains(job.jobId())
+                          || workflow.needs(job.jobId()).contains(lane.jobId()));
       if (!servesLanes && job.call("report").isEmpty()) {
         add(
             job.job(),
@@ -82,8 +84,38 @@ final class WorkflowRules {
           "the report does not declare this workflow's lanes. Add --workflow .github/workflows/"
               + workflow.fileName());
     }
+    String only = String.join(",", call.values("--only"));
+    if (isFixed(only, call, job)) {
+      add(
+          call.step(),
+          "report-lanes",
+          "--only "
+              + only
+              + " is fixed, so no other lane is ever missed. Take it from the dispatch input");
+    }
+    List<Yaml> downloads =
+        job.get("steps").items().stream()
+            .filter(step -> step.get("uses").text().startsWith("actions/download-artifact@"))
+            .toList();
     for (Lane lane : workflow.reported()) {
-      if (!lane.jobId().equals(report.jobId()) && !needs(report.jobId()).contains(lane.jobId())) {
+      List<String> artifacts = lane.uploads().stream().map(Lane::artifactName).toList();
+      if (!downloads.isEmpty()
+          && !artifacts.isEmpty()
+          && !lane.jobId().equals(report.jobId())
+          && artifacts.stream()
+              .noneMatch(name -> downloads.stream().anyMatch(step -> fetches(step, name)))) {
+        add(
+            downloads.getFirst(),
+            "download",
+            report.jobId()
+                + " does not download "
+                + Text.and(artifacts)
+                + ", which "
+                + lane.name()
+                + " uploads");
+      }
+      if (!lane.jobId().equals(report.jobId())
+          && !workflow.needs(report.jobId()).contains(lane.jobId())) {
         add(
             job.get("needs"),
             "report",
@@ -101,16 +133,35 @@ final class WorkflowRules {
     }
   }
 
-  /** The jobs that one waits for, at any remove. */
-  private Set<String> needs(String id) {
-    var found = new HashSet<String>();
-    var queue = new ArrayDeque<>(List.of(id));
-    while (!queue.isEmpty()) {
-      workflow.root().get("jobs").get(queue.pop()).get("needs").texts().stream()
-          .filter(found::add)
-          .forEach(queue::add);
+  /** Whether --only is written out, in the call or in the variable that it names. */
+  private boolean isFixed(String only, Call call, Yaml job) {
+    Matcher variable = Pattern.compile("\\$(?:env:)?\\{?(\\w+)}?").matcher(only);
+    String value =
+        !variable.matches()
+            ? only
+            : Stream.of(call.step(), job, workflow.root())
+                .map(scope -> scope.get("env"))
+                .filter(env -> env.has(variable.group(1)))
+                .map(env -> env.get(variable.group(1)).text())
+                .findFirst()
+                .orElse("");
+    return !value.isEmpty() && !value.contains("$") && !value.contains("%");
+  }
+
+  /** An expression, or a glob with more than *, is given the benefit of the doubt. */
+  private static boolean fetches(Yaml download, String artifact) {
+    Yaml with = download.get("with");
+    String wanted = with.get(with.has("name") ? "name" : "pattern").text();
+    if (wanted.isEmpty() || wanted.chars().anyMatch(c -> "$?[{(!".indexOf(c) >= 0)) {
+      return true;
     }
-    return found;
+    int computed = artifact.indexOf("${{");
+    if (computed < 0) {
+      return new Wildcard(wanted).matches(artifact);
+    }
+    String start = artifact.substring(0, computed);
+    String wantedStart = Text.split(wanted, '*').getFirst();
+    return start.startsWith(wantedStart) || wantedStart.startsWith(start);
   }
 
   private void add(Yaml place, String rule, String message) {
