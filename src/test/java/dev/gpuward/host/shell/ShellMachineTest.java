@@ -161,8 +161,7 @@ class ShellMachineTest {
     assertThat(log.apply(new LiveHost(HostPath.ROOT, path)))
         .containsExactly("[   12.500000] amdgpu: up");
     assertThat(
-            new Rounds(new ShellMachine(Route.container("box", path))::answer, _ -> {})
-                .read(log::apply))
+            new Rounds(new ShellMachine(Route.container("box", path))::answer, _ -> {}).read(log))
         .containsExactly("[   12.500000] amdgpu: up");
   }
 }
