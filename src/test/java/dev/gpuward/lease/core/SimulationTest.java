@@ -3,6 +3,7 @@ package dev.gpuward.lease.core;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -14,27 +15,34 @@ class SimulationTest {
     long wanted = Long.getLong("simulation.steps", 1_000_000);
     long seed = Long.getLong("simulation.seed", 1);
     long leases = 0;
-    for (long steps = 0; steps < wanted; seed++) {
-      var simulation = new Simulation(seed);
-      try {
-        World world = simulation.run();
+    long batch = Math.clamp(wanted / 2000, 1, 32);
+    for (long steps = 0; steps < wanted; seed += batch) {
+      for (World world :
+          LongStream.range(seed, seed + batch).parallel().mapToObj(SimulationTest::run).toList()) {
         steps += world.steps;
         leases += world.state.counters().lease();
-      } catch (AssertionError | RuntimeException e) {
-        throw new AssertionError(
-            "replay with -Dsimulation.seed="
-                + seed
-                + " -Dsimulation.steps=1: "
-                + e.getMessage()
-                + "\n"
-                + simulation.lastEvents(),
-            e);
       }
     }
 
     assertThat(leases)
         .as("a simulation that leases nothing shows nothing")
         .isGreaterThan(wanted / 200);
+  }
+
+  private static World run(long seed) {
+    var simulation = new Simulation(seed);
+    try {
+      return simulation.run();
+    } catch (AssertionError | RuntimeException e) {
+      throw new AssertionError(
+          "replay with -Dsimulation.seed="
+              + seed
+              + " -Dsimulation.steps=1: "
+              + e.getMessage()
+              + "\n"
+              + simulation.lastEvents(),
+          e);
+    }
   }
 
   @Test
