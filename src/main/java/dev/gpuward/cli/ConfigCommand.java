@@ -42,8 +42,10 @@ final class ConfigCommand implements Command {
             .findFirst()
             .map(file -> Config.read(Path.of(file)))
             .orElseGet(() -> Config.load(arguments, console));
-    // Variables would hide the file's own values.
-    var settings = new Settings(arguments, Map.of(), config, Optional.empty());
+    var environment = new HashMap<>(console.environment());
+    // These would hide the file's own values.
+    environment.keySet().removeIf(name -> name.startsWith("GPUWARD_"));
+    var settings = new Settings(arguments, environment, config, Optional.empty());
     var daemon = new DaemonOptions(settings);
     daemon.backend();
     daemon.policy();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,6 +46,19 @@ class ConfigTest {
             "claim.games: holds",
             "adopt.ollama: ollama at http://127.0.0.1:11434");
     assertThat(check("\ufeff" + VALID.replace("\n", "\r\n"))).isEqualTo(clean);
+  }
+
+  @Test
+  void anEntryIsCheckedWithTheHomeFolderThatRunWouldUse() throws IOException {
+    Files.writeString(
+        Files.createDirectories(folder.resolve("ComfyUI/comfy")).resolve("cli_args.py"), "");
+    Path file =
+        Files.writeString(
+            folder.resolve("config.toml"),
+            "[run.image]\ncommand = ['python', '~/ComfyUI/main.py']");
+
+    assertThat(Run.with(Map.of("HOME", folder.toString()), "", "config", "check", file).out())
+        .contains("run.image: comfyui");
   }
 
   @ParameterizedTest

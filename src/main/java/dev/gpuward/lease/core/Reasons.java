@@ -74,9 +74,9 @@ record Reasons(Draft draft, Lease waiter, int place) {
 
   private Wait noRoom(Room room, Wait.Cause cause) {
     var parts = new ArrayList<String>();
-    room.holders().forEach(holder -> parts.add(describe(holder, room)));
+    room.others().forEach(holder -> parts.add(describe(holder, room)));
     boolean isExcluded =
-        room.holders().stream().anyMatch(holder -> Room.excludes(holder, waiter.terms()));
+        room.others().stream().anyMatch(holder -> Room.excludes(holder, waiter.terms()));
     if (!isExcluded) {
       parts.addAll(room.outsiders());
       if (parts.isEmpty()) {
@@ -108,7 +108,7 @@ record Reasons(Draft draft, Lease waiter, int place) {
         place,
         cause,
         (waiter.cards().size() > 1 ? "on " + room.card().label() + ", " : "") + lack + who,
-        room.holders().stream().map(Lease::id).toList(),
+        room.others().stream().map(Lease::id).toList(),
         missing);
   }
 
