@@ -3,6 +3,7 @@ package dev.gpuward.lease.daemon;
 import dev.gpuward.base.Bytes;
 import dev.gpuward.base.Durations;
 import dev.gpuward.base.Failure;
+import dev.gpuward.base.Heap;
 import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Text;
 import dev.gpuward.host.Host;
@@ -61,6 +62,7 @@ public final class Daemon {
   private final Consumer<String> log;
   private final List<Session> sessions = new ArrayList<>();
 
+  private final Heap heap = new Heap();
   private long acceptsFrom;
 
   public Daemon(Setup setup, Host proc, Consumer<String> log) {
@@ -88,6 +90,7 @@ public final class Daemon {
           turn(broker, desk, listener, mailbox.poll());
           strangers.keepUp();
           doorway.requireSocket();
+          heap.collectIfGrown();
         }
       }
       sessions.forEach(session -> session.connection.close());
