@@ -3,7 +3,6 @@ package dev.gpuward.lease.core;
 import dev.gpuward.base.Durations;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /** The first steps of an engine's drain: the wait for its boundary, and then its park or unload. */
@@ -37,15 +36,7 @@ final class Engines {
                     draft
                         .card(card)
                         .latest()
-                        .map(
-                            sample ->
-                                new Room(
-                                        draft.card(card),
-                                        sample,
-                                        draft.holdersOf(card),
-                                        draft.policy,
-                                        lease.id())
-                                    .fits(lease.terms(), List.of()))
+                        .map(sample -> Room.hasPlaceFor(draft, lease, card, sample))
                         .orElse(true));
     if (!fits && !lease.terms().pinned()) {
       askToYield(

@@ -7,7 +7,6 @@ import dev.gpuward.base.Order;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.gpu.PciAddress;
 import java.util.Collections;
-import java.util.List;
 import java.util.Optional;
 
 /** An engine moves its weights to RAM and lives on: admission, the proof, eviction and resuming. */
@@ -231,15 +230,7 @@ final class Parking {
                         draft
                             .card(card)
                             .sampleAfter(0, draft.now)
-                            .filter(
-                                sample ->
-                                    new Room(
-                                            draft.card(card),
-                                            sample,
-                                            draft.holdersOf(card),
-                                            draft.policy,
-                                            lease.id())
-                                        .fits(lease.terms(), List.of()))
+                            .filter(sample -> Room.hasPlaceFor(draft, lease, card, sample))
                             .isPresent());
     Optional<Long> since =
         Optional.of(lease.park().roomSince().orElse(draft.now)).filter(_ -> isCalm);

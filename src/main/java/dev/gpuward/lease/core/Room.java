@@ -16,6 +16,12 @@ import java.util.Optional;
 record Room(CardState card, Sample sample, List<Lease> holders, Policy policy, long asker) {
   private static final long CONTESTING = 256 * MIB;
 
+  /** Whether a lease that is on the card already would fit there now, beside the others. */
+  static boolean hasPlaceFor(Draft draft, Lease lease, PciAddress card, Sample sample) {
+    return new Room(draft.card(card), sample, draft.holdersOf(card), draft.policy, lease.id())
+        .fits(lease.terms(), List.of());
+  }
+
   PciAddress address() {
     return card.address();
   }
