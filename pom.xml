@@ -257,6 +257,25 @@
     </profile>
 
     <profile>
+      <!-- For .ci/mutate. PIT is started through exec, which follows the toolchain. -->
+      <id>mutate</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.pitest</groupId>
+          <artifactId>pitest-command-line</artifactId>
+          <version>1.30.2</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.pitest</groupId>
+          <artifactId>pitest-junit5-plugin</artifactId>
+          <version>1.2.3</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+
+    <profile>
       <!-- The formatter's check, Error Prone on all code, NullAway on the source. -->
       <id>lint</id>
       <properties>
