@@ -4,14 +4,7 @@ setlocal
 set "checkout=%~dp0"
 set "jar=%checkout%target\gpuward-all.jar"
 set "built=%checkout%target\built-from"
-set "java=java"
-if defined JAVA_HOME set "java=%JAVA_HOME%\bin\java.exe"
 
-"%java%" --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -version >nul 2>&1
-if errorlevel 1 (
-  echo gpuward: this needs JDK 25: run "winget install EclipseAdoptium.Temurin.25.JDK", or point JAVA_HOME at one 1>&2
-  exit /b 2
-)
 if not exist "%jar%" goto build
 if not exist "%built%" goto run
 rem xcopy only lists here: the files that are newer than their copies from the last build.
@@ -20,7 +13,7 @@ xcopy /s /d /l /y "%checkout%src\main" "%built%\" | find "src\main" >nul || goto
 :build
 where mvn >nul 2>&1
 if errorlevel 1 (
-  echo gpuward: building needs Maven: see https://maven.apache.org 1>&2
+  echo gpuward: building needs Maven and a JDK 25: see https://maven.apache.org 1>&2
   exit /b 2
 )
 echo gpuward: building, which takes about a minute the first time 1>&2
@@ -29,5 +22,5 @@ if errorlevel 1 exit /b 2
 xcopy /s /d /q /y "%checkout%src\main" "%built%\" >nul
 
 :run
-"%java%" -Xlog:disable -XX:-PrintWarnings -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx384m -jar "%jar%" %*
-exit /b %errorlevel%
+set "GPUWARD_JAR=%jar%"
+"%checkout%src\dist\gpuward.cmd" %*

@@ -23,6 +23,9 @@
     <maven.compiler.release>24</maven.compiler.release>
     <!-- Tests tagged "programs" need outside programs. The profile of that name runs them. -->
     <excludedGroups>programs</excludedGroups>
+    <!-- As Debian names it. -->
+    <dist.arch>${os.arch}</dist.arch>
+    <dist.folder>${project.build.directory}/dist</dist.folder>
     <!-- A switch on types is linked anew at every start, which an if-chain is not. -->
     <errorprone>-Xplugin:ErrorProne -Xep:IfChainToSwitch:OFF</errorprone>
   </properties>
@@ -115,7 +118,19 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource><directory>src/main/resources</directory></resource>
+      <resource>
+        <directory>.</directory>
+        <targetPath>META-INF/gpuward</targetPath>
+        <includes><include>LICENSE</include><include>THIRD-PARTY.md</include></includes>
+      </resource>
+    </resources>
     <plugins>
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <version>3.2.0</version>
+      </plugin>
       <plugin>
         <artifactId>maven-toolchains-plugin</artifactId>
         <version>3.3.0</version>
@@ -218,6 +233,7 @@
                 <argument>src/build/Image.java</argument>
                 <argument>${project.build.directory}/gpuward-all.jar</argument>
                 <argument>${project.build.directory}/gpuward</argument>
+                <argument>${project.build.outputTimestamp}</argument>
               </arguments>
             </configuration>
           </execution>
@@ -230,6 +246,136 @@
     <profile>
       <id>programs</id>
       <properties><excludedGroups/></properties>
+    </profile>
+
+    <profile>
+      <id>arm</id>
+      <activation><os><arch>aarch64</arch></os></activation>
+      <properties><dist.arch>arm64</dist.arch></properties>
+    </profile>
+
+    <profile>
+      <!-- Every package of a release, in target/dist. -->
+      <id>dist</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution><goals><goal>jar-no-fork</goal></goals></execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <executions>
+              <execution>
+                <goals><goal>jar</goal></goals>
+                <configuration>
+                  <subpackages>dev.gpuward.api</subpackages>
+                  <detectOfflineLinks>false</detectOfflineLinks>
+                  <failOnWarnings>true</failOnWarnings>
+                  <quiet>true</quiet>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.8.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals><goal>single</goal></goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>src/dist/linux.xml</descriptor>
+                    <descriptor>src/dist/portable.xml</descriptor>
+                  </descriptors>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                  <attach>false</attach>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.vafer</groupId>
+            <artifactId>jdeb</artifactId>
+            <version>1.15</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals><goal>jdeb</goal></goals>
+                <configuration>
+                  <deb>${project.build.directory}/gpuward_${project.version}_${dist.arch}.deb</deb>
+                  <controlDir>src/dist/deb</controlDir>
+                  <attach>false</attach>
+                  <dataSet>
+                    <data>
+                      <type>archive</type>
+                      <src>${project.build.directory}/${project.build.finalName}-linux-${dist.arch}.tar.gz</src>
+                      <mapper><type>perm</type><strip>1</strip><prefix>/opt/gpuward</prefix></mapper>
+                    </data>
+                    <data>
+                      <type>link</type>
+                      <linkName>/usr/bin/gpuward</linkName>
+                      <linkTarget>/opt/gpuward/bin/gpuward</linkTarget>
+                    </data>
+                    <data>
+                      <type>directory</type>
+                      <src>${project.build.directory}/gpuward/share</src>
+                      <excludes>zsh/**</excludes>
+                      <mapper><type>perm</type><prefix>/usr/share</prefix></mapper>
+                    </data>
+                    <data>
+                      <type>file</type>
+                      <src>${project.build.directory}/gpuward/share/zsh/site-functions/_gpuward</src>
+                      <mapper><type>perm</type><prefix>/usr/share/zsh/vendor-completions</prefix></mapper>
+                    </data>
+                    <data>
+                      <type>file</type>
+                      <src>THIRD-PARTY.md</src>
+                      <dst>/usr/share/doc/gpuward/copyright</dst>
+                    </data>
+                  </dataSet>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <version>3.1.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals><goal>run</goal></goals>
+                <configuration>
+                  <target>
+                    <delete dir="${dist.folder}"/>
+                    <move todir="${dist.folder}">
+                      <fileset dir="${project.build.directory}" includes="*.tar.gz *.zip *.deb"/>
+                    </move>
+                    <copy todir="${dist.folder}">
+                      <fileset dir="${project.build.directory}" includes="${project.build.finalName}*.jar"/>
+                      <fileset file="install.sh"/>
+                    </copy>
+                    <chmod file="${dist.folder}/install.sh" perm="755"/>
+                    <copy file="pom.xml" tofile="${dist.folder}/${project.build.finalName}.pom"/>
+                    <checksum algorithm="SHA-256" pattern="{0}  {1}" todir="${project.build.directory}/sums" forceoverwrite="true">
+                      <fileset dir="${dist.folder}"/>
+                    </checksum>
+                    <concat destfile="${dist.folder}/SHA256SUMS">
+                      <sort><fileset dir="${project.build.directory}/sums"/></sort>
+                    </concat>
+                    <delete dir="${project.build.directory}/sums"/>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
 
     <profile>

@@ -4,7 +4,10 @@ import java.lang.classfile.ClassHierarchyResolver;
 import java.lang.classfile.ClassTransform;
 import java.lang.classfile.CodeTransform;
 
-/** Makes the self-contained image. Arguments: the shaded jar, then the folder to make. */
+/**
+ * Makes the self-contained image. Arguments: the shaded jar, the folder to make, and the release's
+ * time.
+ */
 void main(String[] arguments) throws Exception {
   Path image = Path.of(arguments[1]);
   // Built aside and moved in, so that a failed build leaves no half image.
@@ -17,13 +20,28 @@ void main(String[] arguments) throws Exception {
   // jar's content and the JDK's build means that they can never be paired wrongly.
   byte[] jar = cacheable(Path.of(arguments[0]));
   String build = "gpuward-" + digest(jar);
-  Files.write(draft.resolve("lib/" + build + ".jar"), jar);
+  Path library = Files.write(draft.resolve("lib/" + build + ".jar"), jar);
+  // A JVM may refuse a cache whose jar has another time, and this is the one that packages keep.
+  var released = OffsetDateTime.parse(arguments[2]);
+  Files.setLastModifiedTime(library, FileTime.from(released.toInstant()));
   Path launcher = draft.resolve("bin/gpuward");
   Files.writeString(
-      launcher, Files.readString(Path.of("src/build/gpuward.sh")).replace("@BUILD@", build));
+      launcher,
+      Files.readString(Path.of("src/build/gpuward.sh"))
+          .replace("/lib/gpuward\n", "/lib/" + build + "\n"));
   Files.setPosixFilePermissions(launcher, PosixFilePermissions.fromString("rwxr-xr-x"));
   Files.createSymbolicLink(draft.resolve("bin/ais-check"), Path.of("gpuward"));
-  Files.copy(Path.of("LICENSE"), draft.resolve("LICENSE"));
+  for (String name :
+      List.of(
+          "README.md",
+          "CONTRIBUTING.md",
+          "LICENSE",
+          "THIRD-PARTY.md",
+          "install.sh",
+          "docs",
+          "deploy")) {
+    copy(Path.of(name), draft);
+  }
 
   run(
       new ProcessBuilder(
@@ -33,6 +51,14 @@ void main(String[] arguments) throws Exception {
           "--no-header-files",
           "--no-man-pages",
           "--output=" + draft.resolve("runtime")));
+  run(
+      new ProcessBuilder(
+          draft.resolve("runtime/bin/java").toString(),
+          "-cp",
+          library.toString(),
+          "dev.gpuward.cli.manual.Share",
+          draft.resolve("share").toString(),
+          released.toLocalDate().toString()));
   for (String kind : List.of("all", "doctor", "gpus", "storage", "lease", "fleet")) {
     var training = new ProcessBuilder(launcher.toString(), kind);
     training.environment().put("GPUWARD_TRAIN", kind);
@@ -90,6 +116,14 @@ void run(ProcessBuilder program) throws IOException, InterruptedException {
   String errors = new String(process.getErrorStream().readAllBytes(), StandardCharsets.UTF_8);
   if (process.waitFor() != 0) {
     throw new IOException(program.command() + " failed:\n" + errors);
+  }
+}
+
+void copy(Path relative, Path into) throws IOException {
+  try (Stream<Path> paths = Files.walk(relative)) {
+    for (Path path : paths.toList()) {
+      Files.copy(path, into.resolve(path));
+    }
   }
 }
 

@@ -1,11 +1,11 @@
 #!/bin/sh
-# Starts gpuward on the Java runtime beside it.
+# Starts gpuward on the Java runtime beside it or, in the portable zip, on an installed one.
 self=${GPUWARD_LAUNCHER:-$0}
 [ "${self##*/}" = ais-check ] && set -- ais-check "$@"
 case $self in */*) ;; *) self=./$self ;; esac
 [ -L "$self" ] && self=$(readlink -f -- "$self")
 image=${self%/*}/..
-build=$image/lib/@BUILD@
+build=$image/lib/gpuward
 
 # The commands that must start quickest have small start-up caches of their own.
 case "${1:--} $*" in
@@ -22,7 +22,7 @@ main=dev.gpuward.cli.Main child_cache=-Xshare:auto
 if [ -f "$build.$kind.aot" ]; then
   cache=-XX:AOTCache=$build.$kind.aot child_cache=$cache
 elif [ -n "${GPUWARD_TRAIN-}" ]; then
-  cache=-XX:AOTCacheOutput=$build.$kind.aot main=dev.gpuward.cli.Training
+  cache=-XX:AOTCacheOutput=$build.$kind.aot main=dev.gpuward.cli.training.Training
 else
   cache=-Xshare:auto
 fi
@@ -53,14 +53,22 @@ fi
 
 # From these fleet commands 1 means an unfit node, but a JVM that fails exits 1 too. So Java is not
 # left in this shell's place, and says "unfit" with a code of its own.
-start=exec
+start='exec'
 case " $* " in
   " fleet"*" check "* | " fleet survey "* | " fleet slurm"*" --health-check "*)
-    start=command options=-Dgpuward.unfit=71 ;;
+    start='command' options=-Dgpuward.unfit=71 ;;
 esac
 
 # Options meant for other Java programs would void the cache, or stop the JVM.
 unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
+
+java=$image/runtime/bin/java
+if [ -d "$image/runtime" ]; then
+  options="$options -XX:+UnlockDiagnosticVMOptions -XX:-AOTRecordTraining -XX:-AOTReplayTraining"
+else
+  # shellcheck source=src/dist/find-java.sh
+  . "$image/lib/find-java.sh"
+fi
 
 # Rows and columns, if stdout is a terminal. Java would need a slow native call to learn them.
 terminal=
@@ -71,12 +79,12 @@ fi
 # Java can name a file only in its locale's encoding, so it runs in UTF-8 and is told the real one.
 locale=${LC_ALL:-${LC_CTYPE:-${LANG-}}}
 # shellcheck disable=SC2086
-LC_ALL=C.UTF-8 $start "$image/runtime/bin/java" "$cache" $options \
+LC_ALL=C.UTF-8 $start "$java" "$cache" $options \
   -Xlog:disable -XX:+DisplayVMOutputToStderr --enable-native-access=ALL-UNNAMED \
   -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms8m -Xmn4m -Xmx384m \
-  -XX:+UnlockDiagnosticVMOptions -XX:-AOTRecordTraining -XX:-AOTReplayTraining \
   -XX:CompressedClassSpaceSize=32m -XX:ReservedCodeCacheSize=16m \
-  -Dgpuward.cache="$child_cache" -Dgpuward.locale="$locale" -Dgpuward.terminal="$terminal" -cp "$build.jar" "$main" "$@"
+  -Dgpuward.launcher="$self" -Dgpuward.cache="$child_cache" -Dgpuward.locale="$locale" \
+  -Dgpuward.terminal="$terminal" -cp "$build.jar" "$main" "$@"
 case $? in
   0) exit 0 ;;
   71) exit 1 ;;

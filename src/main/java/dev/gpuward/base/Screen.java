@@ -2,9 +2,9 @@ package dev.gpuward.base;
 
 /** Text for people. Whatever is printed through it is made safe for a terminal first. */
 public final class Screen {
-  /** What the reader's terminal can show. */
-  public record Abilities(int width, boolean unicode, boolean colour) {
-    public static final Abilities PLAIN = new Abilities(100, false, false);
+  /** What the reader's terminal can show. A pipe has any number of columns. */
+  public record Abilities(int columns, boolean unicode, boolean colour) {
+    public static final Abilities PLAIN = new Abilities(Integer.MAX_VALUE, false, false);
   }
 
   public enum Tone {
@@ -23,12 +23,21 @@ public final class Screen {
   }
 
   private static final int BAR = 10;
+  private static final int WIDEST_PROSE = 100;
 
   private final StringBuilder text = new StringBuilder();
   private final Abilities abilities;
 
   public Screen(Abilities abilities) {
     this.abilities = abilities;
+  }
+
+  public int columns() {
+    return abilities.columns();
+  }
+
+  public int proseWidth() {
+    return Math.min(columns(), WIDEST_PROSE);
   }
 
   /** A mark in its ASCII form where the locale is not UTF-8. */
@@ -73,7 +82,7 @@ public final class Screen {
   /** Wraps the rest of a line that has reached the given column. */
   public Screen rest(int column, String words) {
     String margin = "";
-    for (String line : Text.wrap(Text.safe(words), Math.max(20, abilities.width() - column))) {
+    for (String line : Text.wrap(Text.safe(words), Math.max(20, proseWidth() - column))) {
       line(margin + line);
       margin = " ".repeat(column);
     }

@@ -4,19 +4,27 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.StringJoiner;
+import java.util.stream.IntStream;
 
-/** Aligned columns. A short row's last cell runs on over the columns that it lacks. */
+/**
+ * Aligned columns. On a screen that is too narrow nothing is left out: a last column of text wraps,
+ * or else the columns that do not fit make a second table, which repeats the first column.
+ */
 public final class Table {
+  private static final String GAP = "  ";
+  private static final int NARROWEST_TEXT = 20;
+
+  private final List<String> headings;
   private final List<List<String>> rows = new ArrayList<>();
   private final Set<String> rightAligned = new HashSet<>();
 
   public Table(String... headings) {
-    rows.add(List.of(headings));
+    this.headings = List.of(headings);
+    add(this.headings);
   }
 
-  public Table alignRight(String... headings) {
-    rightAligned.addAll(List.of(headings));
+  public Table alignRight(String... names) {
+    rightAligned.addAll(List.of(names));
     return this;
   }
 
@@ -25,24 +33,53 @@ public final class Table {
   }
 
   public void print(Screen screen) {
-    List<String> headings = rows.getFirst();
-    int[] widths = new int[headings.size()];
-    for (List<String> row : rows) {
-      int measured = row.size() == widths.length ? row.size() : row.size() - 1;
-      for (int i = 0; i < measured; i++) {
-        widths[i] = Math.max(widths[i], row.get(i).length());
-      }
+    int[] widths = IntStream.range(0, headings.size()).map(this::width).toArray();
+    int last = widths.length - 1;
+    for (int next = 1; next <= last; ) {
+      var columns = new ArrayList<>(List.of(0));
+      int used = widths[0];
+      do {
+        columns.add(next);
+        used += GAP.length() + widths[next++];
+      } while (next <= last
+          && used
+                  + GAP.length()
+                  + (isText(next) ? Math.min(widths[next], NARROWEST_TEXT) : widths[next])
+              <= screen.columns());
+      print(columns, widths, columns.get(1) == 1 ? screen : screen.blank());
     }
+  }
+
+  private void print(List<Integer> columns, int[] widths, Screen screen) {
     Screen.Tone tone = Screen.Tone.STRONG;
     for (List<String> row : rows) {
-      var line = new StringJoiner("  ");
-      for (int i = 0; i < row.size(); i++) {
-        String padding = " ".repeat(Math.max(0, widths[i] - row.get(i).length()));
-        line.add(
-            rightAligned.contains(headings.get(i)) ? padding + row.get(i) : row.get(i) + padding);
+      var line = new StringBuilder();
+      List<String> more = List.of();
+      for (int column : columns) {
+        String cell = row.get(column);
+        if (isText(column)) {
+          String margin = " ".repeat(line.length());
+          List<String> lines =
+              Text.wrap(cell, Math.max(NARROWEST_TEXT, screen.columns() - margin.length()));
+          line.append(lines.getFirst());
+          more = lines.stream().skip(1).map(margin::concat).toList();
+        } else {
+          String padding = " ".repeat(widths[column] - cell.length());
+          line.append(rightAligned.contains(headings.get(column)) ? padding + cell : cell + padding)
+              .append(GAP);
+        }
       }
       screen.span(tone, line.toString().stripTrailing()).blank();
+      more.forEach(screen::line);
       tone = Screen.Tone.PLAIN;
     }
+  }
+
+  private boolean isText(int column) {
+    return column == headings.size() - 1 && !rightAligned.contains(headings.get(column));
+  }
+
+  private int width(int column) {
+    return rows.stream().mapToInt(row -> row.get(column).length()).max().orElseThrow();
   }
 }

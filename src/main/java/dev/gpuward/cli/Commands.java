@@ -3,104 +3,141 @@ package dev.gpuward.cli;
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.Screen;
 import dev.gpuward.base.Spelling;
+import dev.gpuward.cli.fleet.FleetCommand;
+import dev.gpuward.cli.frame.Help;
+import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.Usage;
+import dev.gpuward.cli.frame.Verb;
+import dev.gpuward.cli.lane.LaneCommand;
+import dev.gpuward.cli.lease.BenchCommand;
+import dev.gpuward.cli.lease.DaemonCommand;
+import dev.gpuward.cli.lease.EventsCommand;
+import dev.gpuward.cli.lease.HoldCommand;
+import dev.gpuward.cli.lease.ReclaimCommand;
+import dev.gpuward.cli.lease.ResumeCommand;
+import dev.gpuward.cli.lease.RunCommand;
+import dev.gpuward.cli.lease.ServiceCommand;
+import dev.gpuward.cli.lease.StatusCommand;
+import dev.gpuward.cli.lease.StopCommand;
+import dev.gpuward.cli.lease.VfioCommand;
+import dev.gpuward.cli.machine.AisCheckCommand;
+import dev.gpuward.cli.machine.CaptureCommand;
+import dev.gpuward.cli.machine.DiffCommand;
+import dev.gpuward.cli.machine.DoctorCommand;
+import dev.gpuward.cli.machine.ExamineCommand;
+import dev.gpuward.cli.machine.ExplainCommand;
+import dev.gpuward.cli.machine.FixCommand;
+import dev.gpuward.cli.machine.GpusCommand;
+import dev.gpuward.cli.machine.RuntimeCommand;
+import dev.gpuward.cli.machine.StorageCommand;
+import dev.gpuward.cli.manual.CompletionCommand;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 
-/** Every command, grouped by job. Only the one that is run is loaded. */
-final class Commands {
-  record Listed(String job, String name, String summary, Supplier<Command> command) {}
+/** Every command, grouped by job. */
+public final class Commands {
+  private record Job(String title, List<Verb> verbs) {}
 
-  static final List<Listed> ALL =
+  private static final String SUMMARY = "gpuward looks after GPU machines, AMD first.";
+  private static final List<Job> JOBS =
       List.of(
-          new Listed(
-              "Diagnose",
-              "doctor",
-              "Say whether the GPU works, why not, and how to mend it.",
-              DoctorCommand::new),
-          new Listed(
-              "Diagnose",
-              "fix",
-              "Apply a remedy where that is safe, after showing it; print the others.",
-              FixCommand::new),
-          new Listed(
-              "Diagnose",
-              "explain",
-              "List the faults that the doctor knows, or describe one.",
-              ExplainCommand::new),
-          new Listed("Look", "gpus", "List the GPUs, and who uses their memory.", GpusCommand::new),
-          new Listed(
-              "Look",
-              "examine",
-              "Show every fact that the doctor sees, and where it came from.",
-              ExamineCommand::new),
-          new Listed(
-              "Look",
-              "capture",
-              "Freeze this machine in a file that is safe to attach to a bug report.",
-              CaptureCommand::new),
-          new Listed(
-              "Look",
-              "diff",
-              "Say what changed between two captures, or since one.",
-              DiffCommand::new),
-          new Listed(
-              "Fleet",
-              "fleet",
-              "Feed Prometheus, Slurm and Kubernetes; survey many machines.",
-              FleetCommand::new),
-          new Listed(
-              "Run",
-              "runtime",
-              "Choose the native build that fits, and ask it for its devices.",
-              RuntimeCommand::new),
-          new Listed(
-              "Lease",
-              "daemon",
-              "Govern this machine's GPUs, so that programs take turns.",
-              DaemonCommand::new),
-          new Listed("Lease", "run", "Run a command once a GPU has room for it.", RunCommand::new),
-          new Listed(
-              "Lease", "status", "Show who has the GPUs, who waits, and why.", StatusCommand::new),
-          new Listed("Lease", "events", "List what happened to leases.", EventsCommand::new),
-          new Listed(
-              "Lease", "stop", "End a lease, and wait until its memory is back.", StopCommand::new),
-          new Listed("Lease", "reclaim", "List stuck leases, or clear them.", ReclaimCommand::new),
-          new Listed(
-              "Lease",
-              "hold",
-              "Clear the GPUs, and keep them for something else.",
-              HoldCommand::new),
-          new Listed("Lease", "resume", "Bring a parked engine back.", ResumeCommand::new),
-          new Listed("Lease", "vfio", "Lend a GPU to a virtual machine.", VfioCommand::new),
-          new Listed("Lease", "service", "Run the daemon under systemd.", ServiceCommand::new),
-          new Listed(
-              "Lease",
-              "bench",
-              "Time a switch, or prove leasing, on your own GPU.",
-              BenchCommand::new),
-          new Listed("Lease", "config", "Check the config file.", ConfigCommand::new),
-          new Listed(
-              "Storage",
-              "storage",
-              "Say which volumes can use hipFile's fastpath, and why not.",
-              StorageCommand::new),
-          new Listed(
-              "Storage",
-              "ais-check",
-              "The same, in the layout of AMD's ais-check.",
-              AisCheckCommand::new),
-          new Listed(
-              "Test",
-              "lane",
-              "Run a project's tests on several kinds of GPU, and drop none.",
-              LaneCommand::new));
+          job(
+              "Find out why a GPU does not work, and mend it",
+              new Verb(
+                  "doctor",
+                  "Say whether the GPU works, why not, and how to mend it.",
+                  DoctorCommand::new),
+              new Verb("fix", "Show a remedy, and apply it where that is safe.", FixCommand::new),
+              new Verb(
+                  "explain",
+                  "List the faults that the doctor knows, or describe one.",
+                  ExplainCommand::new),
+              new Verb("gpus", "List the GPUs, and who uses their memory.", GpusCommand::new),
+              new Verb(
+                  "examine",
+                  "Show every fact that the doctor sees, and where it came from.",
+                  ExamineCommand::new),
+              new Verb(
+                  "capture",
+                  "Freeze this machine in a file to attach to a bug report.",
+                  CaptureCommand::new),
+              new Verb(
+                  "diff",
+                  "Say what changed between two captures, or since one.",
+                  DiffCommand::new)),
+          job(
+              "Pick a native runtime",
+              new Verb(
+                  "runtime",
+                  "Choose the native build that fits, and ask it for its devices.",
+                  RuntimeCommand::new)),
+          job(
+              "Check storage",
+              new Verb(
+                  "storage",
+                  "Say which volumes can use hipFile's fastpath, and why not.",
+                  StorageCommand::new),
+              new Verb(
+                  "ais-check",
+                  "Check storage, in the layout of AMD's ais-check.",
+                  AisCheckCommand::new)),
+          job(
+              "Share GPUs",
+              new Verb(
+                  "daemon",
+                  "Govern this machine's GPUs, so that programs take turns.",
+                  DaemonCommand::new),
+              new Verb("run", "Run a command once a GPU has room for it.", RunCommand::new),
+              new Verb("status", "Show who has the GPUs, who waits, and why.", StatusCommand::new),
+              new Verb("events", "List what happened to leases.", EventsCommand::new),
+              new Verb("stop", "End a lease, and wait until its memory is back.", StopCommand::new),
+              new Verb("reclaim", "List stuck leases, or clear them.", ReclaimCommand::new),
+              new Verb(
+                  "hold", "Clear the GPUs, and keep them for something else.", HoldCommand::new),
+              new Verb("resume", "Bring a parked engine back.", ResumeCommand::new),
+              new Verb("vfio", "Lend a GPU to a virtual machine.", VfioCommand::new),
+              new Verb("service", "Run the daemon under systemd.", ServiceCommand::new),
+              new Verb(
+                  "bench", "Time a switch, or prove leasing, on your own GPU.", BenchCommand::new)),
+          job(
+              "Look after many machines",
+              new Verb(
+                  "lane",
+                  "Run a project's tests on several kinds of GPU, and drop none.",
+                  LaneCommand::new),
+              new Verb(
+                  "fleet",
+                  "Feed Prometheus, Slurm and Kubernetes; survey many machines.",
+                  FleetCommand::new)),
+          job(
+              "Set up",
+              new Verb("config", "Check the config file.", ConfigCommand::new),
+              new Verb(
+                  "completion",
+                  "Print the script that completes commands in a shell.",
+                  () -> new CompletionCommand(usage()))));
+  private static final List<Verb> ALL = JOBS.stream().flatMap(job -> job.verbs().stream()).toList();
 
   private Commands() {}
 
-  static Optional<Listed> find(String name) {
+  private static Job job(String title, Verb... verbs) {
+    return new Job(title, List.of(verbs));
+  }
+
+  /** gpuward itself, with every command under it. */
+  public static Usage usage() {
+    return new Syntax("gpuward", SUMMARY)
+        .example("gpuward", "does the GPU work, and if not, why?")
+        .example("gpuward --demo", "the same for a sample machine")
+        .example("gpuward gpus", "what is there, and who uses it?")
+        .flag("-V --version", "Print the version.")
+        .handsOverTo(ALL)
+        .usage();
+  }
+
+  static Optional<Verb> find(String name) {
     return ALL.stream()
-        .filter(listed -> listed.name().equals(name.equals("diagnose") ? "doctor" : name))
+        .filter(verb -> verb.name().equals(name.equals("diagnose") ? "doctor" : name))
         .findAny();
   }
 
@@ -111,31 +148,15 @@ final class Commands {
             + "."
             + (name.contains("/") || name.equals(".")
                 ? " For a project's folder, try `gpuward doctor " + name + "`."
-                : Spelling.suggest(name, ALL.stream().map(Listed::name).toList()))
+                : Spelling.suggest(name, ALL.stream().map(Verb::name).toList()))
             + " See `gpuward --help`.");
   }
 
-  static String help() {
-    var screen =
-        new Screen(Screen.Abilities.PLAIN)
-            .line("gpuward looks after GPU machines, AMD first.")
-            .blank()
-            .line("  gpuward           does the GPU work, and if not, why?")
-            .line("  gpuward gpus      what is there, and who uses it?")
-            .line("  gpuward --demo    the same for a sample machine");
-    String job = "";
-    for (Listed listed : ALL) {
-      if (!listed.job().equals(job)) {
-        job = listed.job();
-        screen.blank().line(job + ":");
-      }
-      screen.line(
-          "  " + listed.name() + " ".repeat(11 - listed.name().length()) + listed.summary());
-    }
+  static Screen help(Screen screen) {
+    Help.examples(usage().examples(), screen.line(SUMMARY).blank());
+    JOBS.forEach(job -> Help.verbs(job.verbs(), screen.blank().line(job.title() + ":")));
     return screen
         .blank()
-        .line(
-            "`gpuward COMMAND --help` has each command's options; `gpuward --version` the version.")
-        .toString();
+        .prose(0, "`gpuward COMMAND --help` has each command's options; `--version` the version.");
   }
 }

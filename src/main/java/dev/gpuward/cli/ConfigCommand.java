@@ -5,6 +5,15 @@ import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.Screen;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.base.Spelling;
+import dev.gpuward.cli.fleet.FleetOptions;
+import dev.gpuward.cli.frame.Arguments;
+import dev.gpuward.cli.frame.Command;
+import dev.gpuward.cli.frame.Config;
+import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Settings;
+import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.lease.DaemonOptions;
+import dev.gpuward.cli.lease.RunOptions;
 import dev.gpuward.lease.core.Role;
 import dev.gpuward.lease.core.Terms;
 import dev.gpuward.lease.run.Inheritance;
@@ -20,12 +29,15 @@ import java.util.Set;
 
 /** gpuward config. */
 final class ConfigCommand implements Command {
+  private static final List<String> ACTIONS = List.of("check");
+
   @Override
   public void describe(Syntax syntax) {
     syntax
         .example("gpuward config check", "find mistakes in the config")
         .example("gpuward config check other.toml", "or in that file")
-        .parameters("check FILE", "0..*", "The action, and perhaps a file.")
+        .parameters("ACTION [FILE]", "0..*", "check, and perhaps a file.")
+        .actions(ACTIONS)
         .flag("--json", "Print JSON.");
     Config.describe(syntax);
   }
@@ -35,7 +47,7 @@ final class ConfigCommand implements Command {
     if (arguments.parameters().isEmpty() || arguments.parameters().size() > 2) {
       throw new Failure("config takes check, and perhaps one file");
     }
-    Spelling.choose("the action", arguments.parameters().getFirst(), List.of("check"));
+    Spelling.choose("the action", arguments.parameters().getFirst(), ACTIONS);
     Config config =
         arguments.parameters().stream()
             .skip(1)

@@ -1,10 +1,15 @@
 package dev.gpuward.cli;
 
 import dev.gpuward.base.Failure;
+import dev.gpuward.cli.frame.Arguments;
+import dev.gpuward.cli.frame.Command;
+import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Release;
+import dev.gpuward.cli.frame.Verb;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Picks the command, and turns whatever goes wrong into one line and exit 2. */
 public final class Main {
@@ -14,15 +19,13 @@ public final class Main {
     System.exit(run(List.of(words), Console.system()));
   }
 
-  static int run(List<String> words, Console console) {
+  public static int run(List<String> words, Console console) {
     // Both spare picocli reflection that it would do at every start.
     System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
     System.setProperty("picocli.disable.closures", "true");
     try {
       int exit = dispatch(words, console);
-      if (console.out().checkError()) {
-        throw new Failure("the output could not be written");
-      }
+      console.out().requireWritten();
       return exit;
     } catch (RuntimeException | Error e) {
       console.tell(
@@ -35,7 +38,7 @@ public final class Main {
       return words.stream()
           .findFirst()
           .flatMap(Commands::find)
-          .map(listed -> listed.command().get().failureCode())
+          .map(verb -> verb.command().get().failureCode())
           .orElse(Command.COULD_NOT);
     }
   }
@@ -43,25 +46,22 @@ public final class Main {
   private static int dispatch(List<String> words, Console console) {
     String first = words.isEmpty() ? "" : words.getFirst();
     if (first.equals("help") && words.size() > 1) {
-      return dispatch(List.of(words.get(1), "--help"), console);
+      List<String> command = words.subList(1, words.get(1).equals("run") ? 2 : words.size());
+      return dispatch(Stream.concat(command.stream(), Stream.of("--help")).toList(), console);
     }
-    if (Set.of("help", "--help", "-h", "--version", "-V").contains(first)) {
-      console
-          .out()
-          .print(
-              first.equals("--version") || first.equals("-V")
-                  ? "gpuward " + version() + "\n"
-                  : Commands.help());
+    if (Set.of("help", "--help", "-h").contains(first)) {
+      console.out().print(Commands.help(console.screen()));
+      return Command.FINE;
+    }
+    if (Set.of("version", "--version", "-V").contains(first)) {
+      console.out().println("gpuward " + Release.version());
       return Command.FINE;
     }
     boolean isNamed = !words.isEmpty() && !first.startsWith("-");
-    Commands.Listed listed =
+    Verb verb =
         Commands.find(isNamed ? first : "doctor").orElseThrow(() -> Commands.unknown(first));
-    Command command = listed.command().get();
-    var syntax = new Syntax("gpuward " + listed.name(), listed.summary());
-    command.describe(syntax);
     Optional<Arguments> arguments =
-        syntax.parse(words.subList(isNamed ? 1 : 0, words.size()), console);
+        verb.parse("gpuward", words.subList(isNamed ? 1 : 0, words.size()), console);
     arguments
         .filter(_ -> !isNamed)
         .flatMap(given -> given.parameters().stream().findFirst())
@@ -75,11 +75,6 @@ public final class Main {
                       + first
                       + "`");
             });
-    return arguments.map(given -> command.run(given, console)).orElse(Command.FINE);
-  }
-
-  static String version() {
-    return Objects.requireNonNullElse(
-        Main.class.getPackage().getImplementationVersion(), "unreleased");
+    return verb.run(arguments, console);
   }
 }

@@ -8,6 +8,7 @@ import dev.gpuward.Machines;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.base.Text;
+import dev.gpuward.cli.frame.Verb;
 import dev.gpuward.doctor.Catalog;
 import dev.gpuward.survey.sample.Samples;
 import dev.gpuward.survey.sample.Sketch;
@@ -145,7 +146,7 @@ class MainTest {
 
   @Test
   void everyCommandHasHelpWithExamples() {
-    for (Commands.Listed listed : Commands.ALL) {
+    for (Verb listed : Commands.usage().verbs()) {
       assertThat(gpuward("--help").out()).contains(listed.summary());
       assertThat(gpuward(listed.name(), "--help").out())
           .startsWith(listed.summary() + "\n\n  ")

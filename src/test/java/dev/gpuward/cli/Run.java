@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.base.Screen;
+import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Output;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
@@ -26,7 +28,7 @@ public record Run(int exit, String out, String err) {
             Arrays.stream(words).map(String::valueOf).toList(),
             new Console(
                 new ByteArrayInputStream(input.getBytes(UTF_8)),
-                new PrintStream(out, true, UTF_8),
+                new Output(out),
                 new PrintStream(err, true, UTF_8),
                 environment,
                 Screen.Abilities.PLAIN,

@@ -92,11 +92,16 @@ public final class DiagnosisText {
         finding.severity() == Severity.ERROR
             ? Tone.BAD
             : finding.severity() == Severity.WARNING ? Tone.WARNING : Tone.FAINT;
-    screen
-        .blank()
-        .span(tone, finding.severity() + ": ")
-        .span(Tone.STRONG, finding.title())
-        .line("  [" + finding.id() + "]");
+    String severity = finding.severity() + ": ";
+    String id = "  [" + finding.id() + "]";
+    List<String> title =
+        Text.wrap(Text.safe(finding.title()), screen.columns() - severity.length());
+    screen.blank().span(tone, severity).span(Tone.STRONG, title.getFirst());
+    title.stream()
+        .skip(1)
+        .forEach(more -> screen.blank().span(Tone.STRONG, " ".repeat(severity.length()) + more));
+    boolean fits = severity.length() + title.getLast().length() + id.length() <= screen.columns();
+    (fits ? screen : screen.blank()).line(id);
     finding.evidence().forEach(evidence -> screen.prose(2, sentence(evidence)));
     screen.blank();
   }

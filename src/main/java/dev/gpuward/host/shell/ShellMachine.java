@@ -1,18 +1,14 @@
 package dev.gpuward.host.shell;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.gpuward.base.Bytes;
 import dev.gpuward.base.Failure;
+import dev.gpuward.base.Resources;
 import dev.gpuward.base.Shell;
 import dev.gpuward.host.Answer;
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.Question;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -55,7 +51,7 @@ public final class ShellMachine {
                 "mark="
                     + mark
                     + "\n"
-                    + functions()
+                    + Resources.text(ShellMachine.class, "answers.sh")
                     + "main() {\nbegin\n"
                     + calls
                     + "finish\n}\nmain </dev/null\n"),
@@ -89,14 +85,5 @@ public final class ShellMachine {
     words.addAll(question.arguments());
     // No file can have a NUL in its name, and no shell can be given one.
     return words.stream().map(word -> word.replace('\0', '\ufffd')).toList();
-  }
-
-  private static String functions() {
-    try (InputStream script =
-        requireNonNull(ShellMachine.class.getResourceAsStream("answers.sh"))) {
-      return new String(script.readAllBytes(), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

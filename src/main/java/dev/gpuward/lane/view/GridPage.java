@@ -1,19 +1,15 @@
 package dev.gpuward.lane.view;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.samskivert.mustache.Mustache;
 import dev.gpuward.base.JsonObject;
+import dev.gpuward.base.Resources;
 import dev.gpuward.base.Text;
 import dev.gpuward.lane.verdict.Cell;
 import dev.gpuward.lane.verdict.Column;
 import dev.gpuward.lane.verdict.Grid;
 import dev.gpuward.lane.verdict.Verdict;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -37,8 +33,8 @@ public final class GridPage {
     model.put("warnings", safe(Summary.warnings(grid)));
     model.put("legend", VERDICTS.stream().map(GridPage::legend).toList());
     model.put("absent", Summary.ABSENT_MEANING);
-    model.put("style", resource("grid.css"));
-    model.put("script", resource("grid.js"));
+    model.put("style", Resources.text(GridPage.class, "grid.css"));
+    model.put("script", Resources.text(GridPage.class, "grid.js"));
     // With no "<" in it, nothing in the data can end its script element.
     model.put(
         "data",
@@ -48,7 +44,7 @@ public final class GridPage {
             .put("rows", grid.rows().stream().map(GridPage::row).toList())
             .line()
             .replace("<", "\\u003c"));
-    return Mustache.compiler().compile(resource("grid.html")).execute(model);
+    return Mustache.compiler().compile(Resources.text(GridPage.class, "grid.html")).execute(model);
   }
 
   private static Map<String, Object> platform(Column column) {
@@ -105,13 +101,5 @@ public final class GridPage {
 
   private static List<String> safe(List<String> texts) {
     return texts.stream().map(Text::safe).toList();
-  }
-
-  private static String resource(String name) {
-    try (InputStream in = requireNonNull(GridPage.class.getResourceAsStream(name))) {
-      return new String(in.readAllBytes(), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

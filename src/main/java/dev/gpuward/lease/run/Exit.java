@@ -4,8 +4,8 @@ package dev.gpuward.lease.run;
 public final class Exit extends RuntimeException {
   public static final int NOT_GRANTED = 75;
   public static final int OWN_ERROR = 125;
-  static final int NOT_EXECUTABLE = 126;
-  static final int NOT_FOUND = 127;
+  public static final int NOT_EXECUTABLE = 126;
+  public static final int NOT_FOUND = 127;
 
   private static final long serialVersionUID = 1;
 

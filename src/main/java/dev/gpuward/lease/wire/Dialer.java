@@ -1,6 +1,7 @@
 package dev.gpuward.lease.wire;
 
 import dev.gpuward.base.Failure;
+import dev.gpuward.base.JsonValue;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +22,12 @@ public record Dialer(List<Endpoint> places) {
       }
     }
     return Optional.empty();
+  }
+
+  public JsonValue status() {
+    try (var call = new Call(this, Connection.request("status"))) {
+      return call.reply().get("status");
+    }
   }
 
   public String absence() {

@@ -61,15 +61,20 @@ public final class ExaminationView {
               section.kind() + section.name().map(name -> ": " + name).orElse(""));
       for (Section.Item item : section.items()) {
         List<String> lines = lines(item);
-        screen
-            .span(Screen.Tone.PLAIN, "  " + item.name() + " ".repeat(width - item.name().length()))
-            .span(
-                item.state() == Section.State.UNKNOWN ? Screen.Tone.WARNING : Screen.Tone.PLAIN,
-                lines.getFirst())
-            .span(
-                Screen.Tone.FAINT,
-                lines.getFirst().contains(item.source()) ? "" : "  (" + item.source() + ")")
-            .blank();
+        String source = lines.getFirst().contains(item.source()) ? "" : "  (" + item.source() + ")";
+        boolean fits = 2 + width + lines.getFirst().length() + source.length() <= screen.columns();
+        screen.span(
+            Screen.Tone.PLAIN, "  " + item.name() + " ".repeat(width - item.name().length()));
+        if (fits) {
+          screen
+              .span(
+                  item.state() == Section.State.UNKNOWN ? Screen.Tone.WARNING : Screen.Tone.PLAIN,
+                  lines.getFirst())
+              .span(Screen.Tone.FAINT, source)
+              .blank();
+        } else {
+          screen.rest(2 + width, lines.getFirst() + source);
+        }
         lines.stream().skip(1).forEach(line -> screen.line(" ".repeat(2 + width) + line));
       }
     }

@@ -1,0 +1,31 @@
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>linux-${dist.arch}</id>
+  <formats><format>tar.gz</format></formats>
+  <fileSets>
+    <!-- The modes are stated, so that the builder's umask has no say. -->
+    <fileSet>
+      <directory>${project.build.directory}/gpuward</directory>
+      <outputDirectory>.</outputDirectory>
+      <includes>
+        <include>bin/*</include>
+        <include>**/*.sh</include>
+        <include>runtime/bin/*</include>
+        <include>runtime/lib/jspawnhelper</include>
+      </includes>
+      <fileMode>0755</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>${project.build.directory}/gpuward</directory>
+      <outputDirectory>.</outputDirectory>
+      <excludes>
+        <exclude>bin/*</exclude>
+        <exclude>**/*.sh</exclude>
+        <exclude>runtime/bin/*</exclude>
+        <exclude>runtime/lib/jspawnhelper</exclude>
+      </excludes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+  </fileSets>
+</assembly>

@@ -1,0 +1,35 @@
+package dev.gpuward.cli.fleet;
+
+import dev.gpuward.cli.frame.Arguments;
+import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Group;
+import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.Verb;
+
+/** gpuward fleet. */
+public final class FleetCommand extends Group {
+  public FleetCommand() {
+    super(
+        "fleet",
+        new Verb("check", "Say in one line whether this node is fit for work.", FleetCheck::new),
+        new Verb("metrics", "Give GPUs, findings and leases to Prometheus.", FleetMetrics::new),
+        new Verb("slurm", "Print gres.conf, or drain and undrain this node.", FleetSlurm::new),
+        new Verb("labels", "Print labels for Node Feature Discovery.", FleetLabels::new),
+        new Verb("survey", "Compare many captures or ssh hosts.", FleetSurvey::new));
+  }
+
+  @Override
+  public void describe(Syntax syntax) {
+    super.describe(
+        syntax
+            .example("gpuward fleet check --expect-gpus 8", "should this node get work?")
+            .example("gpuward fleet survey captures/", "which nodes differ?"));
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    int exit = super.run(arguments, console);
+    // A JVM that fails exits 1 too, so the launcher may ask for another code, and turn it back.
+    return exit == FOUND_FAULT ? Integer.getInteger("gpuward.unfit", FOUND_FAULT) : exit;
+  }
+}

@@ -1,0 +1,40 @@
+package dev.gpuward.cli.fleet;
+
+import dev.gpuward.base.Durations;
+import dev.gpuward.cli.frame.Arguments;
+import dev.gpuward.cli.frame.Command;
+import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.Target;
+import dev.gpuward.fleet.Policy;
+import dev.gpuward.fleet.kubernetes.FeatureFile;
+import java.time.Instant;
+
+/** gpuward fleet labels. */
+final class FleetLabels implements Command {
+  @Override
+  public void describe(Syntax syntax) {
+    syntax
+        .example("gpuward fleet labels", "this node's labels")
+        .example("gpuward fleet labels -o features.d/gpuward", "the same, as a feature file")
+        .option("-o --output", "FILE", "Replace this file in one step.")
+        .option("--expire", "DURATION", "How long the health labels last; 10m unless given.");
+    FleetOptions.describe(syntax);
+    Target.describeMachine(syntax);
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    Policy policy = FleetOptions.policy(arguments, console);
+    Instant expiry =
+        Instant.now()
+            .plusMillis(Durations.parse("--expire", arguments.value("--expire").orElse("10m")));
+    FleetOptions.deliver(
+        FleetOptions.target(arguments, console)
+            .source()
+            .read(host -> FeatureFile.of(host, policy, expiry)),
+        arguments,
+        console);
+    return FINE;
+  }
+}

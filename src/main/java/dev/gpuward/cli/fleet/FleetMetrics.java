@@ -1,0 +1,70 @@
+package dev.gpuward.cli.fleet;
+
+import dev.gpuward.cli.frame.Arguments;
+import dev.gpuward.cli.frame.Command;
+import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.Target;
+import dev.gpuward.cli.lease.Leasing;
+import dev.gpuward.fleet.Policy;
+import dev.gpuward.fleet.prometheus.Exporter;
+import dev.gpuward.fleet.prometheus.Gauges;
+import dev.gpuward.fleet.prometheus.NodeMetrics;
+import dev.gpuward.os.Nvml;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** gpuward fleet metrics. */
+final class FleetMetrics implements Command {
+
+  @Override
+  public void describe(Syntax syntax) {
+    syntax
+        .example("gpuward fleet metrics -o gpuward.prom", "for node_exporter's textfile collector")
+        .example("gpuward fleet metrics --listen 0.0.0.0:9478", "serve them at /metrics")
+        .option("-o --output", "FILE", "Replace this file in one step.")
+        .option("--listen", "HOST:PORT", "Stay in the foreground, and serve them there.")
+        .option("--socket", "PATH", "The lease daemon's socket, if it is not in its usual place.");
+    FleetOptions.describe(syntax);
+    Target.describeMachine(syntax);
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    arguments.allowOneOf(List.of("--output", "--listen"));
+    Policy policy = FleetOptions.policy(arguments, console);
+    Target target = FleetOptions.target(arguments, console);
+    boolean isLive = target.kind() == Target.Kind.LIVE;
+    // This machine's leases are no part of another's metrics.
+    Optional<FleetLeases> leases =
+        arguments.has("--socket") || (isLive && System.getProperty("os.name").equals("Linux"))
+            ? Optional.of(new FleetLeases(Leasing.settings(arguments, console), console))
+            : Optional.empty();
+    List<String> nvml = isLive ? Nvml.PLACES : List.of();
+    Supplier<Gauges> machine =
+        () -> target.source().read(host -> NodeMetrics.read(host, policy, nvml, Instant.now()));
+    Supplier<String> metrics =
+        () -> leases.map(daemon -> daemon.addedTo(machine)).orElseGet(machine).text();
+    arguments
+        .value("--listen")
+        .ifPresentOrElse(
+            address -> serve(address, metrics, console),
+            () -> FleetOptions.deliver(metrics.get(), arguments, console));
+    return FINE;
+  }
+
+  private static void serve(String address, Supplier<String> metrics, Console console) {
+    try (var exporter = new Exporter(address, metrics, console::tell)) {
+      console.tell(
+          "serving http://"
+              + address.substring(0, address.lastIndexOf(':') + 1)
+              + exporter.port()
+              + "/metrics");
+      Thread.currentThread().join();
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package dev.gpuward.cli.fleet;
+
+import dev.gpuward.cli.frame.Arguments;
+import dev.gpuward.cli.frame.Command;
+import dev.gpuward.cli.frame.Config;
+import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.Target;
+import dev.gpuward.cli.machine.FocusOptions;
+import dev.gpuward.fleet.AtomicFile;
+import dev.gpuward.fleet.Health;
+import dev.gpuward.fleet.Policy;
+import dev.gpuward.fleet.survey.Member;
+import dev.gpuward.stack.Demands;
+
+/** What the fleet commands share: a site's policy, the machine, and where results go. */
+public final class FleetOptions {
+  private FleetOptions() {}
+
+  static void describe(Syntax syntax) {
+    FocusOptions.describeDemands(syntax);
+    Config.describe(
+        syntax
+            .list("--unfit", "ID", "More entries that make a node unfit.")
+            .list("--tolerate", "ID", "Entries that do not."));
+  }
+
+  /** For a command that exits by {@link #exit}. */
+  static Syntax describeExits(Syntax syntax) {
+    return syntax
+        .exit(Command.FINE, "Fit.")
+        .exit(Command.FOUND_FAULT, "Unfit.")
+        .exit(Command.COULD_NOT, "Unknown; or wrong usage, or bad input.");
+  }
+
+  /** The config's own policy. Any mistake in its [fleet] table is a {@link Failure}. */
+  public static Policy policy(Config config) {
+    return config.top().flatMap(top -> top.section("fleet")).map(Policy::read).orElse(Policy.USUAL);
+  }
+
+  static Policy policy(Arguments arguments, Console console) {
+    Demands flags = FocusOptions.demands(arguments);
+    return policy(Config.load(arguments, console))
+        .demanding(flags.gpus(), flags.sinceMillis())
+        .changing(
+            Policy.ids("--unfit", arguments.values("--unfit")),
+            Policy.ids("--tolerate", arguments.values("--tolerate")));
+  }
+
+  static Target target(Arguments arguments, Console console) {
+    return Target.of(arguments, console, Member::scout);
+  }
+
+  /** To the file that --output names, or else to stdout. */
+  static void deliver(String text, Arguments arguments, Console console) {
+    arguments
+        .path("--output")
+        .ifPresentOrElse(file -> AtomicFile.write(file, text), () -> console.out().print(text));
+  }
+
+  static int exit(Health.State state) {
+    if (state == Health.State.UNKNOWN) {
+      return Command.COULD_NOT;
+    }
+    return state == Health.State.FIT ? Command.FINE : Command.FOUND_FAULT;
+  }
+}

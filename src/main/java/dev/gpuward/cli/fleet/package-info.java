@@ -1,0 +1,5 @@
+/** gpuward fleet, and its actions. */
+@NullMarked
+package dev.gpuward.cli.fleet;
+
+import org.jspecify.annotations.NullMarked;

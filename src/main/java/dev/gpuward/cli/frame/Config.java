@@ -1,0 +1,77 @@
+package dev.gpuward.cli.frame;
+
+import dev.gpuward.base.Folders;
+import dev.gpuward.base.TomlSection;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The user's config.toml. Its top level has settings, and each job has tables of its own.
+ *
+ * @param file where it is, or would be
+ * @param top empty if there is no such file
+ */
+public record Config(Optional<Path> file, Optional<TomlSection> top) {
+  public static final int FORMAT = 1;
+
+  public static final List<String> SETTINGS =
+      List.of(
+          "socket",
+          "gpu_backend",
+          "reserve",
+          "apu_ram_floor",
+          "min_turn",
+          "release_timeout",
+          "strict_release",
+          "allow",
+          "smi_stream",
+          "priority",
+          "wait",
+          "contested",
+          "grace",
+          "fail_closed");
+
+  private static final List<String> KEYS =
+      Stream.concat(SETTINGS.stream(), Stream.of("format", "run", "claim", "adopt", "fleet"))
+          .toList();
+
+  public static Syntax describe(Syntax syntax) {
+    return syntax.option(
+        "--config", "FILE", "The config file, if not ~/.config/gpuward/config.toml.");
+  }
+
+  /** A file that was named must exist; the usual one need not. */
+  public static Config load(Arguments arguments, Console console) {
+    Optional<Path> named =
+        arguments
+            .path("--config")
+            .or(
+                () ->
+                    Optional.ofNullable(console.environment().get("GPUWARD_CONFIG"))
+                        .filter(text -> !text.isEmpty())
+                        .map(Path::of));
+    Optional<Path> file =
+        named.or(
+            () ->
+                Folders.config(console.environment()).map(folder -> folder.resolve("config.toml")));
+    return file.filter(path -> named.isPresent() || Files.exists(path, LinkOption.NOFOLLOW_LINKS))
+        .map(Config::read)
+        .orElse(new Config(file, Optional.empty()));
+  }
+
+  public static Config read(Path file) {
+    return new Config(
+        Optional.of(file),
+        Optional.of(TomlSection.read(file).requireFormat(FORMAT).allowOnly(KEYS)));
+  }
+
+  /** The tables [kind.NAME], by name. */
+  public Map<String, TomlSection> entries(String kind) {
+    return top.map(section -> section.sections(kind)).orElse(Map.of());
+  }
+}

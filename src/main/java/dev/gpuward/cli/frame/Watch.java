@@ -1,0 +1,30 @@
+package dev.gpuward.cli.frame;
+
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+
+/** --watch: prints a report again every second, in place on a terminal, until nobody reads it. */
+public final class Watch {
+  private Watch() {}
+
+  public static Syntax describe(Syntax syntax) {
+    return syntax.flag("--watch", "Show it again every second, until Ctrl-C.");
+  }
+
+  public static int print(Arguments arguments, Console console, Supplier<String> report) {
+    boolean redraws = arguments.has("--watch") && !arguments.has("--json") && console.isTerminal();
+    console.out().print((redraws ? "\033[H\033[2J" : "") + report.get());
+    while (arguments.has("--watch") && !console.out().checkError()) {
+      LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
+      String text = report.get();
+      console
+          .out()
+          .print(
+              redraws
+                  ? "\033[H" + text.replace("\n", "\033[K\n") + "\033[J"
+                  : (arguments.has("--json") ? "" : "\n") + text);
+    }
+    return Command.FINE;
+  }
+}

@@ -1,0 +1,58 @@
+package dev.gpuward.cli.lane;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.JsonObject;
+import dev.gpuward.base.Screen;
+import dev.gpuward.cli.frame.Arguments;
+import dev.gpuward.cli.frame.Command;
+import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.lane.platform.Accelerator;
+import dev.gpuward.lane.view.LaneText;
+import dev.gpuward.lane.workflow.Addition;
+import dev.gpuward.lane.workflow.Edit;
+import dev.gpuward.lane.workflow.Repository;
+import java.nio.file.Path;
+import java.util.List;
+
+/** gpuward lane add. */
+final class LaneAddCommand implements Command {
+  @Override
+  public void describe(Syntax syntax) {
+    syntax
+        .example(
+            "gpuward lane add mi355x --like mi350p", "the jobs and lines to add; it edits nothing")
+        .example("gpuward lane add strix --expect gfx1151", "where the name is no part or target")
+        .parameters(
+            "NAME [ROOT]", "1..2", "The new lane's name and label, and the repository's root.")
+        .option("--like", "LANE", "The lane to copy; the last unless given.")
+        .option("--expect", "FORM", "The new hardware; NAME unless given.")
+        .list("--ignore", "JOB", "A self-hosted job that is no lane.")
+        .flag("--json", "Print JSON.");
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    List<String> words = arguments.parameters();
+    String name = words.getFirst();
+    String expect = arguments.value("--expect").orElse(name).strip();
+    if (Accelerator.parse(expect).isEmpty() || !expect.matches("[\\w:+-]+")) {
+      throw new Failure(
+          expect
+              + " is not a target, family or part. Say which hardware it is, as in --expect gfx1151.");
+    }
+    var repository =
+        new Repository(Path.of(words.size() > 1 ? words.get(1) : ""), arguments.values("--ignore"));
+    var addition = new Addition(repository, name, arguments.value("--like"), expect);
+    List<Edit> edits = addition.edits();
+    Screen screen = console.screen();
+    LaneText.addition(screen, name, addition.model(), edits);
+    JsonObject json =
+        JsonObject.report()
+            .put("lane", name)
+            .put("like", addition.model())
+            .put("edits", edits.stream().map(Edit::json).toList());
+    console.out().print(arguments.has("--json") ? json : screen);
+    return FINE;
+  }
+}

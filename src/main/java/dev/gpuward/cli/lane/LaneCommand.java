@@ -1,0 +1,30 @@
+package dev.gpuward.cli.lane;
+
+import dev.gpuward.cli.frame.Group;
+import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.Verb;
+
+/** gpuward lane. */
+public final class LaneCommand extends Group {
+  public LaneCommand() {
+    super(
+        "lane",
+        new Verb(
+            "platform",
+            "Name this machine's platform, and write platform.json.",
+            LanePlatformCommand::new),
+        new Verb("preflight", "Wait until each GPU has free memory.", LanePreflightCommand::new),
+        new Verb("judge", "Judge test results against expectations.", LaneJudgeCommand::new),
+        new Verb("report", "Join the lanes into one grid.", LaneReportCommand::new),
+        new Verb("check", "Check that workflows and docs drop no lane.", LaneCheckCommand::new),
+        new Verb("add", "Print the lines that add a lane.", LaneAddCommand::new));
+  }
+
+  @Override
+  public void describe(Syntax syntax) {
+    super.describe(
+        syntax
+            .example("gpuward lane platform", "what kind of machine is this?")
+            .example("gpuward lane judge junit.xml", "did its tests pass?"));
+  }
+}

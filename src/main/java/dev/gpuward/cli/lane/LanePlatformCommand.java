@@ -1,0 +1,140 @@
+package dev.gpuward.cli.lane;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.Screen;
+import dev.gpuward.cli.frame.Arguments;
+import dev.gpuward.cli.frame.Command;
+import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.Target;
+import dev.gpuward.lane.Outputs;
+import dev.gpuward.lane.platform.Accelerator;
+import dev.gpuward.lane.platform.Identifier;
+import dev.gpuward.lane.platform.Identity;
+import dev.gpuward.lane.platform.PlatformFile;
+import dev.gpuward.lane.view.LaneText;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** gpuward lane platform. */
+final class LanePlatformCommand implements Command {
+  @Override
+  public void describe(Syntax syntax) {
+    syntax
+        .example("gpuward lane platform", "this machine's slug")
+        .example("gpuward lane platform --target gfx950", "a target's family and slug")
+        .example(
+            "gpuward lane platform --expect mi350p -o out",
+            "in CI: check, and write out/platform.json")
+        .option("--target", "FORM", "Name the GPU rather than find it: a target, family or part.")
+        .list("--expect", "FORM", "Exit 1 unless the GPUs are these and usable; or nogpu.")
+        .flag("--advisory", "Accept an expected GPU that is not usable.")
+        .option(
+            "-o --output", "PATH", "Write platform.json: a folder, or a name that ends in .json.")
+        .option("--lane", "NAME", "The lane's name; else $GITHUB_JOB, else the slug.")
+        .option("--shard", "I/N", "This is one of N jobs that share a lane's tests.")
+        .option("--tier", "NAME", "Such as nightly, for conditions to test.")
+        .option("--commit", "SHA", "What is tested; else $GITHUB_SHA.")
+        .list("--fact", "KEY=VALUE", "A fact of the project's own, for conditions to test.")
+        .list("--version-of", "NAME=VERSION", "A version to show in the grid's heading.")
+        .exit(FOUND_FAULT, "The platform is unknown, or not what was expected.");
+    Target.describe(syntax);
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    // A stated target would satisfy any expectation, with no hardware behind it.
+    arguments.allowOneOf(List.of("--target", "--expect"));
+    Optional<Accelerator> stated =
+        arguments.value("--target").map(form -> Accelerator.parse("--target", form));
+    Target target = Target.of(arguments, console, _ -> {});
+    Identity found = target.source().read(Identifier::identify);
+    Identity identity = stated.map(found::withStated).orElse(found);
+    List<String> problems =
+        stated.isPresent() ? List.of() : problem(identity, arguments).stream().toList();
+    var file =
+        new PlatformFile(identity, job(identity, arguments, console), problems, Optional.empty());
+    arguments
+        .path("--output")
+        .ifPresent(path -> Outputs.write(fileAt(path), file.json().toString()));
+    Screen screen = console.screen();
+    LaneText.platform(screen, file);
+    int exit = problems.isEmpty() ? FINE : FOUND_FAULT;
+    console
+        .out()
+        .print(
+            (arguments.has("--json") ? target.json(file.json(), exit) : target.text(screen, exit))
+                .text());
+    return exit;
+  }
+
+  /** A folder stands for the platform.json in it. */
+  static Path fileAt(Path path) {
+    return path.toString().endsWith(".json") ? path : path.resolve(PlatformFile.NAME);
+  }
+
+  /** This machine, for a judgement that has no platform.json. */
+  static PlatformFile here(Arguments arguments, Console console) {
+    Identity identity = Target.of(arguments, console, _ -> {}).source().read(Identifier::identify);
+    return new PlatformFile(
+        identity, job(identity, arguments, console), List.of(), Optional.empty());
+  }
+
+  private static Optional<String> problem(Identity identity, Arguments arguments) {
+    List<Accelerator> expected =
+        arguments.values("--expect").stream()
+            .filter(form -> !form.equalsIgnoreCase("nogpu"))
+            .map(form -> Accelerator.parse("--expect", form))
+            .toList();
+    Optional<String> doubt = identity.doubt().map(why -> "the platform is unknown: " + why);
+    if (doubt.isPresent() || !arguments.has("--expect")) {
+      return doubt;
+    }
+    boolean unusable =
+        !expected.isEmpty() && !identity.gpuUsable().orElseThrow() && !arguments.has("--advisory");
+    return identity
+        .mismatch(expected)
+        .or(() -> Optional.of("the GPU is not usable: " + identity.reason()).filter(_ -> unusable));
+  }
+
+  private static PlatformFile.Job job(Identity identity, Arguments arguments, Console console) {
+    Function<String, Optional<String>> variable =
+        name ->
+            Optional.ofNullable(console.environment().get(name)).filter(text -> !text.isBlank());
+    return new PlatformFile.Job(
+        arguments.value("--lane").or(() -> variable.apply("GITHUB_JOB")).orElse(identity.slug()),
+        arguments.value("--shard").map(LanePlatformCommand::shard),
+        arguments.value("--tier"),
+        arguments.value("--commit").or(() -> variable.apply("GITHUB_SHA")),
+        pairs(arguments, "--version-of"),
+        pairs(arguments, "--fact"));
+  }
+
+  private static String shard(String typed) {
+    Matcher parts = Pattern.compile("([1-9]\\d{0,2})/([1-9]\\d{0,2})").matcher(typed);
+    if (!parts.matches() || Integer.parseInt(parts.group(1)) > Integer.parseInt(parts.group(2))) {
+      throw new Failure(
+          "--shard " + typed + " is not a shard's number and their count. Try --shard 1/4.");
+    }
+    return typed;
+  }
+
+  private static Map<String, String> pairs(Arguments arguments, String option) {
+    var pairs = new LinkedHashMap<String, String>();
+    for (String pair : arguments.values(option)) {
+      int at = pair.indexOf('=');
+      if (at < 1) {
+        throw new Failure(
+            option + " " + pair + " is not a name and a value. Try " + option + " name=value.");
+      }
+      pairs.put(pair.substring(0, at), pair.substring(at + 1));
+    }
+    return pairs;
+  }
+}

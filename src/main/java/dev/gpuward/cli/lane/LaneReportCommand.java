@@ -1,0 +1,103 @@
+package dev.gpuward.cli.lane;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.Screen;
+import dev.gpuward.base.Spelling;
+import dev.gpuward.cli.frame.Arguments;
+import dev.gpuward.cli.frame.Command;
+import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.lane.Outputs;
+import dev.gpuward.lane.verdict.Grid;
+import dev.gpuward.lane.view.GridMarkdown;
+import dev.gpuward.lane.view.GridPage;
+import dev.gpuward.lane.view.LaneJson;
+import dev.gpuward.lane.view.LaneText;
+import dev.gpuward.lane.workflow.Workflow;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** gpuward lane report. */
+final class LaneReportCommand implements Command {
+  @Override
+  public void describe(Syntax syntax) {
+    syntax
+        .example("gpuward lane report artifacts --lanes a,b", "the grid, in lane-report/index.html")
+        .example(
+            "gpuward lane report in --workflow gpu.yml", "with the lanes that a workflow declares")
+        .parameters("DIR", "1", "A folder with a folder for each lane's artifact, or one artifact.")
+        .option(
+            "-o --output",
+            "DIR",
+            "For index.html, summary.md and report.json; lane-report unless given.")
+        .list("--workflow", "FILE", "The lanes of this GitHub workflow must all be there.")
+        .list("--ignore", "JOB", "A self-hosted job of that workflow that is no lane.")
+        .list("--lanes", "NAME", "These lanes must all be there.")
+        .option("--only", "NAME", "Only this lane or job was started. Empty means all.")
+        .flag("--strict", "Exit 1 on a warning too.")
+        .flag("--json", "Print JSON.")
+        .exit(FOUND_FAULT, "A lane fails, or is missing.");
+    LaneJudgeCommand.describeExpectations(syntax);
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    Path folder = Path.of(arguments.parameters().getFirst());
+    Path output = arguments.path("--output").orElse(Path.of("lane-report"));
+    List<Workflow> workflows =
+        arguments.values("--workflow").stream()
+            .map(file -> Workflow.read(Path.of(file), arguments.values("--ignore")))
+            .toList();
+    List<String> declared = declared(arguments, workflows);
+    if (arguments.parameters().getFirst().isEmpty()
+        || (declared.isEmpty() && Files.notExists(folder))) {
+      throw new Failure("there is no folder \"" + folder + "\"");
+    }
+    Grid grid =
+        Grid.read(
+            folder,
+            declared,
+            Workflow.judgeSteps(workflows),
+            LaneJudgeCommand.expectations(arguments),
+            output);
+    Outputs.write(output.resolve("index.html"), GridPage.of(grid));
+    Outputs.write(output.resolve("summary.md"), GridMarkdown.of(grid));
+    String json = LaneJson.grid(grid).line();
+    Outputs.write(output.resolve("report.json"), json);
+    Screen screen = console.screen();
+    LaneText.grid(screen, grid);
+    console
+        .out()
+        .print(
+            arguments.has("--json")
+                ? json
+                : screen.blank().line("The grid is in " + output.resolve("index.html")));
+    return grid.passes() && !(arguments.has("--strict") && grid.hasWarnings()) ? FINE : FOUND_FAULT;
+  }
+
+  private static List<String> declared(Arguments arguments, List<Workflow> workflows) {
+    var byJob = new LinkedHashMap<String, List<String>>();
+    arguments.values("--lanes").forEach(lane -> byJob.put(lane, List.of(lane)));
+    for (Workflow workflow : workflows) {
+      workflow
+          .declaredLanes()
+          .forEach(
+              (job, lanes) ->
+                  byJob.merge(
+                      job, lanes, (a, b) -> Stream.concat(a.stream(), b.stream()).toList()));
+    }
+    List<String> all = byJob.values().stream().flatMap(List::stream).distinct().toList();
+    return arguments
+        .value("--only")
+        .filter(only -> !only.isEmpty())
+        .map(
+            only ->
+                Optional.ofNullable(byJob.get(only))
+                    .orElseGet(() -> List.of(Spelling.choose("--only", only, all))))
+        .orElse(all);
+  }
+}

@@ -1,0 +1,5 @@
+/** gpuward lane, and its actions. */
+@NullMarked
+package dev.gpuward.cli.lane;
+
+import org.jspecify.annotations.NullMarked;

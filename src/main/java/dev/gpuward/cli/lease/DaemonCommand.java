@@ -1,0 +1,106 @@
+package dev.gpuward.cli.lease;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.Folders;
+import dev.gpuward.base.Text;
+import dev.gpuward.cli.frame.Arguments;
+import dev.gpuward.cli.frame.Command;
+import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Settings;
+import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.host.Host;
+import dev.gpuward.lease.daemon.Daemon;
+import dev.gpuward.lease.probe.Probe;
+import dev.gpuward.lease.probe.Probes;
+import dev.gpuward.lease.wire.Endpoint;
+import java.util.List;
+
+/** gpuward daemon. */
+public final class DaemonCommand implements Command {
+  @Override
+  public void describe(Syntax syntax) {
+    syntax
+        .example("gpuward daemon", "govern every GPU here")
+        .example("gpuward daemon --demo", "two simulated cards, to try leasing")
+        .list("--gpu", "PCI", "Govern only the cards at these PCI addresses.")
+        .flag("--demo", "Serve simulated cards.")
+        .option("--reserve", "SIZE", "Memory on each card that sized leases leave alone.")
+        .option(
+            "--apu-ram-floor",
+            "SIZE",
+            "The available RAM without which an APU is not granted (2G).")
+        .option("--min-turn", "DURATION", "How long a new holder is safe from draining (10s).")
+        .option(
+            "--release-timeout",
+            "DURATION",
+            "How long the driver gets to free a lease's memory (30s).")
+        .flag(
+            "--strict-release",
+            "Free a lease only at its baseline, and never write one off unasked.")
+        .list(
+            "--allow",
+            "PROGRAM",
+            "A program, such as a desktop, that needs no lease. * matches anything.")
+        .flag(
+            "--smi-stream",
+            "Without NVML, keep nvidia-smi streaming instead of running it each second.");
+    Leasing.describeSocket(DaemonOptions.describeCards(syntax));
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    arguments.allowOneOf(List.of("--demo", "--gpu-backend"));
+    arguments.allowOneOf(List.of("--demo", "--root"));
+    Settings settings = Leasing.settings(arguments, console);
+    Endpoint endpoint =
+        Leasing.namedSocket(settings).orElseGet(() -> Endpoint.personal(console.environment()));
+    var options = new DaemonOptions(settings);
+    options.backend();
+    Host proc = Leasing.thisMachine(console);
+    boolean isDemo = arguments.has("--demo");
+    new Daemon(
+            new Daemon.Setup(
+                endpoint,
+                Folders.state(console.environment()),
+                options.policy(),
+                options.claims(),
+                options.adoptees(),
+                isDemo),
+            proc,
+            console::tell)
+        .serve(
+            () ->
+                chosen(
+                    isDemo ? Probes.simulated(proc) : options.probes(),
+                    arguments.values("--gpu"),
+                    console));
+    return FINE;
+  }
+
+  /** One card that has gone must not keep a service from the others. */
+  private static List<Probe> chosen(List<Probe> all, List<String> typed, Console console) {
+    List<PciAddress> named =
+        typed.stream()
+            .map(
+                text ->
+                    PciAddress.parse(text)
+                        .orElseThrow(() -> new Failure("--gpu " + text + " is not a PCI address")))
+            .toList();
+    List<Probe> chosen =
+        all.stream()
+            .filter(probe -> named.isEmpty() || named.contains(probe.card().address()))
+            .toList();
+    if (chosen.isEmpty()) {
+      throw new Failure(
+          "there is no GPU at "
+              + Text.and(named)
+              + ". After moving a card, run `gpuward service install` again.");
+    }
+    named.stream()
+        .filter(
+            address -> chosen.stream().noneMatch(probe -> probe.card().address().equals(address)))
+        .forEach(address -> console.tell("there is no GPU at " + address));
+    return chosen;
+  }
+}

@@ -1,0 +1,100 @@
+package dev.gpuward.cli.lease;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.JsonObject;
+import dev.gpuward.base.JsonValue;
+import dev.gpuward.base.Numbers;
+import dev.gpuward.base.Text;
+import dev.gpuward.cli.frame.Arguments;
+import dev.gpuward.cli.frame.Command;
+import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.lease.view.EventText;
+import dev.gpuward.lease.wire.Call;
+import dev.gpuward.lease.wire.Connection;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** gpuward events. */
+public final class EventsCommand implements Command {
+  @Override
+  public void describe(Syntax syntax) {
+    syntax
+        .example("gpuward events", "what happened lately")
+        .example("gpuward events --follow --json", "each event as a line of JSON")
+        .option("--since", "N", "Only events after the one numbered N.")
+        .flag("-f --follow", "Go on printing them as they happen.")
+        .flag("--json", "Print JSON: one object or, with --follow, a line for each event.");
+    Leasing.describeSocket(syntax);
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    Optional<Long> since =
+        arguments
+            .value("--since")
+            .map(
+                text ->
+                    Numbers.decimal(text)
+                        .filter(number -> number >= 0)
+                        .orElseThrow(
+                            () ->
+                                new Failure(
+                                    "--since "
+                                        + text
+                                        + " is not an event's number, as in the first column of `gpuward events`")));
+    boolean follows = arguments.has("--follow");
+    try (var call =
+        new Call(
+            Leasing.dialer(arguments, console),
+            Connection.request("events").put("since", since).put("follow", follows))) {
+      JsonValue past = call.reply();
+      long missed = past.get("missed").whole();
+      if (missed > 0 && since.isPresent()) {
+        console.tell(
+            Text.count(missed, "event")
+                + " after number "
+                + since.get()
+                + " can no longer be replayed");
+      }
+      if (since.filter(number -> number > past.get("last").whole()).isPresent()) {
+        console.tell("there is no event " + since.get() + " yet, so all are shown");
+      }
+      if (arguments.has("--json") && !follows) {
+        console
+            .out()
+            .print(
+                JsonObject.report()
+                    .put("events", past.get("events"))
+                    .put("missed", missed)
+                    .put("last", past.get("last")));
+        return FINE;
+      }
+      Consumer<JsonValue> print =
+          event ->
+              console
+                  .out()
+                  .print(
+                      arguments.has("--json")
+                          ? JsonObject.copyOf(event).put("schema", 1).line()
+                          : EventText.of(event) + "\n");
+      past.items("events").forEach(print);
+      long last = past.get("last").whole();
+      while (follows && !console.out().checkError()) {
+        long seen = last;
+        JsonValue event =
+            call.next()
+                .orElseThrow(
+                    () ->
+                        new Failure(
+                            "the daemon went away. To go on once it is back, add --since "
+                                + seen
+                                + "."))
+                .get("event");
+        last = event.get("sequence").whole();
+        print.accept(event);
+      }
+      return FINE;
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package dev.gpuward.cli.lease;
+
+import dev.gpuward.base.Durations;
+import dev.gpuward.base.Text;
+import dev.gpuward.cli.frame.Arguments;
+import dev.gpuward.cli.frame.Command;
+import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Settings;
+import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.lease.core.Conduct;
+import dev.gpuward.lease.core.Role;
+import dev.gpuward.lease.core.Terms;
+import dev.gpuward.lease.run.Exit;
+import dev.gpuward.lease.run.Hold;
+import dev.gpuward.lease.run.Progress;
+import dev.gpuward.lease.run.Wish;
+import java.util.Optional;
+
+/** gpuward hold. */
+public final class HoldCommand implements Command {
+  @Override
+  public void describe(Syntax syntax) {
+    syntax
+        .example("gpuward hold --for 2h", "clear every card, for a game")
+        .example("gpuward hold --gpu card0", "that card, until Ctrl-C")
+        .list("--gpu", "GPU", "Which cards. By default, all.")
+        .option("--for", "DURATION", "End by itself after this long.")
+        .option("--as", "NAME", "Its name in `status`, and for `stop`.")
+        .option("--wait", "DURATION", "Give up if the cards are not clear by then.")
+        .exit(FOUND_FAULT, "The cards were not cleared.");
+    Leasing.describeSocket(syntax);
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    Settings settings = Leasing.settings(arguments, console);
+    Optional<Long> duration = settings.duration("--for");
+    var terms =
+        Terms.ofHold(
+            arguments.value("--as").orElse("hold"),
+            Conduct.of(Role.HOLD),
+            settings.duration("--wait"));
+    try {
+      String ending =
+          Hold.keep(
+              new Wish(terms, settings.list("--gpu"), Optional.empty(), true),
+              duration,
+              Leasing.dialer(settings),
+              new Progress(console.err(), false),
+              cards ->
+                  console
+                      .out()
+                      .println(
+                          Text.safe(
+                              "Holding "
+                                  + cards
+                                  + duration
+                                      .map(time -> " for " + Durations.format(time))
+                                      .orElse("")
+                                  + ". Ctrl-C ends it.")));
+      console.tell("the hold has ended: " + ending);
+      return FINE;
+    } catch (Exit exit) {
+      console.tell(String.valueOf(exit.getMessage()));
+      return exit.code() == Exit.NOT_GRANTED ? FOUND_FAULT : COULD_NOT;
+    }
+  }
+}

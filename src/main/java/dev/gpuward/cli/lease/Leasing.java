@@ -1,0 +1,57 @@
+package dev.gpuward.cli.lease;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.cli.frame.Arguments;
+import dev.gpuward.cli.frame.Config;
+import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Settings;
+import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.live.LiveHost;
+import dev.gpuward.lease.wire.Dialer;
+import dev.gpuward.lease.wire.Endpoint;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** What the leasing commands share: the socket, and the machine that they run on. */
+public final class Leasing {
+  private Leasing() {}
+
+  public static Syntax describeSocket(Syntax syntax) {
+    return Config.describe(
+        syntax.option("--socket", "PATH", "The daemon's socket, if it is not in its usual place."));
+  }
+
+  public static Settings settings(Arguments arguments, Console console) {
+    if (!System.getProperty("os.name").equals("Linux")) {
+      throw new Failure("leasing is for Linux, and this is " + System.getProperty("os.name"));
+    }
+    return Settings.of(arguments, console);
+  }
+
+  public static Optional<Endpoint> namedSocket(Settings settings) {
+    return settings
+        .arguments()
+        .path("--socket")
+        .or(() -> settings.text("--socket").map(Path::of))
+        .map(Endpoint::new);
+  }
+
+  public static Dialer dialer(Settings settings) {
+    return new Dialer(
+        namedSocket(settings)
+            .map(List::of)
+            .orElseGet(() -> List.of(Endpoint.personal(settings.environment()), Endpoint.SYSTEM)));
+  }
+
+  public static Dialer dialer(Arguments arguments, Console console) {
+    return dialer(settings(arguments, console));
+  }
+
+  /** It remembers no answers, and has no deadlines of its own. */
+  public static Host thisMachine(Console console) {
+    return new LiveHost(HostPath.ROOT, console.environment());
+  }
+}

@@ -1,0 +1,101 @@
+package dev.gpuward.cli.lease;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.Spelling;
+import dev.gpuward.base.TomlSection;
+import dev.gpuward.cli.frame.Arguments;
+import dev.gpuward.cli.frame.Command;
+import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Settings;
+import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.lease.run.Exit;
+import dev.gpuward.lease.run.Inheritance;
+import dev.gpuward.lease.run.Plan;
+import dev.gpuward.lease.run.Program;
+import dev.gpuward.lease.run.Progress;
+import dev.gpuward.lease.run.Wrapper;
+import dev.gpuward.lease.wire.TermsJson;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** gpuward run. */
+public final class RunCommand implements Command {
+  @Override
+  public void describe(Syntax syntax) {
+    syntax
+        .example("gpuward run -- python train.py", "a whole card, when one is free")
+        .example("gpuward run --needs 12G -- ./render", "share a card")
+        .example("gpuward run chat", "the entry [run.chat] of the config");
+    RunOptions.describe(syntax);
+    Leasing.describeSocket(syntax.flag("-q --quiet", "Print only warnings."))
+        .exit(FINE, "Any code may be the command's own: 128 + n if signal n ended it.")
+        .exit(Exit.NOT_GRANTED, "No lease was granted.")
+        .exit(Exit.NOT_EXECUTABLE, "The command cannot be run.")
+        .exit(Exit.NOT_FOUND, "The command was not found.")
+        .command("The command and its arguments, or an entry's name.");
+  }
+
+  @Override
+  public int failureCode() {
+    return System.getProperty("os.name").equals("Linux") ? Exit.OWN_ERROR : COULD_NOT;
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    Settings settings = Leasing.settings(arguments, console);
+    if (arguments.parameters().isEmpty()) {
+      throw new Failure("say what to run, as in `gpuward run -- python train.py`");
+    }
+    var progress = new Progress(console.err(), arguments.has("--quiet"));
+    try {
+      return new Wrapper(
+              plan(settings, Inheritance.read()),
+              Leasing.dialer(settings),
+              Leasing.thisMachine(console),
+              progress)
+          .run();
+    } catch (Exit exit) {
+      progress.warn(String.valueOf(exit.getMessage()));
+      return exit.code();
+    } catch (IOException e) {
+      throw Failure.of("cannot wrap the command", e);
+    }
+  }
+
+  /** A first word that follows no "--" may be an entry's name. Further words go to its command. */
+  private static Plan plan(Settings settings, Inheritance inheritance) {
+    int count = settings.arguments().parameters().size();
+    List<String> words = inheritance.lastArguments(count);
+    boolean isLiteral = inheritance.lastArguments(count + 1).getFirst().equals("--");
+    Map<String, TomlSection> entries = isLiteral ? Map.of() : settings.config().entries("run");
+    Optional<String> name = settings.arguments().value("--as");
+    TomlSection entry = entries.get(words.getFirst());
+    if (entry != null) {
+      RunOptions options = RunOptions.ofEntry(settings, entry);
+      List<String> command =
+          Stream.concat(options.command().stream(), words.stream().skip(1)).toList();
+      return options.plan(
+          name.orElse(words.getFirst()),
+          Program.find(command, inheritance.with(options.variables())));
+    }
+    try {
+      String program = HostPath.of(words.getFirst()).name();
+      return new RunOptions(settings)
+          .plan(
+              name.orElse(
+                  program.isBlank()
+                      ? "command"
+                      : program.substring(0, Math.min(program.length(), TermsJson.LONGEST_NAME))),
+              Program.find(words, inheritance));
+    } catch (Exit exit) {
+      String nearest = Spelling.suggest(words.getFirst(), entries.keySet());
+      throw nearest.isEmpty()
+          ? exit
+          : new Exit(exit.code(), exit.getMessage() + ", or an entry of the config." + nearest);
+    }
+  }
+}

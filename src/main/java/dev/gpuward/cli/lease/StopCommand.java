@@ -1,0 +1,37 @@
+package dev.gpuward.cli.lease;
+
+import dev.gpuward.cli.frame.Arguments;
+import dev.gpuward.cli.frame.Command;
+import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.lease.wire.Call;
+import dev.gpuward.lease.wire.Connection;
+import java.util.Set;
+
+/** gpuward stop. */
+public final class StopCommand implements Command {
+  @Override
+  public void describe(Syntax syntax) {
+    syntax
+        .example("gpuward stop train", "end that lease, and wait for its memory")
+        .parameters("LEASE", "1", "A lease's name or id.")
+        .exit(FOUND_FAULT, "It is stuck, or another user's.")
+        .flag("--json", "Print JSON.");
+    Leasing.describeSocket(syntax);
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    try (var call =
+        new Call(
+            Leasing.dialer(arguments, console),
+            Connection.request("stop").put("name", arguments.parameters().getFirst()))) {
+      return Endings.await(
+          call,
+          call.reply().items("leases"),
+          Set.of("lease.freed", "lease.cancelled"),
+          arguments,
+          console);
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package dev.gpuward.cli.machine;
+
+import dev.gpuward.base.Screen;
+import dev.gpuward.cli.frame.Arguments;
+import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.Target;
+import dev.gpuward.host.Host;
+import dev.gpuward.storage.Readiness;
+import dev.gpuward.storage.view.AisCheckText;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** gpuward ais-check, which the image also ships under that name. */
+public final class AisCheckCommand extends StorageCommand {
+  @Override
+  public void describe(Syntax syntax) {
+    syntax
+        .example("ais-check", "the table and the four checks")
+        .example("ais-check -q", "only the exit code");
+    Target.describeMachine(describeDetail(syntax));
+  }
+
+  /** Its layout must print an unknown as False, so stderr says which is which. */
+  @Override
+  List<String> warnings(Readiness readiness) {
+    return Stream.concat(
+            readiness.warnings().stream(),
+            readiness.checks().stream()
+                .filter(check -> check.holds().isEmpty())
+                .map(check -> check.title() + " is unknown: " + check.evidence()))
+        .toList();
+  }
+
+  @Override
+  Target.Report report(
+      Host host, Readiness readiness, Target target, Arguments arguments, Screen screen, int exit) {
+    return new Target.Report(AisCheckText.of(host, readiness, arguments.has("--verbose")), exit);
+  }
+}

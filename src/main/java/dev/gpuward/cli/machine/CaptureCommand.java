@@ -1,0 +1,80 @@
+package dev.gpuward.cli.machine;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.cli.frame.Arguments;
+import dev.gpuward.cli.frame.Command;
+import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.Target;
+import dev.gpuward.survey.Snapshot;
+import dev.gpuward.survey.view.SnapshotView;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+
+/** gpuward capture. */
+public final class CaptureCommand implements Command {
+  @Override
+  public void describe(Syntax syntax) {
+    syntax
+        .example("gpuward capture -o gpu.tar.gz", "freeze this machine")
+        .example("gpuward doctor --from gpu.tar.gz", "diagnose it anywhere")
+        .option("-o --output", "FILE", "The .tar.gz to write.")
+        .flag("--force", "Replace the file if it exists.");
+    FocusOptions.describeFolder(syntax);
+    FocusOptions.describe(syntax);
+    Target.describe(syntax);
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    Path file =
+        arguments
+            .path("--output")
+            .filter(path -> !path.toString().equals("-"))
+            .orElseThrow(
+                () -> new Failure("name the file to write: gpuward capture -o gpu.tar.gz"));
+    boolean replace = arguments.has("--force");
+    if (Files.exists(file, LinkOption.NOFOLLOW_LINKS) && !(replace && Files.isRegularFile(file))) {
+      throw new Failure(
+          file
+              + (Files.isRegularFile(file)
+                  ? " exists. Choose another name, or add --force to replace it."
+                  : " exists, and is not a plain file"));
+    }
+    Target target = Target.of(arguments, console);
+    Snapshot snapshot =
+        target.source().read(host -> Snapshot.take(host, FocusOptions.of(arguments, host)));
+    write(file, snapshot.archive(), replace);
+    console
+        .out()
+        .print(
+            (arguments.has("--json")
+                    ? target.json(SnapshotView.json(file, snapshot), FINE)
+                    : target.text(SnapshotView.text(file, snapshot, console.screen()), FINE))
+                .text());
+    return FINE;
+  }
+
+  /** Written aside and moved in, so that a full disk costs no earlier capture. */
+  private static void write(Path file, byte[] archive, boolean replace) {
+    Path draft = file.resolveSibling(".gpuward-" + ProcessHandle.current().pid() + ".part");
+    try {
+      try {
+        Files.write(draft, archive, StandardOpenOption.CREATE_NEW);
+        if (replace) {
+          Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        } else {
+          Files.move(draft, file);
+        }
+      } finally {
+        Files.deleteIfExists(draft);
+      }
+    } catch (IOException e) {
+      throw Failure.of("cannot write " + file, e);
+    }
+  }
+}

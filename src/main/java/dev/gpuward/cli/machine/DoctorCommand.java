@@ -1,0 +1,195 @@
+package dev.gpuward.cli.machine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.Numbers;
+import dev.gpuward.base.Screen;
+import dev.gpuward.base.Shell;
+import dev.gpuward.base.Sizes;
+import dev.gpuward.base.Text;
+import dev.gpuward.cli.frame.Arguments;
+import dev.gpuward.cli.frame.Command;
+import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Release;
+import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.Target;
+import dev.gpuward.doctor.Catalog;
+import dev.gpuward.doctor.Diagnosis;
+import dev.gpuward.doctor.Doctor;
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Inquiry;
+import dev.gpuward.doctor.Verdict;
+import dev.gpuward.doctor.view.DiagnosisJson;
+import dev.gpuward.doctor.view.DiagnosisMarkdown;
+import dev.gpuward.doctor.view.DiagnosisText;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.stack.Demands;
+import dev.gpuward.stack.Focus;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.ProcessHost;
+import dev.gpuward.stack.RunningProcess;
+import dev.gpuward.stack.Trial;
+import dev.gpuward.stack.TrialRunner;
+import dev.gpuward.survey.Snapshot;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** gpuward doctor. */
+public final class DoctorCommand implements Command {
+  private static final int MAX_SYMPTOM = 4 << 20;
+
+  @Override
+  public void describe(Syntax syntax) {
+    syntax
+        .example("gpuward", "this machine")
+        .example("gpuward doctor ~/ComfyUI --deep", "with that project's torch, tried out")
+        .example("python train.py 2>&1 | gpuward --symptom -", "with the error that you see")
+        .flag("-v --verbose", "Show hints in full, and the result of every check.");
+    FocusOptions.describeFolder(syntax);
+    FocusOptions.describe(syntax);
+    syntax
+        .flag("--deep", "Run a tiny computation on each GPU, with your own torch.")
+        .option("--program", "PATH", "Say whether this program or library can load here.")
+        .option(
+            "--pid", "N", "Judge a running process, by its own variables, groups and libraries.")
+        .option(
+            "--symptom",
+            "TEXT",
+            "An error message, or - to read a log from stdin. It orders findings, and adds none.")
+        .list("--only", "ID", "Run only these checks.")
+        .list("--ignore", "ID", "Skip these checks.")
+        .flag("--strict", "Exit 1 on warnings too.")
+        .flag("--markdown", "Print a redacted report to paste into an issue.")
+        .exit(FINE, "No error was found. That includes the verdicts unknown and no-gpu.")
+        .exit(FOUND_FAULT, "An error was found; with --strict, a warning too.");
+    FocusOptions.describeDemands(syntax);
+    Target.describe(syntax);
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    Stream.of("--json --markdown", "--deep --pid", "--deep --gpu")
+        .forEach(rivals -> arguments.allowOneOf(Text.words(rivals)));
+    var inquiry =
+        new Inquiry(
+            symptom(arguments, console),
+            ids(arguments.values("--only")),
+            ids(arguments.values("--ignore")));
+    Optional<Integer> pid =
+        arguments
+            .value("--pid")
+            .map(
+                typed ->
+                    Numbers.natural(typed)
+                        .orElseThrow(
+                            () -> new Failure("--pid needs a number, and " + typed + " is none")));
+    Demands demands = FocusOptions.demands(arguments);
+    Target target = Target.of(arguments, console);
+    Optional<Trial> trial =
+        arguments.has("--deep")
+            ? Optional.of(tryOut(arguments, console, target))
+            : Optional.empty();
+    return target.print(
+        console,
+        whole -> {
+          Focus named =
+              FocusOptions.of(arguments, whole)
+                  .withProgram(
+                      arguments.value("--program").map(typed -> FocusOptions.program(typed, whole)))
+                  .withTrial(trial)
+                  .withDemands(demands);
+          Focus focus =
+              pid.map(number -> named.withProcess(RunningProcess.read(whole, number)))
+                  .orElse(named);
+          Host host = pid.map(number -> ProcessHost.of(whole, number)).orElse(whole);
+          var machine = new Machine(host, focus);
+          Diagnosis diagnosis = Doctor.diagnose(machine, inquiry);
+          int exit =
+              diagnosis.verdict() == Verdict.BROKEN
+                      || (arguments.has("--strict") && !diagnosis.findings().isEmpty())
+                  ? FOUND_FAULT
+                  : FINE;
+          if (arguments.has("--json")) {
+            return target.json(DiagnosisJson.of(machine, diagnosis), exit);
+          }
+          if (arguments.has("--markdown")) {
+            return new Target.Report(markdown(host, focus, inquiry, target), exit);
+          }
+          Screen screen = console.screen();
+          new DiagnosisText(
+                  screen,
+                  arguments.has("--verbose"),
+                  Optional.of(fixCommand(focus)).filter(_ -> target.kind() == Target.Kind.LIVE))
+              .print(machine, diagnosis);
+          return target.text(screen, exit);
+        });
+  }
+
+  private static Trial tryOut(Arguments arguments, Console console, Target target) {
+    if (target.kind() != Target.Kind.LIVE) {
+      throw new Failure(
+          "--deep runs a program, so it works only on the machine that gpuward runs on");
+    }
+    HostPath python =
+        target
+            .source()
+            .read(
+                host ->
+                    TrialRunner.python(host, new Machine(host, FocusOptions.of(arguments, host))));
+    return TrialRunner.run(python, console.environment(), TrialRunner.DEADLINE, console::tell);
+  }
+
+  private static String markdown(Host host, Focus focus, Inquiry inquiry, Target target) {
+    // The note of another root would name its folder.
+    Optional<String> note = target.note().filter(_ -> target.kind() != Target.Kind.ROOT);
+    return Snapshot.readRedacted(
+        host,
+        focus,
+        (redacted, redactedFocus) -> {
+          var machine = new Machine(redacted, redactedFocus);
+          return DiagnosisMarkdown.of(
+              machine, Doctor.diagnose(machine, inquiry), Release.version(), note);
+        });
+  }
+
+  /** fix must mean the same project, Python and GPU. */
+  private static String fixCommand(Focus focus) {
+    return "gpuward fix"
+        + focus.folder().map(folder -> " --dir " + Shell.quote(folder)).orElse("")
+        + focus.python().map(python -> " --python " + Shell.quote(python)).orElse("")
+        + focus.gpu().map(gpu -> " --gpu " + Shell.quote(gpu)).orElse("");
+  }
+
+  private static Set<String> ids(List<String> typed) {
+    return typed.stream()
+        .flatMap(id -> Catalog.named(id).stream())
+        .map(Entry::id)
+        .collect(Collectors.toSet());
+  }
+
+  private static String symptom(Arguments arguments, Console console) {
+    String typed = arguments.value("--symptom").orElse("");
+    if (!typed.equals("-")) {
+      return typed;
+    }
+    try {
+      if (console.interactive()) {
+        console.tell("paste the log, then press Ctrl-D");
+      }
+      byte[] log = console.in().readNBytes(MAX_SYMPTOM + 1);
+      if (log.length > MAX_SYMPTOM) {
+        throw new Failure(
+            "the log is larger than " + Sizes.format(MAX_SYMPTOM) + ": pass its end, with `tail`");
+      }
+      return new String(log, UTF_8);
+    } catch (IOException e) {
+      throw Failure.of("cannot read the log", e);
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package dev.gpuward.cli.machine;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.Screen;
+import dev.gpuward.cli.frame.Arguments;
+import dev.gpuward.cli.frame.Command;
+import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.doctor.Catalog;
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.view.CatalogView;
+import java.util.List;
+import java.util.Optional;
+
+/** gpuward explain. */
+public final class ExplainCommand implements Command {
+  @Override
+  public void describe(Syntax syntax) {
+    syntax
+        .example("gpuward explain", "list them")
+        .example("gpuward explain render-group", "describe one")
+        .parameters("ID", "0..1", "An entry's id, or rocm-cli's for it.")
+        .flag("--json", "Print JSON.")
+        .flag("--markdown", "Print the manual's page of all entries.");
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    arguments.allowOneOf(List.of("--json", "--markdown"));
+    Optional<List<Entry>> named = arguments.parameters().stream().findFirst().map(Catalog::named);
+    if (named.isPresent() && arguments.has("--markdown")) {
+      throw new Failure("--markdown prints every entry, and takes no id");
+    }
+    Screen screen = console.screen();
+    named.ifPresentOrElse(
+        entries ->
+            entries.forEach(
+                entry ->
+                    CatalogView.describe(
+                        entry, screen.toString().isEmpty() ? screen : screen.blank())),
+        () -> CatalogView.list(screen));
+    console
+        .out()
+        .print(
+            arguments.has("--json")
+                ? CatalogView.json(named.orElseGet(Catalog::entries))
+                : arguments.has("--markdown") ? CatalogView.page() : screen);
+    return FINE;
+  }
+}
