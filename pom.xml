@@ -22,7 +22,7 @@
     <!-- Built with JDK 25; release 24 keeps the jar running on the newest JDK that Wine can run. -->
     <maven.compiler.release>24</maven.compiler.release>
     <!-- Tests tagged "programs" need outside programs. The profile of that name runs them. -->
-    <excludedGroups>programs</excludedGroups>
+    <excludedGroups>programs,packages</excludedGroups>
     <!-- As Debian names it. -->
     <dist.arch>${os.arch}</dist.arch>
     <dist.folder>${project.build.directory}/dist</dist.folder>
@@ -245,6 +245,12 @@
   <profiles>
     <profile>
       <id>programs</id>
+      <properties><excludedGroups>packages</excludedGroups></properties>
+    </profile>
+
+    <profile>
+      <!-- With the profile dist: the tests tagged "packages" too, which install what it made. -->
+      <id>everything</id>
       <properties><excludedGroups/></properties>
     </profile>
 
@@ -259,6 +265,22 @@
       <id>dist</id>
       <build>
         <plugins>
+          <plugin>
+            <!-- For the test that THIRD-PARTY.md names them all. -->
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.11.0</version>
+            <executions>
+              <execution>
+                <id>bundled</id>
+                <phase>package</phase>
+                <goals><goal>list</goal></goals>
+                <configuration>
+                  <includeScope>runtime</includeScope>
+                  <outputFile>${project.build.directory}/bundled.txt</outputFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-source-plugin</artifactId>
             <version>3.4.0</version>

@@ -96,6 +96,19 @@ class ImageIT {
   }
 
   @Test
+  void aReaderThatLeavesIsNoErrorAndAFullDiskIs() throws Exception {
+    Path gpuward = image.resolve("bin/gpuward");
+
+    assertThat(
+            Machines.exec("sh", "-c", "{ \"$0\" explain --markdown; echo $? >&2; } | true", gpuward)
+                .stderr())
+        .isEqualTo("0\n");
+    assertThat(
+            Machines.exec("sh", "-c", "\"$0\" explain >/dev/full; echo $? >&2", gpuward).stderr())
+        .endsWith("could not be written: no space left on device\n2\n");
+  }
+
+  @Test
   void aCaptureAtTheLimitFitsTheHeap() throws Exception {
     Path capture =
         Machines.pack(

@@ -159,7 +159,8 @@ class ParserFuzz {
     mayRefuse(
         () ->
             new RuntimeJson(host.os())
-                .selection(Selection.of(host, List.of(FILE.parent())))
+                .selection(
+                    Selection.of(host, List.of(FILE.parent()), Evidence.of(host), Choice.AUTO))
                 .toString());
   }
 

@@ -54,9 +54,13 @@ public final class JsonValue {
     } catch (JacksonException e) {
       TokenStreamLocation at = e.getLocation();
       String line = at == null || at.getLineNr() < 1 ? "" : " at line " + at.getLineNr();
-      String why = e.getOriginalMessage().replaceAll("(?s)(, from `[^`]*`| \\(start marker.*)", "");
-      throw new Failure(document + " is not valid JSON" + line + ": " + why, e);
+      throw new Failure(document + " is not valid JSON" + line + ": " + complaint(e), e);
     }
+  }
+
+  /** Jackson's message, without its advice to programmers. */
+  public static String complaint(JacksonException e) {
+    return e.getOriginalMessage().replaceAll("(?s)(, from `[^`]*`| \\(start marker.*)", "");
   }
 
   private static @Nullable Object read(JsonParser in) {

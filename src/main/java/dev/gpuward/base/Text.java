@@ -29,6 +29,12 @@ public final class Text {
     return safe.toString();
   }
 
+  /** Printable ASCII of at most that length, for a reader that takes no more. */
+  public static String ascii(String text, int longest) {
+    String plain = text.replaceAll("[^ -~]", "?");
+    return plain.length() <= longest ? plain : plain.substring(0, longest - 3) + "...";
+  }
+
   /** Every piece, empty ones too. */
   public static List<String> split(String text, char separator) {
     var pieces = new ArrayList<String>();

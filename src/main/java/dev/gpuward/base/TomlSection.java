@@ -1,8 +1,5 @@
 package dev.gpuward.base;
 
-import java.io.IOException;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,7 +18,6 @@ import org.tomlj.TomlTable;
 
 /** A table of a TOML file that a person wrote. Each mistake is a {@link Failure} with its line. */
 public final class TomlSection {
-  private static final long LARGEST = 4 * Sizes.MIB;
 
   private final String file;
   private final int line;
@@ -35,16 +31,7 @@ public final class TomlSection {
 
   /** UTF-8, with or without a byte-order mark, of 4 MiB at most. */
   public static TomlSection read(Path file) {
-    try {
-      if (Files.size(file) > LARGEST) {
-        throw new Failure(file + " is larger than " + Sizes.format(LARGEST));
-      }
-      return parse(file.toString(), Files.readString(file));
-    } catch (CharacterCodingException e) {
-      throw new Failure(file + " is not UTF-8 text. Save it as UTF-8.", e);
-    } catch (IOException e) {
-      throw Failure.of("cannot read " + file, e);
-    }
+    return parse(file.toString(), Inputs.text(file));
   }
 
   public static TomlSection parse(String file, String text) {

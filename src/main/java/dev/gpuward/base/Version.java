@@ -23,6 +23,11 @@ public record Version(List<Integer> parts) implements Comparable<Version> {
         : Optional.empty();
   }
 
+  /** For sorting names such as "rocm-7.2" by their numbers. One that has none comes lowest. */
+  public static Version within(String name) {
+    return parse(name.replaceFirst("^\\D*", "")).orElse(of(0));
+  }
+
   public static Version of(Integer... parts) {
     return new Version(List.of(parts));
   }

@@ -25,8 +25,8 @@ record Conclusion(Verdict verdict, String summary) {
       Inquiry inquiry,
       List<Finding> findings,
       List<Diagnosis.Outcome> checks,
-      boolean excusedBystander) {
-    Conclusion gpu = aboutGpu(machine, inquiry, findings, checks, excusedBystander);
+      Optional<String> excuse) {
+    Conclusion gpu = aboutGpu(machine, inquiry, findings, checks, excuse);
     Optional<HostPath> program = machine.focus().program();
     if (program.isEmpty() || machine.programObstacle().whyUnknown().isPresent()) {
       return gpu;
@@ -48,7 +48,7 @@ record Conclusion(Verdict verdict, String summary) {
       Inquiry inquiry,
       List<Finding> findings,
       List<Diagnosis.Outcome> checks,
-      boolean excusedBystander) {
+      Optional<String> excuse) {
     long errors = findings.stream().filter(finding -> finding.severity() == Severity.ERROR).count();
     String warnings = Text.count(findings.size() - errors, "warning");
     if (errors > 0) {
@@ -117,13 +117,19 @@ record Conclusion(Verdict verdict, String summary) {
               ? "none of the chosen checks applies to this platform"
               : "the chosen checks found no fault, and the others did not run");
     }
-    if (excusedBystander) {
+    if (excuse.isPresent()) {
       return unknown(
-          "nothing here seems to use an AMD GPU, so its faults are only hints. Name it with --gpu to have it judged");
+          excuse.get() + ", so its faults are only hints. Name it with --gpu to have it judged");
     }
     Optional<HostPath> python = machine.focus().python();
     if (python.isPresent() && !machine.software().torch().isKnown()) {
-      return unknown("no torch was found for " + python.get() + ", which --python names");
+      return unknown(
+          machine
+              .software()
+              .torch()
+              .whyUnknown()
+              .map(Gap::reason)
+              .orElse("no torch was found for " + python.get() + ", which --python names"));
     }
     Optional<RunningProcess> process = machine.focus().process();
     try {

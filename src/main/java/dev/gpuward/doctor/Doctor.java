@@ -1,6 +1,10 @@
 package dev.gpuward.doctor;
 
 import dev.gpuward.base.Order;
+import dev.gpuward.gpu.Gfx;
+import dev.gpuward.gpu.Gpu;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.stack.Machine;
 import dev.gpuward.stack.Stack;
@@ -18,7 +22,9 @@ public final class Doctor {
   private final Inquiry inquiry;
   private final List<Diagnosis.Outcome> checks = new ArrayList<>();
   private final List<Finding> holding = new ArrayList<>();
-  private boolean excusedBystander;
+
+  /** Why faults were lowered to hints, where that leaves the verdict in doubt. */
+  private Optional<String> excuse = Optional.empty();
 
   private Doctor(Machine machine, Inquiry inquiry) {
     this.machine = machine;
@@ -59,31 +65,34 @@ public final class Doctor {
 
   private Severity weigh(Entry entry, Fault fault) {
     Severity severity = fault.severity(inquiry.symptom());
-    if (severity != Severity.HINT && isBystander()) {
-      excusedBystander = true;
+    if (severity == Severity.HINT || machine.focus().wantsGpu()) {
+      return severity;
+    }
+    Fact<Gpu> forCompute =
+        machine.amd().all().find(gpu -> gpu.gfx().is(Gfx::isStrixHalo) || !gpu.integrated().need());
+    Listing<Stack> stacks = machine.software().stacks();
+    // Nobody seems to want AMD compute here: a Ryzen laptop, or an NVIDIA PC with Ollama's ROCm.
+    if (!forCompute.isKnown()
+        && stacks.seen().stream().allMatch(stack -> stack.kind() == Stack.Kind.OLLAMA)) {
+      excuse =
+          Optional.of(
+              forCompute.isAbsent()
+                  ? "nothing here seems to use an AMD GPU"
+                  : "the AMD GPU may be only a processor's graphics");
       return Severity.HINT;
     }
-    return entry.has(Entry.Trait.HINT_IF_UNUSED) && isUnused() ? Severity.HINT : severity;
-  }
-
-  /** Nobody seems to want AMD compute here: a Ryzen laptop, or an NVIDIA PC with Ollama's ROCm. */
-  private boolean isBystander() {
-    return !machine.focus().wantsGpu()
-        && machine.software().stacks().seen().stream()
-            .allMatch(stack -> stack.kind() == Stack.Kind.OLLAMA)
-        && !machine
-            .amd()
-            .all()
-            .find(gpu -> gpu.gfx().is(gfx -> gfx.is("gfx1151")) || !gpu.integrated().need())
-            .isKnown();
-  }
-
-  private boolean isUnused() {
-    return !machine.focus().demands().isServer()
-        && machine.focus().process().isEmpty()
-        && machine.focus().program().isEmpty()
-        && machine.software().stacks().seen().isEmpty()
-        && !machine.software().torch().isKnown();
+    Fact<Object> software =
+        stacks.<Object>map(stack -> stack).plus(machine.software().torch().toListing()).findAny();
+    if (!entry.has(Entry.Trait.HINT_IF_UNUSED) || software.isKnown()) {
+      return severity;
+    }
+    if (!software.isAbsent()) {
+      excuse =
+          excuse.or(
+              () ->
+                  Optional.of("it cannot be seen from here whether anything computes on the GPU"));
+    }
+    return Severity.HINT;
   }
 
   private Diagnosis conclude() {
@@ -101,7 +110,7 @@ public final class Doctor {
             .toList();
     List<Finding> findings =
         standing.stream().filter(finding -> finding.severity() != Severity.HINT).toList();
-    Conclusion conclusion = Conclusion.reach(machine, inquiry, findings, checks, excusedBystander);
+    Conclusion conclusion = Conclusion.reach(machine, inquiry, findings, checks, excuse);
     return new Diagnosis(
         conclusion.verdict(),
         conclusion.summary(),

@@ -129,11 +129,6 @@ public record Health(
 
   /** Printable ASCII, cut to that many bytes. */
   public String line(int longest) {
-    return ascii(state == State.UNFIT ? reason : state + ": " + reason, longest);
-  }
-
-  public static String ascii(String text, int longest) {
-    String plain = text.replaceAll("[^ -~]", "?");
-    return plain.length() <= longest ? plain : plain.substring(0, longest - 3) + "...";
+    return Text.ascii(state == State.UNFIT ? reason : state + ": " + reason, longest);
   }
 }

@@ -71,6 +71,11 @@ public record Gfx(int major, int minor, int stepping) implements Comparable<Gfx>
     return isIn(11, 5) || INTEGRATED.contains(toString());
   }
 
+  /** The one integrated GPU that people buy to compute on. */
+  public boolean isStrixHalo() {
+    return is("gfx1151");
+  }
+
   public boolean isInstinct() {
     return INSTINCT.contains(toString());
   }

@@ -75,7 +75,7 @@ public final class Inventory {
     List<Gpu> cards = all.seen().stream().filter(gpu -> !isProcessorGraphics(gpu)).toList();
     // Smaller graphics would stand in for a card that has left the bus.
     return cards.isEmpty()
-        ? all.filter(gpu -> gpu.gfx().is(gfx -> gfx.is("gfx1151")))
+        ? all.filter(gpu -> gpu.gfx().is(Gfx::isStrixHalo))
         : new Listing<>(cards, all.gap(), all.source());
   }
 
@@ -124,10 +124,21 @@ public final class Inventory {
   /** Who holds GPU memory, by pid. */
   public Listing<ProcessMemory> processes() {
     Listing<ProcessMemory> none = Listing.of(List.of(), "/proc");
-    return (cards().seen().isEmpty() ? none : AmdProcesses.read(host, cards().seen()))
+    Listing<ProcessMemory> ofAmd =
+        underWindows && !amd().seen().isEmpty()
+            ? Listing.unknown(Gap.unavailable("Windows does not say who uses an AMD GPU"), "/proc")
+            : amd()
+                .flatMap(_ -> none)
+                .plus(cards().seen().isEmpty() ? none : AmdProcesses.read(host, cards().seen()));
+    return ofAmd
         .plus(nvidia().seen().isEmpty() ? none : nvidia.get().processes())
         .sorted(Order.by(ProcessMemory::pci))
         .sorted(Order.by(ProcessMemory::pid));
+  }
+
+  /** What CUDA_VISIBLE_DEVICES may call an NVIDIA card. */
+  public Fact<String> nvidiaUuid(Gpu card) {
+    return card.pci().flatMap(nvidia.get()::row).flatMap(Nvidia.Row::uuid).expected();
   }
 
   /** An AMD card's places in the runtime's order: one for each partition. */

@@ -12,7 +12,7 @@ import java.util.Optional;
  * A device's folder in sysfs. Copies of sysfs often lack the id files or uevent, so either does.
  */
 public final class PciDevice {
-  static final HostPath BUS = HostPath.of("/sys/bus/pci/devices");
+  public static final HostPath BUS = HostPath.of("/sys/bus/pci/devices");
   private static final int DISPLAY = 0x03;
   private static final int ACCELERATOR = 0x12;
 

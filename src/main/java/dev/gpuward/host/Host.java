@@ -92,7 +92,7 @@ public interface Host {
 
   /** Whether a file can be opened with O_DIRECT there. The probe changes nothing. */
   default Fact<Boolean> directIo(HostPath place) {
-    return single(Question.of(Kind.DIRECT_IO, place)).map(Boolean::valueOf);
+    return single(Question.of(Kind.DIRECT_IO, place)).parse(Host::truth);
   }
 
   /** Which of the names a HIP library provides. Asking may wake a card. */
@@ -120,7 +120,7 @@ public interface Host {
 
   /** The system's own word on whether this user may read and write it. Asking wakes no device. */
   default Fact<Boolean> access(HostPath path) {
-    return single(Question.of(Kind.ACCESS, path)).map(Boolean::valueOf);
+    return single(Question.of(Kind.ACCESS, path)).parse(Host::truth);
   }
 
   /** Whether the path's ACL lets that user read and write. */
@@ -168,6 +168,10 @@ public interface Host {
     return matches(
             Question.of(Kind.KERNEL_LOG, "", search.name(), search.regex(), search.paragraphs()))
         .map(Search.Match::text);
+  }
+
+  private static Optional<Boolean> truth(String text) {
+    return Optional.of(text.equals("true")).filter(truth -> truth || text.equals("false"));
   }
 
   private Fact<List<String>> fact(Question question) {

@@ -2,6 +2,7 @@ package dev.gpuward.lane;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.gpuward.base.AtomicFile;
 import dev.gpuward.base.Failure;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,7 +16,7 @@ public final class Outputs {
   public static void write(Path file, String text) {
     try {
       makeFolderOf(file);
-      Files.write(file, text.getBytes(UTF_8));
+      AtomicFile.replace(Files.exists(file) ? file.toRealPath() : file, text.getBytes(UTF_8));
     } catch (IOException e) {
       throw Failure.of("cannot write " + file, e);
     }

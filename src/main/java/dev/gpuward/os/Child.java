@@ -11,6 +11,7 @@ import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -20,7 +21,15 @@ import java.util.concurrent.TimeoutException;
 public final class Child {
   private static final int MAX_OUTPUT = 32 << 20;
 
+  private static final Map<Integer, String> CRASHES =
+      Map.of(4, "SIGILL", 6, "SIGABRT", 7, "SIGBUS", 9, "SIGKILL", 11, "SIGSEGV");
+
   private Child() {}
+
+  /** The signal that an exit status stands for, if it is one that ends a broken program. */
+  public static Optional<String> fatalSignal(int exit) {
+    return Optional.ofNullable(CRASHES.get(exit - 128));
+  }
 
   /** What a program printed, as {@link Bytes} text. */
   public record Output(int exit, String stdout, String stderr) {}

@@ -49,6 +49,13 @@ public final class AmdGpus {
     this.rocminfo = rocminfo;
     this.selector = selector;
     if (selector.isPresent() && all().seen().isEmpty()) {
+      present()
+          .gap()
+          .ifPresent(
+              gap -> {
+                throw new Failure(
+                    "cannot tell whether --gpu " + selector.get() + " is there: " + gap.reason());
+              });
       List<String> choices =
           present().seen().stream()
               .map(

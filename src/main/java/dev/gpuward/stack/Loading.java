@@ -25,8 +25,10 @@ public final class Loading {
   }
 
   /** Code for any one of those GPUs is enough. */
-  public Fact<Obstacle> ofProgram(HostPath program, Environment environment, List<Gfx> gpus) {
-    return LoadCheck.firstObstacle(host, program, environment, gpus);
+  public Fact<Obstacle> ofProgram(HostPath program, Environment environment, Listing<Gfx> gpus) {
+    Fact<Obstacle> obstacle = LoadCheck.firstObstacle(host, program, environment, gpus.seen());
+    return obstacle.orIfAbsent(
+        () -> gpus.gap().<Fact<Obstacle>>map(gap -> Fact.unknown(gap, program)).orElse(obstacle));
   }
 
   /** Its GPU code is left to its kernel list, which is far cheaper to read. */

@@ -19,7 +19,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 
-/** Hands out a machine's subjects. It holds no logic, and a subject reads only when it is asked. */
+/** Hands out a machine's subjects. A subject reads only when it is asked. */
 public final class Machine {
   private final Host host;
   private final Focus focus;
@@ -78,7 +78,7 @@ public final class Machine {
         .ofProgram(
             focus.program().orElseThrow(),
             session,
-            amd.visible(session).collect(gpu -> amd.effectiveGfx(gpu, session)).distinct().seen());
+            amd.visible(session).collect(gpu -> amd.effectiveGfx(gpu, session)).distinct());
   }
 
   public Vulkan vulkan() {
@@ -180,8 +180,16 @@ public final class Machine {
     return new Packages(host);
   }
 
-  public Extras extras() {
-    return new Extras(host, session);
+  public OpenCl openCl() {
+    return new OpenCl(host, loader);
+  }
+
+  public Flatpaks flatpaks() {
+    return new Flatpaks(host, session);
+  }
+
+  public Toolchain toolchain() {
+    return new Toolchain(host, session);
   }
 
   public Wsl wsl() {

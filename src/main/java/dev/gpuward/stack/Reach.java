@@ -1,5 +1,6 @@
 package dev.gpuward.stack;
 
+import dev.gpuward.gpu.Gfx;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Undecided;
@@ -19,8 +20,8 @@ public final class Reach {
 
   private static boolean hasCode(Machine machine, Stack stack, Gpu gpu) throws Undecided {
     Targets targets = stack.targets();
-    return targets.has(machine.amd().effectiveGfx(gpu, stack.environment()).need())
-        || (!targets.isExact() && machine.rocminfo().is(Rocminfo::listsGpu));
+    Gfx gfx = machine.amd().effectiveGfx(gpu, stack.environment()).need();
+    return targets.has(gfx) || (targets.mayServe(gfx) && machine.rocminfo().is(Rocminfo::listsGpu));
   }
 
   private static boolean mayOpen(Machine machine, Stack stack) throws Undecided {

@@ -19,7 +19,7 @@ public record Rocm(HostPath root, HostPath lib, Fact<Version> version) {
   private static final HostPath USR = HostPath.of("/usr");
   private static final String HIP = "libamdhip64.so.";
 
-  public boolean isDistributions() {
+  public boolean isFromDistribution() {
     return root.equals(USR);
   }
 
@@ -85,11 +85,7 @@ public record Rocm(HostPath root, HostPath lib, Fact<Version> version) {
   }
 
   private static Listing<HostPath> newestFirst(Listing<HostPath> folders) {
-    return folders.sorted(
-        Order.by(
-                (HostPath folder) ->
-                    Version.parse(folder.name().replaceFirst("^\\D*", "")).orElse(Version.of(0)))
-            .reversed());
+    return folders.sorted(Order.by((HostPath folder) -> Version.within(folder.name())).reversed());
   }
 
   /** For example "ROCm 7.2.1". */

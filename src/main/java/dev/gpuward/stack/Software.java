@@ -92,6 +92,24 @@ public final class Software {
     return host.glob(folder, pattern);
   }
 
+  /** For a path that a variable or another fact names. */
+  public Fact<HostPath> existing(HostPath path) {
+    return host.existing(path);
+  }
+
+  /** Where ZLUDA, which runs CUDA programs on AMD GPUs, shows itself. */
+  public Listing<String> signsOfZluda() {
+    return host.variablesMentioning("zluda")
+        .plus(
+            session
+                .workingFolder()
+                .expand(
+                    folder ->
+                        Listing.of(List.of("*zluda*", "*ZLUDA*", "*Zluda*"), folder)
+                            .flatMap(glob -> host.list(folder, glob)))
+                .map(HostPath::toString));
+  }
+
   /** The first of that name on the person's PATH. */
   public Fact<HostPath> onPath(String program) {
     return session.searchPath().collect(folder -> host.existing(folder.resolve(program))).findAny();

@@ -1,10 +1,12 @@
 package dev.gpuward.stack;
 
 import dev.gpuward.gpu.Gfx;
+import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.stack.binary.GpuTarget;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -65,6 +67,15 @@ public record Targets(Listing<String> names) {
   /** Whether a target that it does not name is known not to run. Generic code runs on many. */
   public boolean isExact() throws Undecided {
     return !names.isEmpty() && !names.any(name -> name.endsWith("generic"));
+  }
+
+  /** Whether it names nothing, or generic code that stands for that target. */
+  boolean mayServe(Gfx gfx) throws Undecided {
+    return names.isEmpty()
+        || names
+            .collect(
+                name -> Fact.of(GpuTarget.parse(name.replace('_', '-')), names.source()).expected())
+            .any(GpuTarget.of(gfx)::fits);
   }
 
   public boolean lacks(Gfx gfx) throws Undecided {

@@ -112,12 +112,7 @@ final class TorchFinder {
     }
     return host.list(prefix.resolve("lib"), "python3*")
         .plus(host.list(prefix.resolve("lib64"), "python3*"))
-        .sorted(
-            Order.by(
-                    (HostPath folder) ->
-                        Version.parse(folder.name().substring("python".length()))
-                            .orElse(Version.of(0)))
-                .reversed())
+        .sorted(Order.by((HostPath folder) -> Version.within(folder.name())).reversed())
         .flatMap(
             folder ->
                 one(folder.resolve("site-packages")).plus(one(folder.resolve("dist-packages"))));

@@ -36,8 +36,6 @@ public final class TrialRunner {
   private static final int SIZE = 32;
   private static final int MOST_DEVICES = 256;
   private static final int LAST_LINES = 3;
-  private static final Map<Integer, String> SIGNALS =
-      Map.of(4, "SIGILL", 6, "SIGABRT", 7, "SIGBUS", 9, "SIGKILL", 11, "SIGSEGV");
 
   /**
    * Small whole numbers multiply exactly in any float format. Notes go to a file, which outlives a
@@ -176,7 +174,7 @@ public final class TrialRunner {
     } else if (exit.getAsInt() > 128 || exit.getAsInt() < 0) {
       outcome = Trial.Outcome.CRASHED;
       lastWords.add(
-          "ended by " + SIGNALS.getOrDefault(exit.getAsInt() - 128, "status " + exit.getAsInt()));
+          "ended by " + Child.fatalSignal(exit.getAsInt()).orElse("status " + exit.getAsInt()));
     } else if (exit.getAsInt() != 0
         || devices.isEmpty()
         || (devices.get() > index && !notes.containsKey("result"))) {

@@ -6,6 +6,7 @@ import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.system.Mount;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -111,8 +112,8 @@ final class BlockDevices {
         level
             .seen()
             .map(known -> Raid.judge(name, known))
-            .orElse(Judgement.unverified("the RAID level of " + name + " could not be read"))
-            .and(Judgement.remark("some amdgpu builds follow only device-mapper stacks, not md")),
+            .orElse(Allowance.unverified("the RAID level of " + name + " could not be read"))
+            .and(Allowance.remark("some amdgpu builds follow only device-mapper stacks, not md")),
         below);
   }
 
@@ -129,19 +130,19 @@ final class BlockDevices {
         return Layer.leaf(
             name,
             "mpath",
-            Judgement.no(
+            Allowance.no(
                 name
                     + " is a native multipath head, which has no PCI device; for a local drive, boot with nvme_core.multipath=N"));
       }
       return switch (transport) {
-        case "pcie" -> Layer.leaf(name, "nvme", Judgement.FINE);
+        case "pcie" -> Layer.leaf(name, "nvme", Allowance.FINE);
         case "rdma" ->
-            Layer.leaf(name, "nvmeof-rdma", Judgement.overRdma(name + ", NVMe over RDMA,"));
+            Layer.leaf(name, "nvmeof-rdma", Allowance.overRdma(name + ", NVMe over RDMA,"));
         default ->
             Layer.leaf(
                 name,
                 transport.equals("loop") ? "nvme-loop" : "nvmeof-" + transport,
-                Judgement.no(name + " is NVMe over " + transport + ", not a local drive"));
+                Allowance.no(name + " is NVMe over " + transport + ", not a local drive"));
       };
     } catch (Undecided e) {
       return Layer.unknown(name, e.gap().reason());
@@ -166,7 +167,7 @@ final class BlockDevices {
     return Layer.leaf(
         name,
         backing,
-        Judgement.no(
+        Allowance.no(
             name
                 + (backing.equals(name) ? " is" : " is a " + backing + " device,")
                 + " not local NVMe"));

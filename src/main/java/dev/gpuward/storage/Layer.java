@@ -15,40 +15,40 @@ public record Layer(
     String name,
     String backing,
     String detail,
-    Judgement own,
+    Allowance own,
     List<Layer> below,
-    Judgement whole,
+    Allowance whole,
     int height) {
   /** The driver gives up on a deeper stack. */
   private static final int MOST_LAYERS = 4;
 
   static Layer of(
-      String name, String backing, String detail, Judgement judgement, List<Layer> below) {
+      String name, String backing, String detail, Allowance allowance, List<Layer> below) {
     int height = 0;
-    Judgement beneath = Judgement.FINE;
+    Allowance beneath = Allowance.FINE;
     for (Layer layer : below) {
       height = Math.max(height, layer.height + 1);
       beneath = beneath.and(layer.whole);
     }
-    Judgement own =
+    Allowance own =
         height == MOST_LAYERS + 1
-            ? judgement.and(
-                Judgement.no(
+            ? allowance.and(
+                Allowance.no(
                     name
                         + " is "
                         + height
                         + " layers above its disk, and the driver follows "
                         + MOST_LAYERS))
-            : judgement;
+            : allowance;
     return new Layer(name, backing, detail, own, below, own.and(beneath), height);
   }
 
-  static Layer leaf(String name, String backing, Judgement judgement) {
-    return of(name, backing, "", judgement, List.of());
+  static Layer leaf(String name, String backing, Allowance allowance) {
+    return of(name, backing, "", allowance, List.of());
   }
 
   static Layer unknown(String name, String why) {
-    return leaf(name, "?", Judgement.unverified(why));
+    return leaf(name, "?", Allowance.unverified(why));
   }
 
   /** A partition stands for its disk. */

@@ -65,7 +65,7 @@ final class Mapper {
           name,
           uuid.isKnown() ? "lvm" : "?",
           detail,
-          Judgement.unverified(e.gap().reason()),
+          Allowance.unverified(e.gap().reason()),
           below);
     }
     if (id.startsWith("CRYPT-")) {
@@ -73,28 +73,28 @@ final class Mapper {
           name,
           "crypt",
           detail,
-          Judgement.no(name + " is dm-crypt, so the CPU must handle the data"),
+          Allowance.no(name + " is dm-crypt, so the CPU must handle the data"),
           below);
     }
     return id.startsWith("mpath-")
-        ? Layer.of(name, "mpath", detail, Judgement.no(name + " is dm-multipath"), below)
+        ? Layer.of(name, "mpath", detail, Allowance.no(name + " is dm-multipath"), below)
         : Layer.of(
             name,
             "dm",
             detail,
-            Judgement.no(name + " is a mapper device that is not LVM's"),
+            Allowance.no(name + " is a mapper device that is not LVM's"),
             below);
   }
 
   /** LVM reserves the endings of its hidden volumes' names, so here they can be trusted. */
-  private Judgement logicalVolume(
+  private Allowance logicalVolume(
       String name, String uuid, Fact<String> label, Listing<String> parts) throws Undecided {
     String role = uuid.substring(uuid.lastIndexOf('-') + 1);
     if (role.equals("vpool")) {
-      return Judgement.no(name + " is VDO, so the CPU must handle the data");
+      return Allowance.no(name + " is VDO, so the CPU must handle the data");
     }
     if (parts.any(part -> INTEGRITY.matcher(part).matches())) {
-      return Judgement.no(name + " has dm-integrity, so the CPU must checksum the data");
+      return Allowance.no(name + " has dm-integrity, so the CPU must checksum the data");
     }
     if (parts.any(part -> RAID_LEG.matcher(part).matches())) {
       return raid(name, label.need());
@@ -104,15 +104,15 @@ final class Mapper {
             ? "old-style mirror"
             : UNNAMED_BY_AMD.getOrDefault(role, "");
     return kind.isEmpty()
-        ? Judgement.FINE
-        : Judgement.remark("AMD's documents do not name " + kind + " volumes");
+        ? Allowance.FINE
+        : Allowance.remark("AMD's documents do not name " + kind + " volumes");
   }
 
-  private Judgement raid(String name, String label) throws Undecided {
+  private Allowance raid(String name, String label) throws Undecided {
     return raidLevels.get().need().getOrDefault(label, List.of()).stream()
         .map(level -> Raid.judge(name, level))
-        .reduce(Judgement::and)
-        .orElse(Judgement.unverified("dmsetup gives no RAID level for " + name));
+        .reduce(Allowance::and)
+        .orElse(Allowance.unverified("dmsetup gives no RAID level for " + name));
   }
 
   /** Each segment has a line: "NAME: START LENGTH raid LEVEL ...". */

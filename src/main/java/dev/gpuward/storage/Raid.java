@@ -9,10 +9,10 @@ final class Raid {
 
   private Raid() {}
 
-  static Judgement judge(String device, String level) {
+  static Allowance judge(String device, String level) {
     return PASS_THROUGH.contains(level)
-        ? Judgement.FINE
-        : Judgement.no(
+        ? Allowance.FINE
+        : Allowance.no(
             device
                 + " is "
                 + level

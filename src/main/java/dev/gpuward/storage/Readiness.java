@@ -14,6 +14,8 @@ import dev.gpuward.host.Node;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.stack.Machine;
+import dev.gpuward.system.Mount;
+import dev.gpuward.system.Mounts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,7 @@
 package dev.gpuward.storage;
 
 import dev.gpuward.host.Fact;
+import dev.gpuward.system.Mount;
 import java.util.List;
 import java.util.Optional;
 
@@ -16,9 +17,9 @@ public record Volume(
     Optional<String> dataMode,
     List<Layer> devices,
     Fact<Boolean> directIo,
-    Judgement judgement) {
+    Allowance allowance) {
   public Fastpath fastpath() {
-    return judgement.fastpath();
+    return allowance.fastpath();
   }
 
   public String device() {

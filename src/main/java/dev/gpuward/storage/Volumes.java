@@ -7,6 +7,8 @@ import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Search;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.system.Mount;
+import dev.gpuward.system.Mounts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -36,12 +38,12 @@ final class Volumes {
         mount.type().equals("ext4")
             ? dataMode(mount, devices.getFirst().name())
             : Fact.absent(mount.type());
-    Judgement judgement =
+    Allowance allowance =
         mounts.isHidden(mount)
-            ? Judgement.no("another mount covers it, so this path does not reach it")
+            ? Allowance.no("another mount covers it, so this path does not reach it")
             : mount.isNfs() ? devices.getFirst().whole() : fileSystem(mount, mode);
     Fact<Boolean> directIo = Fact.absent(mount.point());
-    if (judgement.fastpath() != Fastpath.NO) {
+    if (allowance.fastpath() != Fastpath.NO) {
       directIo = host.directIo(mount.point()).expected();
       for (HostPath path : within) {
         directIo = directIo.or(() -> host.directIo(path));
@@ -55,9 +57,9 @@ final class Volumes {
       }
     }
     for (Layer device : devices) {
-      judgement = judgement.and(device.whole());
+      allowance = allowance.and(device.whole());
     }
-    return new Volume(mount, mode.seen(), devices, directIo, judgement.and(probed(directIo)));
+    return new Volume(mount, mode.seen(), devices, directIo, allowance.and(probed(directIo)));
   }
 
   /** Bind mounts share their file system, so a file under any of them will do. */
@@ -75,11 +77,11 @@ final class Volumes {
       return Layer.leaf(
           mount.source(),
           "nfs",
-          rdma ? Judgement.overRdma("NFS over RDMA") : Judgement.no("NFS needs proto=rdma"));
+          rdma ? Allowance.overRdma("NFS over RDMA") : Allowance.no("NFS needs proto=rdma"));
     }
     return mount.isVolume()
         ? blocks.under(mount)
-        : Layer.leaf("-", "-", Judgement.no("it has no block device"));
+        : Layer.leaf("-", "-", Allowance.no("it has no block device"));
   }
 
   /** mountinfo leaves out a mode that is the superblock's default. */
@@ -97,33 +99,33 @@ final class Volumes {
                             Mount.valueIn(lines.need(), "data").orElse("none"), exists.need())));
   }
 
-  private static Judgement fileSystem(Mount mount, Fact<String> mode) {
+  private static Allowance fileSystem(Mount mount, Fact<String> mode) {
     if (!mount.type().equals("ext4")) {
       return mount.type().equals("xfs")
-          ? Judgement.FINE
-          : Judgement.no("hipFile needs xfs or ext4, not " + mount.type());
+          ? Allowance.FINE
+          : Allowance.no("hipFile needs xfs or ext4, not " + mount.type());
     }
     try {
       String data = mode.need();
       if (data.equals("ordered")) {
-        return Judgement.FINE;
+        return Allowance.FINE;
       }
       if (data.equals("journal") || mount.option("data").isPresent()) {
-        return Judgement.no("it has data=" + data + "; mount it with data=ordered");
+        return Allowance.no("it has data=" + data + "; mount it with data=ordered");
       }
-      return Judgement.remark(
+      return Allowance.remark(
           "AMD asks for data=ordered, but hipFile cannot see that this "
               + (data.equals("none") ? "has no journal" : "is " + data));
     } catch (Undecided e) {
-      return Judgement.unverified("its journal mode is unknown: " + e.gap().reason());
+      return Allowance.unverified("its journal mode is unknown: " + e.gap().reason());
     }
   }
 
-  private static Judgement probed(Fact<Boolean> directIo) {
+  private static Allowance probed(Fact<Boolean> directIo) {
     try {
-      return directIo.is(opens -> !opens) ? Judgement.no("it refuses O_DIRECT") : Judgement.FINE;
+      return directIo.is(opens -> !opens) ? Allowance.no("it refuses O_DIRECT") : Allowance.FINE;
     } catch (Undecided e) {
-      return Judgement.unverified(
+      return Allowance.unverified(
           e.gap().kind() == Gap.Kind.TIMED_OUT
               ? "the O_DIRECT probe timed out: is it frozen, or its server gone?"
               : "O_DIRECT could not be tried: on the machine itself, name a file on it that you can read, or run this with sudo");

@@ -88,7 +88,7 @@ public record Difference(
   public static Difference between(State before, State after) {
     List<Finding> appeared = onlyIn(after, before);
     Map<String, Section.Item> earlier = index(before);
-    Map<String, Section.Item> later = index(after);
+
     var changes = new ArrayList<Change>();
     var unsure = new ArrayList<String>();
     // A subject that came or went shows in the list of its kind.
@@ -99,9 +99,8 @@ public record Difference(
             .toList()) {
       for (Section.Item now : section.items()) {
         Section.Item then = earlier.get(key(section, now));
-        if (then == null
-            || !later.containsKey(key(section, now))
-            || values(then).equals(values(now))) {
+        if (then == null || values(then).equals(values(now))) {
+
           continue;
         }
         if (then.gap().isPresent() || now.gap().isPresent()) {

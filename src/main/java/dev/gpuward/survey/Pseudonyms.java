@@ -2,6 +2,7 @@ package dev.gpuward.survey;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.gpuward.base.Bytes;
 import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Order;
 import dev.gpuward.base.Text;
@@ -18,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -142,6 +144,17 @@ final class Pseudonyms {
 
   /** Replaces each name that stands as a word, as in "sam_libs". */
   private String words(String text) {
+    return words(text, this::account);
+  }
+
+  /** Like {@link #text}, for bytes that must stay where they are. */
+  String masked(String text) {
+    UnaryOperator<String> mask = name -> "x".repeat(Bytes.of(name).length);
+    return words(
+        HOME.matcher(text).replaceAll(home -> home.group(1) + mask.apply(home.group(2))), mask);
+  }
+
+  private String words(String text, UnaryOperator<String> rename) {
     List<String> found =
         people.keySet().stream()
             .filter(
@@ -158,7 +171,7 @@ final class Pseudonyms {
                     .map(Pattern::quote)
                     .collect(joining("|", "(?<![\\p{L}\\d])(", ")(?![\\p{L}\\d])")))
             .matcher(text)
-            .replaceAll(name -> account(name.group()));
+            .replaceAll(name -> rename.apply(name.group()));
   }
 
   /** 0 means that a GPU has none. */

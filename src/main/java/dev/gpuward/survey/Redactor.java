@@ -38,11 +38,13 @@ final class Redactor {
   private final Transcript transcript;
   private final Accounts accounts;
   private final Pseudonyms names;
+  private final BinaryRedaction binaries;
 
   Redactor(Transcript transcript) {
     this.transcript = transcript;
     this.accounts = new Accounts(transcript);
     this.names = new Pseudonyms(transcript);
+    this.binaries = new BinaryRedaction(transcript, names);
   }
 
   Focus apply(Focus focus) {
@@ -121,7 +123,8 @@ final class Redactor {
               .filter(line -> !line.matches("(?is).*(serial|unique.?id|uuid).*"))
               .map(names::text)
               .toList();
-      case STAT, DIRECT_IO, EXPORTS, RANGE, DIGEST, ACCESS, ACL, DESCRIPTORS, MENTIONS -> values;
+      case RANGE -> List.of(binaries.range(question.path(), first));
+      case STAT, DIRECT_IO, EXPORTS, DIGEST, ACCESS, ACL, DESCRIPTORS, MENTIONS -> values;
     };
   }
 

@@ -6,7 +6,6 @@ import dev.gpuward.host.Listing;
 import dev.gpuward.host.User;
 import dev.gpuward.stack.AmdGpus;
 import dev.gpuward.stack.DeviceNodes;
-import dev.gpuward.stack.Extras;
 import dev.gpuward.stack.Loader;
 import dev.gpuward.stack.Machine;
 import dev.gpuward.stack.Ollama;
@@ -94,17 +93,17 @@ final class SoftwareFacts {
         .add(
             "rocm_path_exists",
             machine.session().path("ROCM_PATH"),
-            path -> machine.extras().existing(path).exists())
+            path -> machine.software().existing(path).exists())
         .add(
             "hip_path_exists",
             machine.session().path("HIP_PATH"),
-            path -> machine.extras().existing(path).exists())
+            path -> machine.software().existing(path).exists())
         .add("ollama", software.ollama())
         .add("ollama_rocm", software.ollama().flatMap(Ollama::rocm))
         .add("ollama_vulkan", software.ollama().flatMap(Ollama::vulkan))
         .add("ollama_backend", software.ollama().flatMap(Ollama::gpuBackend))
         .add("services", software.services())
-        .add("zluda", machine.extras().signsOfZluda());
+        .add("zluda", machine.software().signsOfZluda());
   }
 
   private static Section environment(Machine machine, Environment environment) {
@@ -201,24 +200,27 @@ final class SoftwareFacts {
   }
 
   private static Section extras(Machine machine) {
-    Extras extras = machine.extras();
     return new Section("extras")
         .add("packages", machine.packages().installed())
         .add("driver_repositories", machine.packages().driverRepositories())
-        .add("opencl_drivers", extras.openClDrivers())
-        .add(
-            "opencl_loadable",
-            extras.openClDrivers().collect(driver -> extras.libraryOf(driver, machine.loader())))
+        .add("opencl_drivers", machine.openCl().drivers())
+        .add("opencl_loadable", machine.openCl().drivers().collect(machine.openCl()::libraryOf))
         .add("opencl_in_rocm", machine.software().openClLibraries())
-        .add("flatpaks", extras.flatpaks())
-        .add("rocm_in_flatpaks", extras.flatpaks().collect(extras::rocmInside))
+        .add("flatpaks", machine.flatpaks().installed())
+        .add(
+            "rocm_in_flatpaks",
+            machine.flatpaks().installed().collect(machine.flatpaks()::rocmInside))
         .add(
             "closed_kernel_caches",
-            extras
+            machine
+                .toolchain()
                 .closedKernelCaches()
-                .map(folder -> folder + (extras.existing(folder).isAbsent() ? " (missing)" : "")))
-        .add("newest_gcc", extras.newestGcc())
-        .add("its_cxx_header", extras.cxxHeader());
+                .map(
+                    folder ->
+                        folder
+                            + (machine.software().existing(folder).isAbsent() ? " (missing)" : "")))
+        .add("newest_gcc", machine.toolchain().newestGcc())
+        .add("its_cxx_header", machine.toolchain().cxxHeader());
   }
 
   private static Section vulkan(Machine machine) {

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.gpuward.base.Text;
 import dev.gpuward.host.HostPath;
-import dev.gpuward.storage.Mount;
+import dev.gpuward.system.Mount;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

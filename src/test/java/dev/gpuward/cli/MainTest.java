@@ -6,9 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.Machines;
 import dev.gpuward.base.JsonValue;
+import dev.gpuward.base.Screen;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.base.Text;
-import dev.gpuward.cli.frame.Verb;
+import dev.gpuward.cli.frame.Usage;
 import dev.gpuward.doctor.Catalog;
 import dev.gpuward.survey.sample.Samples;
 import dev.gpuward.survey.sample.Sketch;
@@ -86,7 +87,7 @@ class MainTest {
       gpus --jsno                  | Did you mean --json?
       gpus extra                   | extra was not expected
       --json gpus                  | after the command's name
-      --from                       | missing required parameter
+      --from                       | --from needs a value: CAPTURE
       --demo helthy                | Did you mean healthy?
       --demo --only render-grup    | Did you mean render-group?
       --demo --gpu card7           | 0000:03:00.0 (Radeon RX 7900 XTX)
@@ -146,11 +147,45 @@ class MainTest {
 
   @Test
   void everyCommandHasHelpWithExamples() {
-    for (Verb listed : Commands.usage().verbs()) {
-      assertThat(gpuward("--help").out()).contains(listed.summary());
-      assertThat(gpuward(listed.name(), "--help").out())
-          .startsWith(listed.summary() + "\n\n  ")
-          .contains("--debug");
+    for (Usage usage : Commands.usage().withDescendants().skip(1).toList()) {
+      String help =
+          Run.on(
+                  new Screen.Abilities(80, false, false),
+                  Text.words(usage.name().replace("gpuward", "help")).toArray())
+              .out();
+
+      assertThat(help)
+          .startsWith(usage.summary() + "\n\n  ")
+          .contains(usage.examples().getFirst().command(), "--help");
+      assertThat(help.lines()).allMatch(line -> line.length() <= 80);
+    }
+  }
+
+  @Test
+  void eightyColumnsWrapEverythingButCommandsAndPaths() {
+    for (String sample : Samples.NAMES) {
+      for (String command :
+          List.of(
+              "doctor",
+              "doctor -v",
+              "gpus",
+              "storage",
+              "fix --dry-run",
+              "vfio status",
+              "lane preflight")) {
+        String out =
+            Run.on(
+                    new Screen.Abilities(80, true, false),
+                    Text.words(command + " --demo " + sample).toArray())
+                .out();
+
+        assertThat(
+                out.lines()
+                    .skip(1)
+                    .filter(line -> !line.startsWith("      ") && line.strip().contains(" ")))
+            .as(command + " " + sample)
+            .allMatch(line -> line.length() <= 80);
+      }
     }
   }
 
@@ -164,6 +199,15 @@ class MainTest {
     assertThat(gpuward("--markdown", "--from", capture).out())
         .contains(": broken\n\n````text\n", "usermod -aG render user", "/home/user/venv")
         .doesNotContainPattern("\\bsam\\b");
+  }
+
+  @Test
+  void aListThatCouldNotBeReadIsNotEmpty() throws IOException {
+    Path capture = Machines.pack(healthy().unreadable("/sys/class/kfd"), folder.resolve("c.tgz"));
+
+    assertThat(gpuward("gpus", "--json", "--from", capture).json().find("architectures")).isEmpty();
+    assertThat(gpuward("gpus", "--json", "--demo", "wsl").json().find("processes_incomplete"))
+        .isPresent();
   }
 
   @Test

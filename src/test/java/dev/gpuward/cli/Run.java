@@ -21,6 +21,15 @@ public record Run(int exit, String out, String err) {
 
   /** Typed input makes the console interactive. */
   public static Run with(Map<String, String> environment, String input, Object... words) {
+    return run(environment, input, Screen.Abilities.PLAIN, words);
+  }
+
+  public static Run on(Screen.Abilities terminal, Object... words) {
+    return run(Map.of(), "", terminal, words);
+  }
+
+  private static Run run(
+      Map<String, String> environment, String input, Screen.Abilities abilities, Object... words) {
     var out = new ByteArrayOutputStream();
     var err = new ByteArrayOutputStream();
     int exit =
@@ -31,7 +40,7 @@ public record Run(int exit, String out, String err) {
                 new Output(out),
                 new PrintStream(err, true, UTF_8),
                 environment,
-                Screen.Abilities.PLAIN,
+                abilities,
                 !input.isEmpty()));
     return new Run(exit, out.toString(UTF_8), err.toString(UTF_8));
   }

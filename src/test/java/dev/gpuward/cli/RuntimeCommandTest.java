@@ -75,7 +75,7 @@ class RuntimeCommandTest {
       {"format": 1, "libraries": ["/x"]}     | inside the build's folder
       {"format": 1, "needs": ["/x"]}         | not a path
       {"format": 1, "backend": "opencl"}     | backend must be cpu
-      {"format": 1, "priority": 4294967296}  | priority must lie within
+      {"format": 1, "priority": 4294967296}  | priority must be from
       {"id": "x"}                            | format is missing
       {"format": 1, "id": "x                 | not valid JSON
       """)
@@ -95,7 +95,7 @@ class RuntimeCommandTest {
         .isRefused("is a script");
     gpuward("runtime", "inspect", folder, "--path").isRefused("not an option of runtime inspect");
     gpuward("runtime", "devices", folder, "--demo").isRefused("not an option of runtime devices");
-    gpuward("runtime", "devices", folder, "--timeout", "5").isRefused("Try --timeout 30s");
+    gpuward("runtime", "devices", folder, "--timeout", "5").isRefused("Try --timeout 5s");
     gpuward("runtime", "select", folder, "--choose", "best").isRefused("is not a choice");
     gpuward("runtime", "select", folder, "--target", "gfx11-generic")
         .isRefused("not a GPU's target");

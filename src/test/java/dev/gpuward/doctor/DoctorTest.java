@@ -7,9 +7,11 @@ import static dev.gpuward.survey.sample.Model.RAPHAEL;
 import static dev.gpuward.survey.sample.Model.RX_7900_XTX;
 import static dev.gpuward.survey.sample.Model.RX_9070_XT;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gpuward.host.HostPath;
 import dev.gpuward.stack.Focus;
+import dev.gpuward.stack.binary.ElfFile;
 import dev.gpuward.survey.sample.Sketch;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -68,6 +70,71 @@ class DoctorTest {
     assertDoctor(ubuntu().with(RX_7900_XTX).outsideRenderGroup())
         .findsNothing()
         .hints("render-group");
+  }
+
+  @Test
+  void namingTheGpuLiftsTheGamingPcsExcuse() {
+    assertDoctor(ubuntu().with(RX_7900_XTX).outsideRenderGroup(), gpu("card0"), "")
+        .finds("render-group");
+  }
+
+  @Test
+  void aFaultThatWasLoweredForWantOfEvidenceIsNotCalledNoFault() {
+    Sketch sudo =
+        healthy()
+            .log("amdgpu 0000:03:00.0: device lost from bus!")
+            .user("root", 0, 0L)
+            .variable("SUDO_USER", "sam")
+            .without(Sketch.HOME + "/venv");
+    Sketch newCard =
+        ubuntu().withDead(RX_7900_XTX).file(Sketch.gpu(0) + "/device", "0x7999").ollama("gfx1100");
+
+    assertThat(assertDoctor(sudo).hints("gpu-hang").diagnosis().summary())
+        .contains("cannot be seen from here", "--gpu");
+    assertThat(assertDoctor(newCard).hints("amdgpu-not-loaded").diagnosis().summary())
+        .contains("may be only a processor's graphics");
+  }
+
+  @Test
+  void genericCodeForAnotherFamilyIsNotReady() {
+    assertDoctor(ubuntu().with(RX_7900_XTX).rocmTorch("gfx11-generic").rocminfo("gfx1100"))
+        .concludes(Verdict.READY);
+    assertDoctor(ubuntu().with(RX_9070_XT).rocmTorch("gfx11-generic").rocminfo("gfx1201"))
+        .concludes(Verdict.UNKNOWN);
+  }
+
+  @Test
+  void whatCannotBeReadIsNotSaidToBeMissing() {
+    var python =
+        new Focus(
+            Optional.empty(), Optional.of(HostPath.of(Sketch.HOME + "/venv")), Optional.empty());
+
+    assertThatThrownBy(() -> assertDoctor(ubuntu().unreadable("/sys"), gpu("card0"), ""))
+        .hasMessageStartingWith("cannot tell whether --gpu card0 is there");
+    assertThat(
+            assertDoctor(
+                    healthy()
+                        .rocm("7.2.1", "gfx1100")
+                        .unreadable(Sketch.SITE + "/torch/version.py"),
+                    python,
+                    "")
+                .diagnosis()
+                .summary())
+        .contains("version.py may not be read");
+  }
+
+  @Test
+  void aProgramIsNotClearedWhileTheGpusThatItWouldSeeAreUnknown() {
+    Sketch machine =
+        healthy()
+            .bytes("/bin/app", new ElfFile().builtFor("gfx942").bytes())
+            .variable("ROCR_VISIBLE_DEVICES", "GPU-dead");
+
+    assertThat(
+            assertDoctor(machine, Focus.NONE.withProgram(Optional.of(HostPath.of("/bin/app"))), "")
+                .diagnosis()
+                .summary())
+        .startsWith("Cannot tell whether the program loads");
   }
 
   @Test

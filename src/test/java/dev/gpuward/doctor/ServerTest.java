@@ -181,7 +181,8 @@ class ServerTest {
             .toList();
 
     assertThat(
-            Conclusion.reach(machine, Inquiry.EVERYTHING, List.of(), unanswered, false).verdict())
+            Conclusion.reach(machine, Inquiry.EVERYTHING, List.of(), unanswered, Optional.empty())
+                .verdict())
         .isEqualTo(Verdict.READY);
   }
 

@@ -4,6 +4,7 @@ import static dev.gpuward.base.Sizes.GIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.Machines;
+import dev.gpuward.base.Inputs;
 import dev.gpuward.cli.Run;
 import dev.gpuward.survey.sample.Model;
 import dev.gpuward.survey.sample.Sketch;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.Machines;
+import dev.gpuward.base.Inputs;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.os.Child;
 import java.nio.file.Files;

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.Machines;
 import dev.gpuward.Tools;
+import dev.gpuward.base.Inputs;
 import dev.gpuward.os.Child;
 import dev.gpuward.survey.sample.Model;
 import java.net.URLDecoder;

@@ -3,6 +3,7 @@ package dev.gpuward.lane;
 import static dev.gpuward.cli.Run.gpuward;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuward.base.Inputs;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.base.Text;
 import dev.gpuward.cli.Run;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.Machines;
 import dev.gpuward.base.JsonValue;
+import dev.gpuward.promises.Pins;
 import dev.gpuward.survey.sample.Sketch;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -171,6 +172,7 @@ class GivingAwayIT {
             "$G bench swap --root root --gpu-backend amd --socket none --cycles 1 -o swap --json 2>/dev/null");
 
     assertThat(bench.exit()).isZero();
+    new Pins().addFields("bench swap", bench.output()).keep("swap.txt");
     List<JsonValue> switches =
         JsonValue.parse("stdout", bench.output().getBytes(UTF_8)).items("switches");
     assertThat(switches)

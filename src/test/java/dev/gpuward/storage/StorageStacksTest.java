@@ -12,6 +12,7 @@ import dev.gpuward.host.Transcript;
 import dev.gpuward.host.shell.Rounds;
 import dev.gpuward.survey.sample.Disks;
 import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.system.Mounts;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
@@ -144,7 +145,7 @@ class StorageStacksTest {
         .without("/sys/devices/pci0000:00/nvme/nvme2");
 
     assertThat(verdicts()).containsExactly("unverified", "unverified", "yes");
-    assertThat(volumes().getFirst().judgement().why()).contains("loop");
+    assertThat(volumes().getFirst().allowance().why()).contains("loop");
   }
 
   @Test
@@ -178,7 +179,7 @@ class StorageStacksTest {
         .file("/proc/fs/ext4/nvme2n1/options", "rw");
 
     assertThat(verdicts()).containsExactly("no", "unverified", "yes", "no");
-    assertThat(volumes().get(2).judgement().why()).contains("no journal");
+    assertThat(volumes().get(2).allowance().why()).contains("no journal");
   }
 
   @Test

@@ -13,17 +13,20 @@ import dev.gpuward.doctor.Case;
 import dev.gpuward.doctor.Diagnosis;
 import dev.gpuward.doctor.Doctor;
 import dev.gpuward.doctor.DoctorAssert;
+import dev.gpuward.doctor.Finding;
 import dev.gpuward.doctor.Inquiry;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.capture.CaptureReader;
 import dev.gpuward.stack.Focus;
 import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.binary.ElfFile;
 import dev.gpuward.survey.sample.Sketch;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
@@ -141,6 +144,33 @@ class SnapshotTest {
     assertThat(unpacked(machine))
         .contains("user_libs")
         .doesNotContainPattern("(?<![a-zA-Z])(sam|carol|dave|Alice|Wong)(?![a-z])");
+  }
+
+  @Test
+  void aLibrarysOwnPathsAndTheLoadersCacheGiveNoNameAway() throws IOException {
+    Sketch machine =
+        healthy()
+            .bytes(
+                Sketch.SITE + "/torch/lib/libtorch_hip.so",
+                new ElfFile()
+                    .runpath("/home/sam/build/lib")
+                    .needs("libown.so", "libcached.so", "libgone.so")
+                    .bytes())
+            .bytes("/home/sam/build/lib/libown.so", new ElfFile().bytes())
+            .bytes("/opt/sam/libcached.so", new ElfFile().bytes())
+            .bytes(
+                "/etc/ld.so.cache",
+                ElfFile.loaderCache("/opt/sam/libcached.so", "/srv/SECRET/libother.so"));
+
+    assertThat(replay(machine).findings())
+        .singleElement()
+        .extracting(Finding::evidence)
+        .asString()
+        .contains("libgone.so");
+    for (String secret : List.of("/sam/", "SECRET")) {
+      assertThat(unpacked(machine))
+          .doesNotContain(secret, HexFormat.of().formatHex(secret.getBytes(ISO_8859_1)));
+    }
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.gpuward.cli.fleet;
 
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.JsonObject;
+import dev.gpuward.base.Text;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
@@ -35,7 +36,7 @@ final class FleetCheck implements Command {
     } catch (Failure e) {
       // The node's condition shows only stdout.
       if (!arguments.has("--json")) {
-        console.out().println(Health.ascii("unknown: " + e.getMessage(), longest));
+        console.out().println(Text.ascii("unknown: " + e.getMessage(), longest));
       }
       throw e;
     }

@@ -1,5 +1,9 @@
 package dev.gpuward.cli.fleet;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.gpuward.base.AtomicFile;
+import dev.gpuward.base.Failure;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Config;
@@ -7,11 +11,12 @@ import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
 import dev.gpuward.cli.machine.FocusOptions;
-import dev.gpuward.fleet.AtomicFile;
 import dev.gpuward.fleet.Health;
 import dev.gpuward.fleet.Policy;
 import dev.gpuward.fleet.survey.Member;
 import dev.gpuward.stack.Demands;
+import java.io.IOException;
+import java.nio.file.Path;
 
 /** What the fleet commands share: a site's policy, the machine, and where results go. */
 public final class FleetOptions {
@@ -55,7 +60,15 @@ public final class FleetOptions {
   static void deliver(String text, Arguments arguments, Console console) {
     arguments
         .path("--output")
-        .ifPresentOrElse(file -> AtomicFile.write(file, text), () -> console.out().print(text));
+        .ifPresentOrElse(file -> publish(file, text), () -> console.out().print(text));
+  }
+
+  private static void publish(Path file, String text) {
+    try {
+      AtomicFile.replace(file, text.getBytes(UTF_8), AtomicFile.Option.READABLE_BY_ALL);
+    } catch (IOException e) {
+      throw Failure.of("cannot write " + file, e);
+    }
   }
 
   static int exit(Health.State state) {

@@ -104,6 +104,11 @@ public record Settings(
         .toList();
   }
 
+  /** As the reader would write it: a key within an entry of the config, or else a flag. */
+  public String spelt(String option) {
+    return entry.isPresent() ? key(option) : option;
+  }
+
   /** An error about an option, which names its line if it came from the config. */
   public Failure invalid(String option, String complaint) {
     return entry

@@ -7,7 +7,6 @@ import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
-import dev.gpuward.lane.Outputs;
 import dev.gpuward.lane.platform.Accelerator;
 import dev.gpuward.lane.platform.Identifier;
 import dev.gpuward.lane.platform.Identity;
@@ -60,9 +59,7 @@ final class LanePlatformCommand implements Command {
         stated.isPresent() ? List.of() : problem(identity, arguments).stream().toList();
     var file =
         new PlatformFile(identity, job(identity, arguments, console), problems, Optional.empty());
-    arguments
-        .path("--output")
-        .ifPresent(path -> Outputs.write(fileAt(path), file.json().toString()));
+    arguments.path("--output").ifPresent(path -> file.replace(fileAt(path)));
     Screen screen = console.screen();
     LaneText.platform(screen, file);
     int exit = problems.isEmpty() ? FINE : FOUND_FAULT;

@@ -5,22 +5,17 @@ import dev.gpuward.base.Failure;
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.Screen;
 import dev.gpuward.base.Sizes;
-import dev.gpuward.base.Text;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
-import dev.gpuward.host.Fact;
-import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
-import dev.gpuward.host.Listing;
 import dev.gpuward.lane.platform.PlatformFile;
 import dev.gpuward.lane.platform.Preflight;
 import dev.gpuward.lane.platform.Premises;
 import dev.gpuward.lane.platform.Readiness;
 import dev.gpuward.lane.view.LaneText;
-import dev.gpuward.storage.Mount;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -69,11 +64,7 @@ final class LanePreflightCommand implements Command {
             () ->
                 target
                     .source()
-                    .read(
-                        host ->
-                            premises
-                                .breach(host, mounts(host))
-                                .orElseGet(() -> Readiness.of(host, floor))),
+                    .read(host -> premises.breach(host).orElseGet(() -> Readiness.of(host, floor))),
             console::tell);
     var checked = new PlatformFile.Checked(readiness, arguments.has("--advisory"));
     path.ifPresent(file -> PlatformFile.record(file, checked));
@@ -103,13 +94,5 @@ final class LanePreflightCommand implements Command {
                             new Failure(
                                 option + " needs a full path, and was given \"" + typed + "\"")))
         .toList();
-  }
-
-  private static Listing<Premises.Mounted> mounts(Host host) {
-    return host.text(Mount.TABLE)
-        .expected()
-        .expand(text -> Listing.of(Text.split(text, '\n'), Mount.TABLE))
-        .collect(line -> Fact.known(line, Mount.TABLE).parse(Mount::parse))
-        .map(mount -> new Premises.Mounted(mount.id(), mount.parent(), mount.point()));
   }
 }

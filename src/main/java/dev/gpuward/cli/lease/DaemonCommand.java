@@ -72,7 +72,7 @@ public final class DaemonCommand implements Command {
         .serve(
             () ->
                 chosen(
-                    isDemo ? Probes.simulated(proc) : options.probes(),
+                    isDemo ? Probes.simulated(proc) : options.probes(console),
                     arguments.values("--gpu"),
                     console));
     return FINE;

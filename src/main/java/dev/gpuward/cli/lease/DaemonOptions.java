@@ -1,10 +1,12 @@
 package dev.gpuward.cli.lease;
 
 import dev.gpuward.base.TomlSection;
+import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.frame.Settings;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
 import dev.gpuward.host.live.LiveHost;
 import dev.gpuward.host.live.LocalPaths;
 import dev.gpuward.lease.claim.Adoptee;
@@ -47,13 +49,16 @@ public record DaemonOptions(Settings settings) {
         settings.environment());
   }
 
-  public List<Probe> probes() {
-    return new Probes(
-            sys(),
-            new LiveHost(HostPath.ROOT, settings.environment()),
-            Nvml.PLACES,
-            settings.isOn("--smi-stream"))
-        .find(backend());
+  List<Probe> probes(Console console) {
+    Listing<Probe> found =
+        new Probes(
+                sys(),
+                new LiveHost(HostPath.ROOT, settings.environment()),
+                Nvml.PLACES,
+                settings.isOn("--smi-stream"))
+            .find(backend());
+    found.gap().ifPresent(gap -> console.tell("there may be more GPUs: " + gap.reason()));
+    return found.seen();
   }
 
   public Policy policy() {

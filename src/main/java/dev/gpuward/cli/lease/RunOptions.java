@@ -174,7 +174,11 @@ public record RunOptions(Settings settings) {
       if (isGiven && engine.isEmpty()) {
         throw settings.invalid(
             option,
-            "is for an engine, and this command is none that gpuward knows. Give --engine, or --engine-url for a server of your own.");
+            "is for an engine, and this command is none that gpuward knows. Give "
+                + settings.spelt("--engine")
+                + ", or "
+                + settings.spelt("--engine-url")
+                + " for a server of your own.");
       }
     }
     if (front.isPresent()
@@ -246,7 +250,8 @@ public record RunOptions(Settings settings) {
 
   private Engine engine(Kind kind, Launch launch) {
     if (kind == Kind.CUSTOM && settings.find("--engine-url").isEmpty()) {
-      throw settings.invalid("--engine", "custom needs its address too, in --engine-url");
+      throw settings.invalid(
+          "--engine", "custom needs its address too, in " + settings.spelt("--engine-url"));
     }
     URI url =
         settings
@@ -265,7 +270,9 @@ public record RunOptions(Settings settings) {
     if (settings.isOn("--park")) {
       Optional<String> lack =
           kind == Kind.CUSTOM
-              ? Optional.of("--park-with").filter(option -> settings.find(option).isEmpty())
+              ? Optional.of("--park-with")
+                  .filter(option -> settings.find(option).isEmpty())
+                  .map(settings::spelt)
               : launch.parkingNeeds(kind).filter(_ -> launch.kind().isPresent());
       if (lack.isPresent()) {
         throw settings.invalid("--park", "cannot work: " + kind + " parks only with " + lack.get());

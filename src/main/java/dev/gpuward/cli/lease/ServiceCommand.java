@@ -52,16 +52,16 @@ public final class ServiceCommand implements Command {
     Systemd systemd =
         Systemd.of(arguments.has("--system"), console.environment(), Leasing.thisMachine(console));
     return switch (action) {
-      case "install" -> install(systemd, unit(settings, systemd), arguments, console);
+      case "install" -> install(systemd, unit(settings, systemd, console), arguments, console);
       case "uninstall" -> uninstall(systemd, arguments, console);
       default -> status(systemd, arguments, console);
     };
   }
 
-  private static Unit unit(Settings settings, Systemd systemd) {
+  private static Unit unit(Settings settings, Systemd systemd, Console console) {
     var options = new DaemonOptions(settings);
     String cards =
-        options.probes().stream()
+        options.probes(console).stream()
             .map(Probe::card)
             .filter(card -> card.refusal().isEmpty())
             .map(card -> card.address().toString())

@@ -33,7 +33,7 @@ record Workshop(Settings settings, Console console) {
   }
 
   List<Probe> cards() {
-    List<Probe> all = new DaemonOptions(settings).probes();
+    List<Probe> all = new DaemonOptions(settings).probes(console);
     Optional<String> selector = settings.arguments().value("--gpu");
     if (selector.isEmpty()) {
       return all;

@@ -15,8 +15,8 @@ public final class AisCheckCommand extends StorageCommand {
   @Override
   public void describe(Syntax syntax) {
     syntax
-        .example("ais-check", "the table and the four checks")
-        .example("ais-check -q", "only the exit code");
+        .example("gpuward ais-check", "the table and the four checks")
+        .example("gpuward ais-check -q", "only the exit code");
     Target.describeMachine(describeDetail(syntax));
   }
 

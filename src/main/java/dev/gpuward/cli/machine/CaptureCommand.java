@@ -1,5 +1,6 @@
 package dev.gpuward.cli.machine;
 
+import dev.gpuward.base.AtomicFile;
 import dev.gpuward.base.Failure;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
@@ -12,8 +13,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 
 /** gpuward capture. */
 public final class CaptureCommand implements Command {
@@ -48,7 +47,11 @@ public final class CaptureCommand implements Command {
     Target target = Target.of(arguments, console);
     Snapshot snapshot =
         target.source().read(host -> Snapshot.take(host, FocusOptions.of(arguments, host)));
-    write(file, snapshot.archive(), replace);
+    try {
+      AtomicFile.replace(file, snapshot.archive());
+    } catch (IOException e) {
+      throw Failure.of("cannot write " + file, e);
+    }
     console
         .out()
         .print(
@@ -57,24 +60,5 @@ public final class CaptureCommand implements Command {
                     : target.text(SnapshotView.text(file, snapshot, console.screen()), FINE))
                 .text());
     return FINE;
-  }
-
-  /** Written aside and moved in, so that a full disk costs no earlier capture. */
-  private static void write(Path file, byte[] archive, boolean replace) {
-    Path draft = file.resolveSibling(".gpuward-" + ProcessHandle.current().pid() + ".part");
-    try {
-      try {
-        Files.write(draft, archive, StandardOpenOption.CREATE_NEW);
-        if (replace) {
-          Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-        } else {
-          Files.move(draft, file);
-        }
-      } finally {
-        Files.deleteIfExists(draft);
-      }
-    } catch (IOException e) {
-      throw Failure.of("cannot write " + file, e);
-    }
   }
 }

@@ -135,7 +135,8 @@ public final class RuntimeCommand implements Command {
 
   private static int devices(RuntimePlace place, Arguments arguments, Console console) {
     Duration deadline = Duration.ofMillis(arguments.interval("--timeout", "20s"));
-    List<Build> builds = place.readHere((host, paths) -> Builds.at(host, paths.getFirst()));
+    List<Build> builds =
+        place.readHere((host, paths) -> Builds.understoodAt(host, paths.getFirst()));
     var alarm = new CompletableFuture<Boolean>().completeOnTimeout(true, 1, TimeUnit.SECONDS);
     var _ =
         alarm.thenAccept(late -> tellIf(late, console, "waiting for " + builds.getFirst().id()));

@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What each fix changed, kept so that it can be taken back. docs/fix.md gives the format. */
+/** What each fix changed, kept so that it can be taken back. docs/reference.md gives the format. */
 public final class Records {
   private static final int FORMAT = 1;
 

@@ -38,7 +38,7 @@ final class SafeFile {
     }
   }
 
-  /** Empty text deletes the file. */
+  /** With no text at all, the file is deleted. */
   static void write(Path file, Optional<String> text) throws Refusal {
     try {
       if (text.isEmpty()) {

@@ -37,7 +37,7 @@ final class ApuRuntimeKernel extends Rule {
 
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
-    if (!machine.amd().cards().any(card -> card.gfx().need().is("gfx1151") && card.isUp())
+    if (!machine.amd().cards().any(card -> card.gfx().need().isStrixHalo() && card.isUp())
         || machine.driver().dkmsVersion().exists()) {
       return CLEAR;
     }
@@ -46,7 +46,7 @@ final class ApuRuntimeKernel extends Rule {
         machine
             .software()
             .distinctStacks()
-            .filter(stack -> stack.system().filter(Rocm::isDistributions).isEmpty()),
+            .filter(stack -> stack.system().filter(Rocm::isFromDistribution).isEmpty()),
         stack -> judge(machine, stack));
   }
 

@@ -36,7 +36,9 @@ final class BarUnassigned extends Rule {
             .down()
             .filter(
                 card ->
-                    isZero(card).or(() -> failures(machine, card).findAny().map(_ -> 0L)).exists());
+                    zeroStart(card)
+                        .or(() -> failures(machine, card).findAny().map(_ -> 0L))
+                        .exists());
     if (cards.isEmpty()) {
       return CLEAR;
     }
@@ -44,7 +46,7 @@ final class BarUnassigned extends Rule {
     Fault fault =
         Fault.error("The firmware left no address space for " + named(cards))
             .quoting(failures(machine, card));
-    if (isZero(card).isKnown()) {
+    if (zeroStart(card).isKnown()) {
       fault.because("Its memory window starts at 0", card.windowStart());
     }
     return fault
@@ -56,7 +58,7 @@ final class BarUnassigned extends Rule {
         .found();
   }
 
-  private static Fact<Long> isZero(AmdCard card) {
+  private static Fact<Long> zeroStart(AmdCard card) {
     return card.windowStart().filter(start -> start == 0);
   }
 

@@ -44,7 +44,7 @@ final class KernelTooOld extends Rule {
                   Optional<Version> floor =
                       card.isUp()
                           ? Optional.of(KernelFloors.STRIX_HALO_MEMORY)
-                              .filter(_ -> gfx.is("gfx1151"))
+                              .filter(_ -> gfx.isStrixHalo())
                           : KernelFloors.of(gfx);
                   return floor.isPresent() && kernel.version().need().compareTo(floor.get()) < 0;
                 });
@@ -72,7 +72,7 @@ final class KernelTooOld extends Rule {
         kernel.release());
     return fault
         .remedy(
-            gfx.is("gfx1151")
+            gfx.isStrixHalo()
                 ? "Install kernel 6.18.4 or later (on Ubuntu, 6.17.0-19), and use ROCm 7.2, or 7.11 and later:"
                 : "Install a newer kernel:",
             new Admin(machine).installNewerKernel())

@@ -32,7 +32,7 @@ final class KernelCacheClosed extends Rule {
     if (!machine.software().rocmTorch().exists()) {
       return CLEAR;
     }
-    Fact<HostPath> closed = machine.extras().closedKernelCaches().findAny();
+    Fact<HostPath> closed = machine.toolchain().closedKernelCaches().findAny();
     if (!closed.exists()) {
       return CLEAR;
     }
@@ -40,7 +40,7 @@ final class KernelCacheClosed extends Rule {
     Fault fault =
         Fault.warning("Convolutions will fail, as MIOpen cannot write its cache")
             .because("You may not write " + closed.need(), closed.need());
-    if (machine.extras().existing(closed.need()).isKnown()) {
+    if (machine.software().existing(closed.need()).isKnown()) {
       fault.remedy(
           "If a run under sudo made it, take it back:",
           new Admin(machine).run("chown", "-R", name, closed.need()));

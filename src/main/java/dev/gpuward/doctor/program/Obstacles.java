@@ -44,7 +44,7 @@ final class Obstacles {
         machine
             .software()
             .installations()
-            .collect(rocm -> machine.extras().existing(rocm.lib().resolve(library)))
+            .collect(rocm -> machine.software().existing(rocm.lib().resolve(library)))
             .findAny()
             .seen();
     if (elsewhere.isPresent()) {

@@ -40,7 +40,7 @@ final class OllamaSkipsIgpu extends Rule {
         stack -> {
           Listing<Gpu> gpus = machine.amd().visible(stack.environment());
           Fact<String> enabled = stack.environment().variable(Ollama.IGPU_ENABLE);
-          if (!gpus.every(gpu -> gpu.integrated().need() && !gpu.gfx().need().is("gfx1151"))
+          if (!gpus.every(gpu -> gpu.integrated().need() && !gpu.gfx().need().isStrixHalo())
               || enabled.exists()
               || !machine.gpus().nvidia().isEmpty()) {
             return CLEAR;

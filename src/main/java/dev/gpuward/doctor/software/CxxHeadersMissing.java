@@ -38,11 +38,11 @@ final class CxxHeadersMissing extends Rule {
                         .rocmTorch()
                         .filter(torch -> torch.hip().need().isBelow(5, 5))
                         .map(Torch::toString));
-    Fact<String> gcc = machine.extras().newestGcc();
+    Fact<String> gcc = machine.toolchain().newestGcc();
     if (!compiler.exists() || !gcc.exists()) {
       return CLEAR;
     }
-    Fact<HostPath> header = machine.extras().cxxHeader();
+    Fact<HostPath> header = machine.toolchain().cxxHeader();
     if (header.exists()) {
       return CLEAR;
     }

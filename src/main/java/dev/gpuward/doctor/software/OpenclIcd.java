@@ -7,8 +7,8 @@ import dev.gpuward.doctor.remedy.Admin;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Extras;
 import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.OpenCl;
 import java.util.List;
 import java.util.Optional;
 
@@ -26,7 +26,7 @@ final class OpenclIcd extends Rule {
 
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
-    Listing<Extras.OpenClDriver> drivers = machine.extras().openClDrivers();
+    Listing<OpenCl.Driver> drivers = machine.openCl().drivers();
     var admin = new Admin(machine);
     String install =
         admin.install("rocm-opencl-runtime", "rocm-opencl", "rocm-opencl-runtime", "rocm-opencl");
@@ -41,7 +41,7 @@ final class OpenclIcd extends Rule {
     return each(
         drivers,
         driver -> {
-          if (machine.extras().libraryOf(driver, machine.loader()).exists()) {
+          if (machine.openCl().libraryOf(driver).exists()) {
             return CLEAR;
           }
           Fault fault =

@@ -26,7 +26,7 @@ final class RocmEnvStale extends Rule {
     return each(
         Listing.of(List.of("ROCM_PATH", "HIP_PATH"), ""),
         variable -> {
-          if (!session.path(variable).is(folder -> !machine.extras().existing(folder).exists())) {
+          if (!session.path(variable).is(folder -> !machine.software().existing(folder).exists())) {
             return CLEAR;
           }
           var settings = new Settings(machine);

@@ -87,7 +87,7 @@ final class RocmLibsMixed extends Rule {
   private static boolean differ(Rocm one, Rocm other) throws Undecided {
     Version first = one.version().need();
     Version second = other.version().need();
-    return (one.isDistributions() || other.isDistributions())
+    return (one.isFromDistribution() || other.isFromDistribution())
         ? !first.isIn(second.major(), second.minor())
         : first.compareTo(second) != 0;
   }

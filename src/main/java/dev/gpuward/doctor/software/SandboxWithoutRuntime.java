@@ -27,9 +27,9 @@ final class SandboxWithoutRuntime extends Rule {
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
     return each(
-        machine.extras().flatpaks(),
+        machine.flatpaks().installed(),
         application ->
-            machine.extras().rocmInside(application).exists()
+            machine.flatpaks().rocmInside(application).exists()
                 ? CLEAR
                 : Fault.hint(application.name() + "'s Flatpak cannot use the GPU for compute")
                     .concerning(application.name())

@@ -36,7 +36,7 @@ final class TorchNotRocm extends Rule {
     if (torch.hip().exists()
         || (torch.isCuda() && !machine.gpus().nvidia().isEmpty())
         || torch.neighbour("torch_directml*").exists()
-        || !machine.extras().signsOfZluda().isEmpty()) {
+        || !machine.software().signsOfZluda().isEmpty()) {
       return CLEAR;
     }
     boolean isStray =

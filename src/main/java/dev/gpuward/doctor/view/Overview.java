@@ -25,7 +25,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A machine in five lines. A line gets a tick only for what is known to be sound. */
+/**
+ * A machine in five lines. A line gets a tick if its part is known to be there, and has no finding.
+ */
 final class Overview {
   enum State {
     NEUTRAL,

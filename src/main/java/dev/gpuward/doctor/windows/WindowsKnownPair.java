@@ -62,7 +62,7 @@ final class WindowsKnownPair extends Rule {
     if (old.exists() && machine.windows().adrenalin().need().compareTo(Version.of(26, 5, 1)) == 0) {
       return goBack(machine, old.need().toString(), "26.3.1");
     }
-    if (!machine.extras().signsOfZluda().isEmpty()
+    if (!machine.software().signsOfZluda().isEmpty()
         && machine
             .windows()
             .adrenalin()

@@ -1,14 +1,13 @@
 package dev.gpuward.fleet.prometheus;
 
 import dev.gpuward.base.JsonValue;
+import dev.gpuward.lease.core.Stage;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The metrics of a daemon's status. Names of leases are no labels, as there is no end to them. */
 public final class LeaseMetrics {
-  private static final List<String> STATES =
-      List.of("waiting", "active", "draining", "releasing", "stuck");
 
   private LeaseMetrics() {}
 
@@ -22,7 +21,7 @@ public final class LeaseMetrics {
 
   private static void leases(Gauges gauges, JsonValue status) {
     var byState = new HashMap<String, Integer>();
-    STATES.forEach(state -> byState.put(state, 0));
+    Stream.of(Stage.values()).forEach(stage -> byState.put(stage.shown().toString(), 0));
     var byCard = new HashMap<String, Integer>();
     status.items("cards").forEach(card -> byCard.put(card.get("pci").text(), 0));
     long longestWait = 0;

@@ -71,7 +71,7 @@ public final class Gres {
   private static String type(AmdCard card) throws Undecided {
     String name = card.name().or(() -> card.gfx().map(String::valueOf)).need();
     if (card.nodes().need().size() > 1) {
-      name += " " + card.board().partitionMode("compute").seen().orElse("partition");
+      name += " " + card.board().partitionMode("compute").optional().orElse("partition");
     }
     return name.toLowerCase(Locale.ROOT)
         .replaceFirst("^(radeon |instinct )+(?=.*\\d)", "")

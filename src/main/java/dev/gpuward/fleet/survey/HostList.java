@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.base.Text;
-import dev.gpuward.fleet.Health;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -56,7 +55,7 @@ public final class HostList {
       throw new Failure(
           place
               + ": \""
-              + Health.ascii(host, 60)
+              + Text.ascii(host, 60)
               + "\" is not one host. "
               + (host.contains("[")
                   ? "Expand a range first, as `scontrol show hostnames` does."

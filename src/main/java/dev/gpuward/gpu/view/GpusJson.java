@@ -9,6 +9,7 @@ import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.Listing;
 import dev.gpuward.system.Accounts;
+import java.util.Optional;
 
 /** The GPUs and their users, for programs. */
 public final class GpusJson {
@@ -19,7 +20,11 @@ public final class GpusJson {
     Listing<ProcessMemory> processes = inventory.processes();
     var accounts = new Accounts(host);
     return JsonObject.report()
-        .put("architectures", inventory.kfd().architectures().seen())
+        .put(
+            "architectures",
+            Optional.of(inventory.kfd().architectures())
+                .filter(all -> all.gap().isEmpty() || !all.seen().isEmpty())
+                .map(Listing::seen))
         .put("gpus", gpus.seen().stream().map(GpusJson::of).toList())
         .put("gpus_incomplete", gpus.gap().map(Gap::reason))
         .put(

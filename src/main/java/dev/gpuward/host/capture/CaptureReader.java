@@ -27,7 +27,7 @@ public final class CaptureReader {
   private static final long MAX_LOG = 16 * Sizes.MIB;
   private static final int MAX_DEPTH = 128;
   private static final int MAX_NAME = 255;
-  private static final List<String> PARTS = List.of(Manifest.NAME, "kernel.log", "root");
+  private static final List<String> PARTS = List.of(CaptureJson.NAME, "kernel.log", "root");
 
   private final Tree all = new Tree();
   private long bytes;
@@ -93,14 +93,14 @@ public final class CaptureReader {
 
   private void addFolder(Path folder) throws IOException {
     Path top = folder;
-    if (!Files.exists(folder.resolve(Manifest.NAME))) {
+    if (!Files.exists(folder.resolve(CaptureJson.NAME))) {
       try (Stream<Path> children = Files.list(folder)) {
         List<Path> tops =
             children
                 .filter(
                     child ->
                         Files.isDirectory(child, LinkOption.NOFOLLOW_LINKS)
-                            && Files.exists(child.resolve(Manifest.NAME)))
+                            && Files.exists(child.resolve(CaptureJson.NAME)))
                 .toList();
         if (tops.size() != 1) {
           throw noManifest();
@@ -138,7 +138,7 @@ public final class CaptureReader {
   private Capture capture() {
     SortedMap<String, Tree.Entry> top = all.touch(HostPath.ROOT).entries();
     // Someone who unpacks a capture and packs it again often wraps it in a folder.
-    while (!top.containsKey(Manifest.NAME)) {
+    while (!top.containsKey(CaptureJson.NAME)) {
       List<Tree.Entry> folders =
           top.values().stream().filter(entry -> entry.children != null).toList();
       if (folders.size() != 1) {
@@ -148,8 +148,8 @@ public final class CaptureReader {
     }
     Optional<Tree.Entry> root = Optional.ofNullable(top.get("root"));
     Capture capture =
-        Manifest.read(
-            content(top, Manifest.NAME),
+        CaptureJson.read(
+            content(top, CaptureJson.NAME),
             root.filter(entry -> entry.children != null).map(Tree::new).orElseGet(Tree::new));
     // Git keeps no empty folder, so root/ may be missing where the capture claims nothing of it.
     if (root.map(entry -> entry.children == null).orElse(capture.covers.contains(HostPath.ROOT))) {
@@ -171,6 +171,6 @@ public final class CaptureReader {
   }
 
   private static Failure noManifest() {
-    return new Failure("it has no " + Manifest.NAME);
+    return new Failure("it has no " + CaptureJson.NAME);
   }
 }

@@ -22,8 +22,8 @@ public final class CaptureWriter {
       tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
       put(
           tar,
-          new TarArchiveEntry(Manifest.NAME),
-          Manifest.write(capture).toString().getBytes(UTF_8));
+          new TarArchiveEntry(CaptureJson.NAME),
+          CaptureJson.write(capture).toString().getBytes(UTF_8));
       if (capture.kernelLog.isPresent()) {
         put(tar, new TarArchiveEntry("kernel.log"), Bytes.of(capture.kernelLog.get()));
       }

@@ -63,11 +63,11 @@ public final class LiveHost implements Host {
           root.isRoot() ? searchKernelLog(question.search()) : notUnderRoot(question);
       case DIRECT_IO ->
           root.isRoot()
-              ? new Probes(environment).directIo(question.path())
+              ? new Tryouts(environment).directIo(question.path())
               : notUnderRoot(question);
       case EXPORTS ->
           root.isRoot()
-              ? new Probes(environment)
+              ? new Tryouts(environment)
                   .exports(question.path(), question.arguments(), programDeadline)
               : notUnderRoot(question);
       default -> files.ask(question);

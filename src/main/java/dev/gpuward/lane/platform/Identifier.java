@@ -69,6 +69,19 @@ public final class Identifier {
     boolean oneModel = all.seen().stream().map(gpu -> gpu.name().seen()).distinct().count() == 1;
     return mask.expand(
         text -> {
+          if (text.matches("\\s*GPU-[-\\p{XDigit}]+(\\s*,\\s*GPU-[-\\p{XDigit}]+)*\\s*")) {
+            return Listing.of(Text.split(text, ','), mask.source())
+                .collect(
+                    start ->
+                        all.find(
+                                gpu ->
+                                    machine
+                                        .gpus()
+                                        .nvidiaUuid(gpu)
+                                        .is(uuid -> uuid.startsWith(start.strip())))
+                            .expected(
+                                Visibility.CUDA + "=" + text + " cannot be matched to cards"));
+          }
           if (text.contains("GPU-")
               || text.contains("MIG-")
               || (!oneModel && text.matches("\\s*\\d.*"))) {

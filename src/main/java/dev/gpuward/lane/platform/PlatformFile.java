@@ -4,9 +4,9 @@ import static dev.gpuward.base.Sizes.MIB;
 import static java.util.stream.Collectors.joining;
 
 import dev.gpuward.base.Failure;
+import dev.gpuward.base.Inputs;
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.JsonValue;
-import dev.gpuward.lane.Inputs;
 import dev.gpuward.lane.Outputs;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -57,6 +57,18 @@ public record PlatformFile(
     private int gravity() {
       return readiness.isReady() ? 0 : advisory ? 1 : 2;
     }
+  }
+
+  /** Starts the file afresh. A broken one is replaced, but not one that a later gpuward wrote. */
+  public void replace(Path file) {
+    Optional<JsonValue> earlier;
+    try {
+      earlier = Optional.of(parse(file)).filter(json -> json.get("format").whole() > FORMAT);
+    } catch (Failure _) {
+      earlier = Optional.empty();
+    }
+    earlier.ifPresent(json -> requireFormat(file, json));
+    Outputs.write(file, json().toString());
   }
 
   /** Adds a preflight to the file, and keeps all else that it holds. */
@@ -117,13 +129,21 @@ public record PlatformFile(
 
   /** The whole document, which also holds what `lane judge` added. */
   public static JsonValue load(Path file) {
-    JsonValue json = JsonValue.parse(file.toString(), Inputs.bytes(file, 64 * MIB));
+    JsonValue json = parse(file);
+    requireFormat(file, json);
+    return json;
+  }
+
+  private static JsonValue parse(Path file) {
+    return JsonValue.parse(file.toString(), Inputs.bytes(file, 64 * MIB));
+  }
+
+  private static void requireFormat(Path file, JsonValue json) {
     long format = json.get("format").whole();
     if (format != FORMAT) {
       throw new Failure(
           file + " has format " + format + ", and this gpuward reads format " + FORMAT);
     }
-    return json;
   }
 
   public static PlatformFile of(JsonValue json) {

@@ -12,6 +12,7 @@ import dev.gpuward.host.Undecided;
 import dev.gpuward.stack.Machine;
 import java.util.ArrayList;
 import java.util.Locale;
+import java.util.Optional;
 
 /** What one look at the machine says about starting a lane. Each GPU has a line of the message. */
 public record Readiness(State state, String message) {
@@ -103,7 +104,9 @@ public record Readiness(State state, String message) {
     Readings readings = gpu.readings();
     long own = readings.vram().total().need();
     boolean borrows =
-        gpu.integrated().seen().orElse(false) && readings.gtt().total().is(total -> total > own);
+        !gpu.integrated().seen().equals(Optional.of(false))
+            && readings.gtt().total().is(total -> total > own)
+            && gpu.integrated().need();
     return borrows ? readings.gtt() : readings.vram();
   }
 

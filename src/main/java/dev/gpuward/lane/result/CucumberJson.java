@@ -1,6 +1,7 @@
 package dev.gpuward.lane.result;
 
 import dev.gpuward.base.Failure;
+import dev.gpuward.base.JsonValue;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -67,12 +68,12 @@ final class CucumberJson {
       }
     } catch (JacksonException e) {
       TokenStreamLocation at = e.getLocation();
-      String why = e.getOriginalMessage().replaceAll("(?s)(, from `[^`]*`| \\(start marker.*)", "");
+
       throw new Failure(
           file
               + (at == null || at.getLineNr() < 1 ? "" : " line " + at.getLineNr())
               + " is not valid Cucumber JSON: "
-              + why,
+              + JsonValue.complaint(e),
           e);
     }
   }

@@ -1,7 +1,7 @@
 package dev.gpuward.lane.result;
 
 import dev.gpuward.base.Failure;
-import dev.gpuward.lane.Inputs;
+import dev.gpuward.base.Inputs;
 import dev.gpuward.lane.platform.PlatformFile;
 import java.io.IOException;
 import java.io.InputStream;

@@ -4,9 +4,9 @@ import dev.gpuward.base.Spelling;
 import dev.gpuward.base.TomlSection;
 import dev.gpuward.host.Check;
 import dev.gpuward.host.Gap;
+import dev.gpuward.host.Glob;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.lane.Wildcard;
 import dev.gpuward.lane.platform.Accelerator;
 import dev.gpuward.lane.platform.Architecture;
 import dev.gpuward.lane.platform.Identity;
@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** A row's `when`: capabilities that must all hold. A list of values holds if one of them does. */
 final class Condition {
@@ -75,8 +76,8 @@ final class Condition {
 
   private static Check<Accelerator> kind(TomlSection when, String key, String value) {
     if (key.equals("target") && value.toLowerCase(Locale.ROOT).matches("[a-z0-9*]*\\*[a-z0-9]*")) {
-      var glob = new Wildcard(value.toLowerCase(Locale.ROOT));
-      return gpu -> gpu.architecture().filter(found -> glob.matches(found.target())).isPresent();
+      Predicate<String> glob = Glob.matcher(value.toLowerCase(Locale.ROOT));
+      return gpu -> gpu.architecture().filter(found -> glob.test(found.target())).isPresent();
     }
     Accelerator named = Accelerator.parse(when.place(key), value);
     if (key.equals("part") != named.part().isPresent()) {

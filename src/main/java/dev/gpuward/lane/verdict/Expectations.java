@@ -3,8 +3,8 @@ package dev.gpuward.lane.verdict;
 import static java.util.stream.Collectors.toCollection;
 
 import dev.gpuward.base.TomlSection;
+import dev.gpuward.host.Glob;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.lane.Wildcard;
 import dev.gpuward.lane.platform.PlatformFile;
 import dev.gpuward.lane.result.Results;
 import java.nio.file.Path;
@@ -22,7 +22,11 @@ public final class Expectations {
   public static final Expectations NONE = new Expectations(List.of(), false, Map.of());
 
   /** A requirement applies when its condition fails, and a known bug when its condition holds. */
-  private record Row(String place, Wildcard id, Condition when, Expected then) {
+  private record Row(String place, String id, Condition when, Expected then) {
+    boolean isExact() {
+      return !id.contains("*");
+    }
+
     boolean appliesOn(PlatformFile platform) throws Undecided {
       return when.holdsOn(platform) == (then.kind() == Expected.Kind.XFAIL);
     }
@@ -80,8 +84,7 @@ public final class Expectations {
     if (row.scalars("id").isEmpty()) {
       throw row.invalid("id", "is missing");
     }
-    row.scalars("id")
-        .forEach(id -> rows.add(new Row(row.place("id"), new Wildcard(id), when, then)));
+    row.scalars("id").forEach(id -> rows.add(new Row(row.place("id"), id, when, then)));
   }
 
   public Expectations allowingSkips(boolean allow) {
@@ -98,14 +101,12 @@ public final class Expectations {
     var notes = new ArrayList<String>();
     var problems = new ArrayList<String>();
     ran.forEach(id -> expected.put(id, Expected.PASS));
-    rows.stream()
-        .filter(row -> row.id().isExact())
-        .forEach(row -> expected.put(row.id().toString(), Expected.PASS));
+    rows.stream().filter(Row::isExact).forEach(row -> expected.put(row.id(), Expected.PASS));
     for (Row row : rows) {
       List<String> ids =
-          row.id().isExact()
-              ? List.of(row.id().toString())
-              : expected.keySet().stream().filter(row.id()::matches).toList();
+          row.isExact()
+              ? List.of(row.id())
+              : expected.keySet().stream().filter(Glob.matcher(row.id())).toList();
       if (ids.stream().noneMatch(ran::contains)) {
         notes.add(row.place() + " " + row.id() + " matches no test.");
       }

@@ -3,8 +3,8 @@ package dev.gpuward.lane.verdict;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpuward.base.Failure;
+import dev.gpuward.base.Inputs;
 import dev.gpuward.base.Text;
-import dev.gpuward.lane.Inputs;
 import dev.gpuward.lane.platform.PlatformFile;
 import dev.gpuward.lane.result.Result;
 import dev.gpuward.lane.result.TestId;

@@ -1,9 +1,9 @@
 package dev.gpuward.lane.workflow;
 
 import dev.gpuward.base.Failure;
+import dev.gpuward.base.Inputs;
 import dev.gpuward.base.Order;
 import dev.gpuward.base.Spelling;
-import dev.gpuward.lane.Inputs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

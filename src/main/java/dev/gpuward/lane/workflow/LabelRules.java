@@ -3,10 +3,10 @@ package dev.gpuward.lane.workflow;
 import static dev.gpuward.base.Sizes.MIB;
 import static java.util.stream.Collectors.toSet;
 
+import dev.gpuward.base.Inputs;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.base.Text;
-import dev.gpuward.lane.Inputs;
-import dev.gpuward.lane.Wildcard;
+import dev.gpuward.host.Glob;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -64,14 +64,14 @@ final class LabelRules {
   }
 
   private static List<Breach> listed(Yaml list, List<Lane> lanes) {
-    List<Wildcard> known =
-        list.texts().stream().map(label -> new Wildcard(label.toLowerCase(Locale.ROOT))).toList();
+    List<String> known =
+        list.texts().stream().map(label -> label.toLowerCase(Locale.ROOT)).toList();
     return lanes.stream()
         .flatMap(lane -> lane.hardwareLabels().stream())
         .filter(
             label ->
                 !label.startsWith("group:")
-                    && known.stream().noneMatch(pattern -> pattern.matches(label)))
+                    && known.stream().noneMatch(pattern -> Glob.matches(pattern, label)))
         .map(label -> list.breach("label-list", "the list of labels lacks " + label))
         .toList();
   }

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  *
  * @param job with the matrix's values put in
  */
-record Lane(String jobId, Yaml job, Matrix matrix) {
+record Lane(String jobId, Yaml job) {
   /** Labels that say nothing of which GPU a runner has. */
   private static final Pattern GENERIC =
       Pattern.compile(

@@ -14,6 +14,9 @@ final class LaneRules {
               + "|!github\\.event\\.pull_request\\.head\\.repo\\.fork|head\\.repo\\.fork(?:==false|!=true)"
               + "|(?<!!)contains\\(github\\.event\\.pull_request\\.labels");
 
+  private static final Pattern STATUS_CHECK =
+      Pattern.compile("(always|cancelled|failure)\\(\\)|!\\s*success\\(\\)");
+
   private final Workflow workflow;
   private final List<Breach> breaches = new ArrayList<>();
 
@@ -95,11 +98,11 @@ final class LaneRules {
     }
   }
 
-  /** A job is skipped with the one that it needs, unless it runs always. */
+  /** A job is skipped with the one that it needs, unless its `if` asks after that one's status. */
   private boolean guardsForks(Yaml job, Set<String> visited) {
     return job.has("environment")
         || FORK_GUARD.matcher(job.get("if").text().replaceAll("\\s", "")).find()
-        || (!runsAlways(job)
+        || (!STATUS_CHECK.matcher(job.get("if").text()).find()
             && job.get("needs").texts().stream()
                 .filter(visited::add)
                 .anyMatch(id -> guardsForks(workflow.root().get("jobs").get(id), visited)));

@@ -1,8 +1,8 @@
 package dev.gpuward.lane.workflow;
 
 import dev.gpuward.base.Failure;
+import dev.gpuward.base.Inputs;
 import dev.gpuward.base.Text;
-import dev.gpuward.lane.Inputs;
 import dev.gpuward.lane.Markdown;
 import dev.gpuward.lane.Outputs;
 import java.nio.file.Files;

@@ -1,8 +1,8 @@
 package dev.gpuward.lane.workflow;
 
 import dev.gpuward.base.Failure;
+import dev.gpuward.base.Inputs;
 import dev.gpuward.base.Order;
-import dev.gpuward.lane.Inputs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,6 +17,7 @@ public final class Repository {
   private final Path root;
   private final List<Workflow> workflows = new ArrayList<>();
   private final List<Breach> unreadable = new ArrayList<>();
+  private Optional<Yaml> knownLabels = Optional.empty();
 
   public Repository(Path root, List<String> ignored) {
     this.root = root;
@@ -32,6 +33,22 @@ public final class Repository {
       } catch (Failure failure) {
         unreadable.add(unreadable(file, failure));
       }
+    }
+    Stream.of("yaml", "yml")
+        .map(ending -> root.resolve(".github/actionlint." + ending))
+        .filter(Files::exists)
+        .findFirst()
+        .ifPresent(this::readKnownLabels);
+  }
+
+  private void readKnownLabels(Path file) {
+    try {
+      knownLabels =
+          Optional.of(Yaml.read(file).get("self-hosted-runner"))
+              .filter(runner -> runner.has("labels"))
+              .map(runner -> runner.get("labels"));
+    } catch (Failure failure) {
+      unreadable.add(unreadable(file, failure));
     }
   }
 
@@ -76,13 +93,7 @@ public final class Repository {
 
   /** actionlint's list of self-hosted labels, if the repository keeps one. */
   Optional<Yaml> knownLabels() {
-    return Stream.of("yaml", "yml")
-        .map(ending -> root.resolve(".github/actionlint." + ending))
-        .filter(Files::exists)
-        .findFirst()
-        .map(file -> Yaml.read(file).get("self-hosted-runner"))
-        .filter(runner -> runner.has("labels"))
-        .map(runner -> runner.get("labels"));
+    return knownLabels;
   }
 
   /** Every breach, by file and line. */

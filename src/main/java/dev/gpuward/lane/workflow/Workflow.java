@@ -34,15 +34,15 @@ public record Workflow(Yaml root, List<Lane> jobs, List<Breach> unreadable, List
       if (ignored.contains(id)) {
         // A self-hosted job that only reports is no lane, and is still the report.
         if (Call.in(job, "report").isPresent()) {
-          jobs.add(new Lane(id, job, new Matrix(Map.of())));
+          jobs.add(new Lane(id, job));
         }
         continue;
       }
       Optional<List<Matrix>> matrix = Matrix.expand(job.get("strategy").get("matrix"));
       List<Lane> found =
           matrix
-              .map(rows -> rows.stream().map(row -> new Lane(id, row.apply(job), row)).toList())
-              .orElseGet(() -> List.of(new Lane(id, job, new Matrix(Map.of()))));
+              .map(rows -> rows.stream().map(row -> new Lane(id, row.apply(job))).toList())
+              .orElseGet(() -> List.of(new Lane(id, job)));
       boolean isLane =
           found.stream().anyMatch(lane -> lane.isHardware() || lane.call("platform").isPresent());
       if (found.stream()

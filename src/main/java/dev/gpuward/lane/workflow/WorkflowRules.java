@@ -1,7 +1,7 @@
 package dev.gpuward.lane.workflow;
 
 import dev.gpuward.base.Text;
-import dev.gpuward.lane.Wildcard;
+import dev.gpuward.host.Glob;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -157,7 +157,7 @@ final class WorkflowRules {
     }
     int computed = artifact.indexOf("${{");
     if (computed < 0) {
-      return new Wildcard(wanted).matches(artifact);
+      return Glob.matches(wanted, artifact);
     }
     String start = artifact.substring(0, computed);
     String wantedStart = Text.split(wanted, '*').getFirst();

@@ -3,7 +3,7 @@ package dev.gpuward.lane.workflow;
 import static dev.gpuward.base.Sizes.MIB;
 
 import dev.gpuward.base.Failure;
-import dev.gpuward.lane.Inputs;
+import dev.gpuward.base.Inputs;
 import java.io.ByteArrayInputStream;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;

@@ -13,6 +13,7 @@ import dev.gpuward.lease.core.Card;
 import dev.gpuward.lease.core.Priority;
 import dev.gpuward.lease.core.Sample;
 import dev.gpuward.lease.wire.Connection;
+import dev.gpuward.os.JavaChild;
 import dev.gpuward.os.TestBuffer;
 import java.io.IOException;
 import java.time.Instant;
@@ -139,16 +140,16 @@ public record Allocation(Card card, Optional<HostPath> renderNode) {
     String pci = card.address().toString();
     List<String> run =
         List.of(
-            "run", "--gpu", pci, "--as", name, "--priority", priority.toString(), "--fail-closed");
-    List<String> java =
-        List.of(
-            "--",
-            System.getProperty("java.home") + "/bin/java",
-            "--enable-native-access=ALL-UNNAMED",
-            "-Xmx32m",
-            "-cp",
-            System.getProperty("java.class.path"),
-            TestBuffer.class.getName());
+            "run",
+            "--gpu",
+            pci,
+            "--as",
+            name,
+            "--priority",
+            priority.toString(),
+            "--fail-closed",
+            "--");
+    List<String> java = JavaChild.command(TestBuffer.class, List.of());
     List<String> where =
         renderNode
             .map(node -> List.of("amd", node.toString(), Integer.toString(domain)))

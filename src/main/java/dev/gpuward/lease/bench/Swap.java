@@ -16,7 +16,6 @@ import java.io.InputStreamReader;
 import java.net.HttpURLConnection;
 import java.net.InetAddress;
 import java.net.ServerSocket;
-import java.net.Socket;
 import java.net.URI;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -138,18 +137,14 @@ public final class Swap {
         "the front of " + engine.name(),
         Durations.MINUTE,
         start(engine, List.of("--front", Integer.toString(port))),
-        () -> Optional.of(port).filter(Swap::listens));
+        () ->
+            Optional.of(port)
+                .filter(
+                    _ ->
+                        new Http(URI.create("http://127.0.0.1:" + port), Optional.empty())
+                            .listens()));
     fronts.put(engine.name(), port);
     return port;
-  }
-
-  private static boolean listens(int port) {
-    try {
-      new Socket(InetAddress.getLoopbackAddress(), port).close();
-      return true;
-    } catch (IOException _) {
-      return false;
-    }
   }
 
   /** A comment that only keeps the stream alive is no token. */
@@ -179,7 +174,7 @@ public final class Swap {
           .filter(line -> !line.isBlank() && !line.startsWith(":"))
           .map(_ -> Instant.now())
           .reduce((first, _) -> first)
-          .orElseGet(Instant::now);
+          .orElseThrow(() -> new Failure("the engine's answer to " + prompt.path() + " is empty"));
     }
   }
 

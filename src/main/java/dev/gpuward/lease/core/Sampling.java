@@ -13,7 +13,7 @@ import java.util.Set;
 final class Sampling {
   static final long PERIOD = Durations.SECOND;
 
-  /** nvidia-smi gets 10 s for each of its two queries, and reports its own failure. */
+  /** A read this late counts as failed. Its answer is still taken. */
   private static final long DEADLINE = 10 * Durations.SECOND;
 
   private Sampling() {}

@@ -50,7 +50,7 @@ final class Adoption implements Attendant.Listener {
     this.log = log;
     this.cards = Selection.of(broker.cards(), adoptee.gpus(), Optional.empty());
     // With no lease it is watched as a parked engine is.
-    this.attendant = new Attendant(adoptee.engine(), Gate.unused(), step, this).start();
+    this.attendant = new Attendant(adoptee.engine(), Gate.unfronted(), step, this).start();
     lease().ifPresent(_ -> attach());
   }
 

@@ -24,8 +24,8 @@ import dev.gpuward.os.Mailbox;
 import dev.gpuward.os.Poll;
 import dev.gpuward.os.Self;
 import dev.gpuward.os.Signal;
-import dev.gpuward.os.SystemError;
 import dev.gpuward.system.ProcessId;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
@@ -231,7 +231,7 @@ final class Broker {
     }
     try {
       pidfds.send(send.member(), send.signal());
-    } catch (SystemError e) {
+    } catch (IOException e) {
       log.accept(
           "cannot send SIG"
               + send.signal()

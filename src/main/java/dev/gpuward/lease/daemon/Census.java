@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.gpuward.base.Durations;
 import dev.gpuward.host.Fact;
+import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.lease.core.Client;
 import dev.gpuward.lease.core.Input;
@@ -120,6 +121,10 @@ final class Census {
         if (judged.add(pid)) {
           stat(pid).seen().ifPresent(this::judge);
           isSettled &= !stat(pid).isAbsent();
+          stat(pid)
+              .whyUnknown()
+              .filter(gap -> gap.kind() != Gap.Kind.REFUSED)
+              .ifPresent(_ -> judged.remove(pid));
         }
       }
       return isSettled;

@@ -120,7 +120,17 @@ final class Desk {
                 selectors,
                 json.find("count").map(count -> (int) count.whole(1, Integer.MAX_VALUE)));
     Set<Integer> bystanders =
-        json.items("bystanders").stream().limit(MOST_BYSTANDERS).map(Desk::pid).collect(toSet());
+        json.items("bystanders").stream()
+            .limit(MOST_BYSTANDERS)
+            .map(Desk::pid)
+            // They are spared signals, so nobody may name another's process.
+            .filter(
+                pid ->
+                    ProcessStat.of(proc, pid)
+                        .seen()
+                        .filter(child -> child.parent() == process.id().pid())
+                        .isPresent())
+            .collect(toSet());
     Optional<Integer> running = json.find("running").map(Desk::pid);
     // The client may be a member of another lease, or its earlier lease may just have ended.
     broker.count();

@@ -1,13 +1,14 @@
 package dev.gpuward.lease.daemon;
 
+import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.lease.core.Lease;
 import dev.gpuward.os.Pidfd;
 import dev.gpuward.os.Poll;
 import dev.gpuward.os.Signal;
-import dev.gpuward.os.SystemError;
 import dev.gpuward.system.ProcessId;
 import dev.gpuward.system.ProcessStat;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -44,7 +45,7 @@ final class Pidfds {
       try {
         open(process).ifPresent(handle -> watched.put(process, handle));
         missedAnExit |= !watched.containsKey(process) && ProcessStat.isGone(proc, process);
-      } catch (SystemError _) {
+      } catch (IOException _) {
         // Out of descriptors. The count of every second still finds its exit.
       }
     }
@@ -62,7 +63,7 @@ final class Pidfds {
                 }));
   }
 
-  void send(ProcessId member, Signal signal) throws SystemError {
+  void send(ProcessId member, Signal signal) throws IOException {
     Optional<Pidfd> handle = open(member);
     if (handle.isPresent()) {
       try (Pidfd opened = handle.get()) {
@@ -72,15 +73,16 @@ final class Pidfds {
   }
 
   /** The start time is checked after the opening, so the handle cannot be a later process's. */
-  private Optional<Pidfd> open(ProcessId process) throws SystemError {
+  private Optional<Pidfd> open(ProcessId process) throws IOException {
     Optional<Pidfd> handle = Pidfd.open(process.pid());
-    if (ProcessStat.of(proc, process.pid())
-        .seen()
-        .filter(stat -> stat.id().equals(process))
-        .isPresent()) {
+    Fact<ProcessStat> now = ProcessStat.of(proc, process.pid());
+    if (now.seen().filter(stat -> stat.id().equals(process)).isPresent()) {
       return handle;
     }
     handle.ifPresent(Pidfd::close);
+    if (handle.isPresent() && now.whyUnknown().isPresent()) {
+      throw new IOException(now.whyUnknown().get().reason());
+    }
     return Optional.empty();
   }
 

@@ -20,12 +20,9 @@ public record Selection(List<PciAddress> candidates, int count) {
     var chosen = new LinkedHashSet<Card>();
     boolean isPool = selectors.isEmpty();
     for (String typed : selectors) {
-      String selector = typed.strip().toLowerCase(Locale.ROOT);
-      List<Card> ofVendor =
-          cards.stream().filter(card -> card.vendor().toString().equals(selector)).toList();
+      List<Card> ofVendor = ofVendor(cards, typed);
       isPool |= !ofVendor.isEmpty();
-      chosen.addAll(
-          ofVendor.isEmpty() ? List.of(named(cards, selector, typed)) : preferDiscrete(ofVendor));
+      chosen.addAll(ofVendor.isEmpty() ? List.of(named(cards, typed)) : preferDiscrete(ofVendor));
     }
     if (selectors.isEmpty()) {
       chosen.addAll(preferDiscrete(cards));
@@ -48,10 +45,8 @@ public record Selection(List<PciAddress> candidates, int count) {
   static Selection forHold(List<Card> cards, List<String> selectors) {
     var chosen = new LinkedHashSet<Card>();
     for (String typed : selectors) {
-      String selector = typed.strip().toLowerCase(Locale.ROOT);
-      List<Card> ofVendor =
-          cards.stream().filter(card -> card.vendor().toString().equals(selector)).toList();
-      chosen.addAll(ofVendor.isEmpty() ? List.of(named(cards, selector, typed)) : ofVendor);
+      List<Card> ofVendor = ofVendor(cards, typed);
+      chosen.addAll(ofVendor.isEmpty() ? List.of(named(cards, typed)) : ofVendor);
     }
     if (selectors.isEmpty()) {
       cards.stream().filter(card -> card.refusal().isEmpty()).forEach(chosen::add);
@@ -67,7 +62,14 @@ public record Selection(List<PciAddress> candidates, int count) {
     return discrete.isEmpty() ? cards : discrete;
   }
 
-  private static Card named(List<Card> cards, String selector, String typed) {
+  private static List<Card> ofVendor(List<Card> cards, String typed) {
+    return cards.stream()
+        .filter(card -> card.vendor().toString().equalsIgnoreCase(typed.strip()))
+        .toList();
+  }
+
+  private static Card named(List<Card> cards, String typed) {
+    String selector = typed.strip().toLowerCase(Locale.ROOT);
     boolean isBare = selector.matches("\\d+");
     if (isBare && hasBothVendors(cards)) {
       throw new Failure(

@@ -156,7 +156,7 @@ public final class Attendant implements AutoCloseable {
 
   private long watch() throws IOException {
     open(Gate.Opening.OPEN);
-    boolean wasUsed = gate.wasUsed();
+    boolean wasUsed = gate.takeUsed();
     Report load = adapter.routineLoad();
     // With no word from the engine, a front still knows whether it is used.
     feel(wasUsed ? Report.BUSY : load == Report.SILENT && gate.isFronted() ? Report.IDLE : load);

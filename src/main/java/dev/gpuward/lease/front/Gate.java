@@ -52,7 +52,7 @@ public final class Gate {
   }
 
   /** For an engine whose requests go straight to it. */
-  public static Gate unused() {
+  public static Gate unfronted() {
     return new Gate(false, () -> {});
   }
 
@@ -67,14 +67,14 @@ public final class Gate {
     }
   }
 
-  /** Whether a request is in progress that a drain must wait for. */
+  /** Whether no request is in progress that a drain must wait for. */
   public synchronized boolean isEmpty() {
     return inside.stream()
         .allMatch(ticket -> ticket.need() == Need.FEED || Self.now() > ticket.countsUntil().get());
   }
 
   /** Whether it has had work since this was last asked. */
-  public synchronized boolean wasUsed() {
+  public synchronized boolean takeUsed() {
     boolean result = wasUsed;
     wasUsed = inside.stream().anyMatch(ticket -> ticket.need() == Need.WORK);
     return result;

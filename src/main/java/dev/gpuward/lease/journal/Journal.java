@@ -1,7 +1,9 @@
 package dev.gpuward.lease.journal;
 
 import static dev.gpuward.base.Sizes.MIB;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.gpuward.base.AtomicFile;
 import dev.gpuward.base.Durations;
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.JsonObject;
@@ -11,7 +13,6 @@ import dev.gpuward.lease.core.State;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Collection;
 import java.util.List;
@@ -82,12 +83,12 @@ public final class Journal {
     if (!changed.isEmpty() || !ended.isEmpty() || !announced.isEmpty()) {
       String line = entry(state, changed, announced, now).put("ended", ended).line();
       // If the file was deleted this fails, and it is then written anew.
-      boolean outlivesBoot = changed.stream().anyMatch(lease -> lease.role() == Role.PASSTHROUGH);
+
       Files.writeString(
           file,
           line,
           StandardOpenOption.APPEND,
-          outlivesBoot ? StandardOpenOption.DSYNC : StandardOpenOption.WRITE);
+          outliveBoot(changed) ? StandardOpenOption.DSYNC : StandardOpenOption.WRITE);
       grown += line.length();
     }
   }
@@ -100,11 +101,14 @@ public final class Journal {
 
   private void rewrite(State state, long now) throws IOException {
     Files.createDirectories(file.toAbsolutePath().getParent());
-    Files.writeString(
-        draft(),
+    String text =
         new JsonObject().put("format", FORMAT).put("boot", boot).line()
-            + entry(state, stored.values(), events.after(0), now).line());
-    Files.move(draft(), file, StandardCopyOption.ATOMIC_MOVE);
+            + entry(state, stored.values(), events.after(0), now).line();
+    if (outliveBoot(stored.values())) {
+      AtomicFile.replace(file, text.getBytes(UTF_8), AtomicFile.Option.SYNCED);
+    } else {
+      AtomicFile.replace(file, text.getBytes(UTF_8));
+    }
     grown = 0;
     problem.ifPresent(_ -> log.accept("the journal can be written again"));
     problem = Optional.empty();
@@ -135,13 +139,13 @@ public final class Journal {
     problem = Optional.of(reason);
     try {
       Files.deleteIfExists(file);
-      Files.deleteIfExists(draft());
+
     } catch (IOException _) {
       // The next daemon will be unable to write there too, and distrusts such a journal.
     }
   }
 
-  private Path draft() {
-    return file.resolveSibling(file.getFileName() + ".new");
+  private static boolean outliveBoot(Collection<Lease> leases) {
+    return leases.stream().anyMatch(lease -> lease.role() == Role.PASSTHROUGH);
   }
 }

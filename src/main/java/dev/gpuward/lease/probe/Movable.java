@@ -1,9 +1,9 @@
 package dev.gpuward.lease.probe;
 
 import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.gpu.PciDevice;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
-import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.lease.core.Card;
 import dev.gpuward.lease.core.Effect;
@@ -54,7 +54,7 @@ final class Movable implements Probe {
   }
 
   private static Fact<String> driver(Host sys, PciAddress function) {
-    return sys.linkName(HostPath.of("/sys/bus/pci/devices/" + function + "/driver"));
+    return sys.linkName(PciDevice.BUS.resolve(function + "/driver"));
   }
 
   @Override
@@ -72,10 +72,14 @@ final class Movable implements Probe {
           .drivers()
           .forEach(
               (function, earlier) -> {
-                Optional<String> now = driver(sys, function).seen();
-                if (!now.equals(Optional.of(earlier))) {
+                Fact<String> now = driver(sys, function);
+                if (!now.seen().equals(Optional.of(earlier))) {
                   missing.add(
-                      function + " is on " + now.orElse("no driver") + ", and was on " + earlier);
+                      function
+                          + " is on "
+                          + now.seen().orElse(now.isAbsent() ? "no driver" : "an unknown driver")
+                          + ", and was on "
+                          + earlier);
                 }
               });
     }

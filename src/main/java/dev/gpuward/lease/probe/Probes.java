@@ -61,7 +61,7 @@ public record Probes(Host sys, Host proc, List<String> nvmlPlaces, boolean strea
   }
 
   /** A backend with nothing to lease is an error, and never stands in for another. */
-  public List<Probe> find(Backend backend) {
+  public Listing<Probe> find(Backend backend) {
     Listing<Probe> found =
         Deadline.within(
                 DEADLINE,
@@ -73,7 +73,7 @@ public record Probes(Host sys, Host proc, List<String> nvmlPlaces, boolean strea
                                     sys, probe, () -> findAgain(backend, probe.card().address()))))
             .orElseThrow(() -> new Failure("the search for GPUs hangs. Run `gpuward doctor`."));
     if (found.seen().stream().anyMatch(probe -> probe.card().refusal().isEmpty())) {
-      return found.sorted(Order.by(probe -> probe.card().address())).seen();
+      return found.sorted(Order.by(probe -> probe.card().address()));
     }
     String why =
         Stream.concat(

@@ -39,6 +39,13 @@ public final class Hold {
       long end = Self.now() + duration.orElse(Conduct.NO_LIMIT);
       while (tenancy.ending().isEmpty() && Self.now() < end) {
         tenancy.await(new Poll(), end - Self.now());
+        // A daemon that has restarted may refuse it, and then nothing is held.
+        tenancy
+            .takeDenial()
+            .ifPresent(
+                denial -> {
+                  throw denial;
+                });
       }
       return tenancy.ending().orElse("its time is up");
     }

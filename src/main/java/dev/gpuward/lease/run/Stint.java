@@ -37,6 +37,7 @@ final class Stint implements Tenancy.Holder, Attendant.Listener, AutoCloseable {
   private long killAt = Long.MAX_VALUE;
   private boolean wasReady;
   private boolean hasAskedToResume;
+  private volatile boolean isClosed;
 
   Stint(Plan plan, Wish wish, Wrapper.Tools tools) {
     this.plan = plan;
@@ -237,6 +238,9 @@ final class Stint implements Tenancy.Holder, Attendant.Listener, AutoCloseable {
     for (long end = Self.now() + Engine.USUAL_LOAD_TIME;
         Self.now() < end;
         LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(500))) {
+      if (isClosed) {
+        return;
+      }
       Optional<Container.Found> found = container.find();
       if (found.isPresent()) {
         tools.mailbox().post(() -> containerFound(found.get()));
@@ -272,6 +276,7 @@ final class Stint implements Tenancy.Holder, Attendant.Listener, AutoCloseable {
 
   @Override
   public void close() {
+    isClosed = true;
     tenancy.close();
     try {
       if (containerStop.isPresent()) {

@@ -2,6 +2,7 @@ package dev.gpuward.lease.service;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.gpuward.base.AtomicFile;
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.Folders;
 import dev.gpuward.host.Fact;
@@ -46,10 +47,7 @@ public record Systemd(boolean isSystem, Path file, Host host) {
                 Files.copy(file, Path.of(file + ".bak"), StandardCopyOption.REPLACE_EXISTING));
       }
       Files.createDirectories(file.toAbsolutePath().getParent());
-      Files.move(
-          Files.writeString(Path.of(file + ".new"), unit.text()),
-          file,
-          StandardCopyOption.ATOMIC_MOVE);
+      AtomicFile.replace(file, unit.text().getBytes(UTF_8));
     } catch (IOException e) {
       throw Failure.of("cannot write " + file + (isSystem ? ", which needs root" : ""), e);
     }

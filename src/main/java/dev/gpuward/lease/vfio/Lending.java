@@ -13,6 +13,7 @@ import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -22,7 +23,7 @@ import java.util.Optional;
  */
 public record Lending(
     Host host, PciDevice card, Vendor vendor, Fact<Gfx> gfx, Fact<List<Member>> group) {
-  private static final HostPath BUS = HostPath.of("/sys/bus/pci/devices");
+
   private static final int BRIDGE = 0x06;
 
   /** A device of the group. */
@@ -56,7 +57,7 @@ public record Lending(
   }
 
   private static Member member(Host host, PciAddress address) {
-    HostPath folder = BUS.resolve(address.toString());
+    HostPath folder = PciDevice.BUS.resolve(address.toString());
     return new Member(
         address,
         host.linkName(folder.resolve("driver")),
@@ -75,12 +76,25 @@ public record Lending(
   }
 
   /** The card and its audio and USB, which all move together, whichever groups they are in. */
-  public List<Member> functions() {
+  public Listing<Member> functions() {
     String slot = address().toString().replaceFirst(".$", "*");
-    return host.list(BUS, slot)
+    return host.list(PciDevice.BUS, slot)
         .collect(entry -> Fact.of(PciAddress.parse(entry.name()), entry))
-        .map(address -> member(host, address))
-        .seen();
+        .map(address -> member(host, address));
+  }
+
+  /**
+   * Those of the functions that are not known to be on their drivers. One may have left the bus.
+   */
+  List<PciAddress> away(Map<PciAddress, String> drivers) {
+    return drivers.keySet().stream()
+        .filter(
+            function ->
+                !member(host, function)
+                    .driver()
+                    .seen()
+                    .equals(Optional.ofNullable(drivers.get(function))))
+        .toList();
   }
 
   public Fact<Boolean> isBootVga() {
@@ -115,6 +129,11 @@ public record Lending(
               .orElse(
                   "there is no IOMMU. Turn it on in the firmware, and on Intel with intel_iommu=on"));
     }
+    functions()
+        .collect(Member::driver)
+        .gap()
+        .ifPresent(
+            gap -> obstacles.add("its functions and their drivers are not known: " + gap.reason()));
     for (Member member : group.seen().orElse(List.of())) {
       if (!member.address().firstFunction().equals(address().firstFunction())
           && !member.isBridge().seen().orElse(false)) {

@@ -51,6 +51,7 @@ public record Loan(
     var drivers = new TreeMap<PciAddress, String>();
     lending
         .functions()
+        .seen()
         .forEach(
             function ->
                 function
@@ -110,7 +111,7 @@ public record Loan(
 
     private int run(Program program, boolean isTheCommand) {
       String devices =
-          loan.lending.functions().stream()
+          loan.lending.functions().seen().stream()
               .map(function -> function.address().toString())
               .collect(joining(" "));
       family.started(
@@ -153,17 +154,7 @@ public record Loan(
     private boolean awaitReturn(Map<PciAddress, String> drivers) {
       OptionalInt earlier = family.dismissal();
       for (long began = Self.now(); ; tenancy.await(mailbox.poll(), RECHECK)) {
-        List<PciAddress> away =
-            loan.lending.functions().stream()
-                .filter(
-                    function ->
-                        drivers.containsKey(function.address())
-                            && !function
-                                .driver()
-                                .seen()
-                                .equals(Optional.ofNullable(drivers.get(function.address()))))
-                .map(Lending.Member::address)
-                .toList();
+        List<PciAddress> away = loan.lending.away(drivers);
         if (away.isEmpty() && (tenancy.ending().isPresent() || !tenancy.isConnected())) {
           return true;
         }

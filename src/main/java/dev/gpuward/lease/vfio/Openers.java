@@ -69,21 +69,29 @@ public final class Openers {
   private static Predicate<String> ownNodes(Lending lending) {
     Host host = lending.host();
     var patterns = new ArrayList<String>();
-    host.list(lending.card().folder().resolve("drm"), "*")
+    Listing<HostPath> drm = host.list(lending.card().folder().resolve("drm"), "*");
+    Listing<HostPath> sounds =
+        lending
+            .functions()
+            .flatMap(
+                function ->
+                    host.list(
+                        lending.card().folder().parent().resolve(function.address() + "/sound"),
+                        "card*"));
+    drm.seen().forEach(node -> patterns.add(Pattern.quote(node.name())));
+    sounds
         .seen()
-        .forEach(node -> patterns.add(Pattern.quote(node.name())));
-    for (Lending.Member function : lending.functions()) {
-      host.list(lending.card().folder().parent().resolve(function.address() + "/sound"), "card*")
-          .seen()
-          .forEach(
-              sound ->
-                  patterns.add(
-                      "(control|pcm|hw)C"
-                          + Pattern.quote(sound.name().substring("card".length()))
-                          + "(D.*)?"));
-    }
+        .forEach(
+            sound ->
+                patterns.add(
+                    "(control|pcm|hw)C"
+                        + Pattern.quote(sound.name().substring("card".length()))
+                        + "(D.*)?"));
+    // Where its own nodes are not known, any of their kind may be its own.
+    drm.gap().ifPresent(_ -> patterns.add("(card|renderD)\\d+"));
+    sounds.gap().ifPresent(_ -> patterns.add("(control|pcm|hw)C\\d.*"));
     if (lending.vendor() == Vendor.NVIDIA) {
-      // Without its number, any NVIDIA card's node may be its own.
+
       patterns.add(
           "nvidia"
               + host.text(

@@ -41,7 +41,7 @@ public final class SwapView {
                         .put(
                             "p99",
                             quantile(switches, part, 0.99)
-                                .filter(_ -> result.switches().size() >= SWITCHES_FOR_P99)));
+                                .filter(_ -> switches.size() >= SWITCHES_FOR_P99)));
               }
               summary.put(start, parts);
             });
@@ -75,7 +75,7 @@ public final class SwapView {
     byStart(result)
         .forEach(
             (start, switches) -> {
-              boolean hasP99 = result.switches().size() >= SWITCHES_FOR_P99;
+              boolean hasP99 = switches.size() >= SWITCHES_FOR_P99;
               var table =
                   new Table(
                           (start + ", " + Text.count(switches.size(), "time"))

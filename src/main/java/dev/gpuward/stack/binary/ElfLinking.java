@@ -141,8 +141,7 @@ final class ElfLinking implements Linking {
         lacking.add(want.version());
       }
     }
-    return lacking.stream()
-        .max(Order.by(text -> Version.parse(text.replaceFirst("^\\D*", "")).orElse(Version.of(0))));
+    return lacking.stream().max(Order.by(Version::within));
   }
 
   private Set<String> offers(Binary library) throws Undecided {

@@ -72,10 +72,18 @@ final class Ranges {
       Optional<String> text = textIn(upTo(offset, length), 0);
       if (text.isPresent()) {
         spend(text.get().length());
-        return text.get();
+        return text.get().contains("/") ? alone(offset, text.get()) : text.get();
       }
     }
     throw damaged("a name in it has no end");
+  }
+
+  /** A path is asked for again by itself, so that a capture can give it another name. */
+  private String alone(long offset, String path) {
+    return host.range(this.path, offset, Bytes.of(path).length)
+        .map(bytes -> Bytes.toText(bytes.array()))
+        .seen()
+        .orElse(path);
   }
 
   static Optional<String> textIn(ByteBuffer bytes, long offset) {

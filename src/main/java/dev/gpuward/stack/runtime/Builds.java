@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.gpuward.base.Failure;
 import dev.gpuward.host.Fact;
+import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
@@ -63,6 +64,23 @@ public final class Builds {
     } catch (Undecided undecided) {
       throw new Failure(undecided.gap().reason(), undecided);
     }
+  }
+
+  /**
+   * For a command about that one folder, which cannot pass over a manifest that it does not know.
+   */
+  public static List<Build> understoodAt(Host host, HostPath path) {
+    List<Build> builds = at(host, path);
+    long format = builds.getFirst().manifest().format();
+    if (format != Manifest.FORMAT) {
+      throw new Failure(
+          path.resolve(Manifest.FILE).shownOn(host.os())
+              + " has format "
+              + format
+              + ", and this gpuward reads format "
+              + Manifest.FORMAT);
+    }
+    return builds;
   }
 
   private List<Build> inFolder(boolean hasManifest) throws Undecided {
@@ -165,7 +183,16 @@ public final class Builds {
     boolean holdsAmdCode =
         linked != Backend.ROCM
             && !binaries.flatMap(file -> file.targets(_ -> true)).seen().isEmpty();
-    return holdsAmdCode ? Backend.ROCM : linked;
+    Backend backend = holdsAmdCode ? Backend.ROCM : linked;
+    // A library that nobody may read would pass for the CPU's.
+    binaries
+        .gap()
+        .filter(gap -> backend == Backend.CPU && gap.kind() == Gap.Kind.REFUSED)
+        .ifPresent(
+            gap -> {
+              throw new Failure(gap.reason());
+            });
+    return backend;
   }
 
   private Stream<HostPath> named(String form) {

@@ -4,11 +4,10 @@ import dev.gpuward.base.Failure;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.live.LocalPaths;
 import dev.gpuward.os.Child;
+import dev.gpuward.os.JavaChild;
 import dev.gpuward.os.NativeProbe;
 import java.io.File;
 import java.io.IOException;
-import java.net.URISyntaxException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,16 +36,13 @@ public final class DeviceQuery {
                     new Failure(
                         build.path()
                             + " holds neither libggml nor libamdhip64, so it cannot be asked for devices"));
-    var command = new ArrayList<>(java());
-    command.addAll(List.of(abi, Long.toString(deadline.toMillis())));
-    build.libraries().forEach(file -> command.add(local(file)));
-    command.add("--");
-    builds.forEach(each -> each.plugins().forEach(file -> command.add(local(file))));
-    ProcessBuilder child = Child.program(command, environment);
-    child
-        .environment()
-        .keySet()
-        .removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
+    var words = new ArrayList<>(List.of(abi, Long.toString(deadline.toMillis())));
+    build.libraries().forEach(file -> words.add(local(file)));
+    words.add("--");
+    builds.forEach(each -> each.plugins().forEach(file -> words.add(local(file))));
+    ProcessBuilder child =
+        JavaChild.program(
+            JavaChild.command(NativeProbe.class, words, "-XX:+ErrorFileToStdout"), environment);
     child.environment().put("LC_ALL", "C.UTF-8");
     if (File.separatorChar == '\\') {
       // Windows looks for a DLL's own needs beside the program, which here is Java.
@@ -68,28 +64,5 @@ public final class DeviceQuery {
 
   private static String local(HostPath path) {
     return LocalPaths.toLocal(path).toString();
-  }
-
-  private static List<String> java() {
-    try {
-      Path code =
-          Path.of(NativeProbe.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-      return List.of(
-          Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-          "--enable-native-access=ALL-UNNAMED",
-          "-Xlog:disable",
-          "-Xmx64m",
-          "-XX:+UseSerialGC",
-          "-XX:TieredStopAtLevel=1",
-          "-XX:-UsePerfData",
-          "-XX:-PrintWarnings",
-          "-XX:+ErrorFileToStdout",
-          "-XX:-CreateCoredumpOnCrash",
-          "-cp",
-          code.toString(),
-          NativeProbe.class.getName());
-    } catch (URISyntaxException e) {
-      throw new Failure("gpuward's own jar cannot be found, so no child can be started", e);
-    }
   }
 }

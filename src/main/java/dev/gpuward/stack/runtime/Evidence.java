@@ -15,6 +15,7 @@ import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Os;
+import dev.gpuward.stack.AmdGpus;
 import dev.gpuward.stack.Machine;
 import dev.gpuward.stack.binary.GpuTarget;
 import dev.gpuward.system.Environment;
@@ -38,7 +39,7 @@ public record Evidence(
     List<Sighting> stated,
     Map<Backend, Fact<Version>> drivers,
     List<String> notes) {
-  private static final String OVERRIDE = "HSA_OVERRIDE_GFX_VERSION";
+
   private static final long SRAM_ECC = 0x04000000;
   private static final long SRAM_ECC_OF_OLD_KERNELS = 0x00080000;
 
@@ -69,7 +70,7 @@ public record Evidence(
     Optional<Gfx> override = machine.amd().override(machine.session()).seen();
     for (Sighting gpu : evidence.adapters.seen()) {
       if (override.isPresent() && gpu.suits(Backend.ROCM)) {
-        evidence = evidence.overriding(gpu, GpuTarget.of(override.get()), "$" + OVERRIDE);
+        evidence = evidence.overriding(gpu, GpuTarget.of(override.get()), "$" + AmdGpus.OVERRIDE);
       }
     }
     return gpus.seen().isEmpty() || gpus.gap().isPresent() ? evidence.withLabels(host) : evidence;

@@ -32,7 +32,7 @@ public record Inspection(
   public static List<Inspection> of(Host machine, HostPath path) {
     Host host = new Rationed(machine);
     Environment environment = new Machine(host).session();
-    return Builds.at(host, path).stream()
+    return Builds.understoodAt(host, path).stream()
         .map(
             build -> {
               // The bundles come last, as they alone may use up the ration.

@@ -76,7 +76,10 @@ final class Judge {
   private boolean checkPlatform() {
     Manifest manifest = build.manifest();
     if (manifest.format() != Manifest.FORMAT) {
-      reject(Reason.Kind.FORMAT, "format " + Manifest.FORMAT, "format " + manifest.format());
+      reject(
+          Reason.Kind.FORMAT,
+          "format " + Manifest.FORMAT,
+          "a " + Manifest.FILE + " of format " + manifest.format());
     }
     build
         .abi()
@@ -165,11 +168,11 @@ final class Judge {
       return Optional.of("rocBLAS kernels for " + Text.and(kernels.seen()));
     }
     // The libraries that it takes from the machine need the code too, and a manifest may be stale.
-    return LoadCheck.obstacles(
-            host, build.files(), environment, Gfx.parse(gpu.processor()).stream().toList())
-        .find(obstacle -> obstacle.kind() == Obstacle.Kind.OTHER_GPU)
-        .map(obstacle -> "that " + obstacle.sentence())
-        .seen();
+    return known(
+            LoadCheck.obstacles(
+                    host, build.files(), environment, Gfx.parse(gpu.processor()).stream().toList())
+                .find(obstacle -> obstacle.kind() == Obstacle.Kind.OTHER_GPU))
+        .map(obstacle -> "that " + obstacle.sentence());
   }
 
   private void checkGpus(List<Judgement.Coverage> coverage) {

@@ -74,7 +74,9 @@ public record Manifest(
                     Version.parse(version.text())
                         .orElseThrow(() -> version.invalid("must be a version, such as \"6.10\""))),
         items(json, "libraries").map(Manifest::library).toList(),
-        json.find("priority").map(Manifest::priority).orElse(0));
+        json.find("priority")
+            .map(priority -> (int) priority.whole(-MOST_PRIORITY, MOST_PRIORITY))
+            .orElse(0));
   }
 
   private static Manifest blank(long format) {
@@ -123,12 +125,5 @@ public record Manifest(
       throw value.invalid("must be a path inside the build's folder");
     }
     return path;
-  }
-
-  private static int priority(JsonValue value) {
-    if (value.whole() < -MOST_PRIORITY || value.whole() > MOST_PRIORITY) {
-      throw value.invalid("must lie within " + MOST_PRIORITY + " of 0");
-    }
-    return (int) value.whole();
   }
 }

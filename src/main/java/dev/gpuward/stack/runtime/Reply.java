@@ -34,8 +34,6 @@ public record Reply(
   private static final int LONGEST_LINE = 400;
   private static final int DEVICE_FIELDS = 7;
   private static final Pattern JVM_SIGNAL = Pattern.compile("(?m)^#  ((?:SIG|EXCEPTION_)[A-Z_]+)");
-  private static final Map<Integer, String> SIGNALS =
-      Map.of(132, "SIGILL", 134, "SIGABRT", 135, "SIGBUS", 137, "SIGKILL", 139, "SIGSEGV");
 
   /** From what {@link NativeProbe} printed, among which may be anything. */
   public static Reply parse(Child.Output output, Duration deadline) {
@@ -89,9 +87,7 @@ public record Reply(
     }
     Matcher caught = JVM_SIGNAL.matcher(output.stdout());
     Optional<String> signal =
-        caught.find()
-            ? Optional.of(caught.group(1))
-            : Optional.ofNullable(SIGNALS.get(output.exit()));
+        caught.find() ? Optional.of(caught.group(1)) : Child.fatalSignal(output.exit());
     return Optional.of(
         Gap.unavailable(
             signal.map(name -> "crashed with " + name).orElse("exited with status " + output.exit())

@@ -16,10 +16,6 @@ import java.util.Optional;
  * @param candidates by rank, and then by id
  */
 public record Selection(Evidence evidence, Choice choice, List<Judgement> candidates) {
-  /** The best of the builds in those folders of that machine. */
-  public static Selection of(Host host, List<HostPath> folders) {
-    return of(host, folders, Evidence.of(host), Choice.AUTO);
-  }
 
   /** The host holds the folders and their libraries; the evidence may be another machine's. */
   public static Selection of(Host host, List<HostPath> folders, Evidence evidence, Choice choice) {

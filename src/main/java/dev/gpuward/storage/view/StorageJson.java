@@ -59,6 +59,6 @@ public final class StorageJson {
         .put("backing", volume.backing())
         .put("o_direct", volume.directIo().seen())
         .put("fastpath", volume.fastpath())
-        .put("why", Optional.of(volume.judgement().why()).filter(why -> !why.isEmpty()));
+        .put("why", Optional.of(volume.allowance().why()).filter(why -> !why.isEmpty()));
   }
 }

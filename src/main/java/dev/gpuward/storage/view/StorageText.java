@@ -38,7 +38,7 @@ public final class StorageText {
           .seen()
           .forEach(
               volume ->
-                  table.add(cells(volume, volume.fastpath().toString(), volume.judgement().why())));
+                  table.add(cells(volume, volume.fastpath().toString(), volume.allowance().why())));
       table.print(screen);
       screen.blank();
     }
@@ -82,7 +82,13 @@ public final class StorageText {
 
   private String headline() {
     if (readiness.isReady()) {
-      return "hipFile can use its fastpath on " + readiness.checks().getLast().evidence() + ".";
+      String volumes = readiness.checks().getLast().evidence();
+      return readiness.warnings().isEmpty()
+          ? "hipFile can use its fastpath on " + volumes + "."
+          : "hipFile's checks pass on "
+              + volumes
+              + ", but see the "
+              + (readiness.warnings().size() == 1 ? "warning." : "warnings.");
     }
     long failed =
         readiness.checks().stream()

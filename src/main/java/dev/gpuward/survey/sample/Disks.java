@@ -1,8 +1,8 @@
 package dev.gpuward.survey.sample;
 
 import dev.gpuward.host.HostPath;
-import dev.gpuward.storage.Mount;
 import dev.gpuward.system.Kernel;
+import dev.gpuward.system.Mount;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;

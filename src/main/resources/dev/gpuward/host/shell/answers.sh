@@ -34,6 +34,8 @@ is_readable() { is_file "$1" && within 3 head -c 3 "$1" >/dev/null; }
 
 # For grep, finding nothing is a failure.
 matches() { within 9 grep -anoE -e "$@" || { found=$?; [ $found = 1 ] || return $found; }; }
+# A pipe loses its first status, and a part of a file must not pass for all of it.
+whole() { within 9 "$@" || echo "it could not be read to its end" >&2; }
 
 ask_read() { is_file "$1" && within 3 head -c 4194305 "$1"; }
 ask_stat() { within 3 stat -L -c '%f %u %g' "$1"; }
@@ -52,11 +54,11 @@ ask_search() {
     tail -c +4 "$1" | matches "$3"
   else
     # busybox's grep would stop reading a line at a NUL.
-    within 9 tr '\000' '\n' <"$1" | matches "$3"
+    whole tr '\000' '\n' <"$1" | matches "$3"
   fi
 }
 
-ask_search_gzip() { is_readable "$1" && within 9 gzip -dc "$1" | matches "$3"; }
+ask_search_gzip() { is_readable "$1" && whole gzip -dc "$1" | matches "$3"; }
 
 # A shell cannot make a file without a name, so it needs one that is there already.
 ask_direct_io() {
@@ -101,6 +103,12 @@ ask_run() { within 10 "$@"; }
 
 ask_kernel_log() {
   log=$(within 10 dmesg 2>/dev/null) || log=$(within 10 journalctl --dmesg --quiet --no-pager --output=short-monotonic 2>/dev/null)
-  [ -n "$log" ] || { echo "Permission denied" >&2; return 1; }
+  if [ -z "$log" ]; then
+    case $(within 10 dmesg 2>&1) in
+      *ermitted* | *denied*) echo "Permission denied" >&2 ;;
+      *) echo "it is empty, or there is no dmesg" >&2 ;;
+    esac
+    return 1
+  fi
   printf '%s\n' "$log" | LC_ALL=C sed 's/^\(\[[ 0-9.]*] \)[^ ]* kernel: /\1/' | matches "$3"
 }

@@ -6,6 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.gpu.PciAddress;
 import dev.gpuward.gpu.Vendor;
+import dev.gpuward.host.Answer;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.Os;
+import dev.gpuward.host.Question;
 import dev.gpuward.lease.core.Card;
 import dev.gpuward.lease.core.Client;
 import dev.gpuward.lease.core.Input;
@@ -89,5 +93,29 @@ class CensusTest {
     process(12, 11, 9);
 
     assertThat(new Census(machine.host()).take(state, 0).getFirst().alive()).isEmpty();
+  }
+
+  @Test
+  void aProcessThatCouldNotBeReadOnceIsLookedAtAgain() {
+    running(process(10, 1, 1));
+    machine.file("/proc/11/stat", "garbled");
+    var census =
+        new Census(
+            new Host() {
+              @Override
+              public Os os() {
+                return Os.LINUX;
+              }
+
+              @Override
+              public Answer ask(Question question) {
+                return machine.host().ask(question);
+              }
+            });
+    census.take(state, 0);
+
+    ProcessId command = process(11, 10, 2);
+
+    assertThat(census.take(state, 1).getFirst().alive()).containsExactly(command);
   }
 }

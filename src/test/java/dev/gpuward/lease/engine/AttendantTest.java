@@ -39,7 +39,7 @@ class AttendantTest {
       try (var _ =
           new Attendant(
                   new Engine(Kind.OLLAMA, http, new Ollama(http), 60_000),
-                  Gate.unused(),
+                  Gate.unfronted(),
                   new Attendant.Step(Stage.YIELDING, 1),
                   listener)
               .start()) {

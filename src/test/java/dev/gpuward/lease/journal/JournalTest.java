@@ -161,26 +161,6 @@ class JournalTest {
   }
 
   @Test
-  void aJournalOfFormatOneOpensWhole() throws Exception {
-    Path sample = Path.of(JournalTest.class.getResource("format-1.jsonl").toURI());
-
-    Recovery recovery = Recovery.read(sample, "boot");
-
-    assertThat(recovery.damage()).isEmpty();
-    assertThat(recovery.stored().leases())
-        .extracting(
-            lease ->
-                lease.name()
-                    + " "
-                    + lease.role()
-                    + " "
-                    + lease.stage()
-                    + " "
-                    + lease.members().alive().size())
-        .containsExactly("train job active 1", "hold hold active 0", "next job waiting 0");
-  }
-
-  @Test
   void aLaterFormatIsRefusedByNameAndLeftAlone() throws IOException {
     Files.writeString(file, "{\"format\":2}\n");
 

@@ -74,7 +74,7 @@ class AmdProbeTest {
   }
 
   private List<Probe> probes() {
-    return new Probes(host, host, List.of(), false).find(Backend.AMD);
+    return new Probes(host, host, List.of(), false).find(Backend.AMD).seen();
   }
 
   private Sample sample(Lease... holders) throws Undecided {
@@ -263,7 +263,7 @@ class AmdProbeTest {
             "false the accounting is unvalidated on gfx942",
             "true ",
             "false no driver has started it");
-    assertThatThrownBy(() -> new Probes(host, host, List.of(), false).find(Backend.NVIDIA))
+    assertThatThrownBy(() -> new Probes(host, host, List.of(), false).find(Backend.NVIDIA).seen())
         .hasMessageStartingWith("there is no NVIDIA GPU to lease");
   }
 }

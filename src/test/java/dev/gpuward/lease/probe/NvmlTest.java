@@ -65,7 +65,10 @@ class NvmlTest {
   }
 
   private Probe probe(List<String> library) {
-    return new Probes(machine.host(), machine.host(), library, false).find(Backend.AUTO).getFirst();
+    return new Probes(machine.host(), machine.host(), library, false)
+        .find(Backend.AUTO)
+        .seen()
+        .getFirst();
   }
 
   private static Sample sample(Probe probe) throws Undecided {

@@ -37,6 +37,7 @@ class SmiProbeTest {
     Host host = new LiveHost(HostPath.ROOT, Map.of("PATH", folder + ":/usr/bin:/bin"));
     return new Probes(Sketch.ubuntu().host(), host, List.of(), streams)
         .find(Backend.NVIDIA)
+        .seen()
         .getFirst();
   }
 

@@ -2,8 +2,10 @@ package dev.gpuward.lease.vfio;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuward.gpu.PciAddress;
 import dev.gpuward.survey.sample.Model;
 import dev.gpuward.survey.sample.Sketch;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class LendingTest {
@@ -48,6 +50,35 @@ class LendingTest {
         .asString()
         .startsWith("it drives a display");
     assertThat(card().obstacles(true)).isEmpty();
+  }
+
+  @Test
+  void aFunctionThatHasLeftTheBusIsNotBack() {
+    Lending card = card();
+    Map<PciAddress, String> drivers = Map.of(card.address(), "amdgpu");
+
+    assertThat(card.away(drivers)).isEmpty();
+    machine.without(Sketch.gpu(0));
+    assertThat(
+            new Lending(machine.host(), card.card(), card.vendor(), card.gfx(), card.group())
+                .away(drivers))
+        .containsExactly(card.address());
+  }
+
+  @Test
+  void whatCannotBeReadClearsNeitherAnOpenerNorAFunction() {
+    machine
+        .process(10, "ours", 0, 0)
+        .unreadable(Sketch.gpu(0) + "/drm")
+        .unreadable(BUS + "0000:03:00.1");
+
+    assertThat(card().openers(machine.host()).seen())
+        .extracting(Openers.Opener::pid)
+        .containsExactly(10);
+    assertThat(card().obstacles(true))
+        .singleElement()
+        .asString()
+        .startsWith("its functions and their drivers are not known");
   }
 
   @Test

@@ -6,7 +6,9 @@ import static dev.gpuward.survey.sample.Model.RAPHAEL;
 import static dev.gpuward.survey.sample.Model.RX_6700_XT;
 import static dev.gpuward.survey.sample.Model.RX_7900_XTX;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.gpuward.base.Failure;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
@@ -278,5 +280,69 @@ class SelectionTest {
     Host host = ubuntu().file("/b/runtime.json", "{\"format\": 1}").host();
 
     assertThat(Inspection.of(host, HostPath.of("/b")).getFirst().obstacles().gap()).isPresent();
+  }
+
+  @Test
+  void whatCouldNotBeCheckedIsSaidAndNotHeldAgainstABuild() {
+    Sketch sketch = builds(ubuntu().with(MI300X), "gfx942");
+    assertThat(select(sketch).chosen().orElseThrow().unchecked()).isEmpty();
+    assertThat(select(sketch).leavesGpuIdle()).isFalse();
+
+    sketch
+        .bytes("/b/amd/lib/libggml.so", new ElfFile().needs("libc.so.7").bytes())
+        .unreadable("/etc/ld.so.cache");
+
+    assertThat(chosen(select(sketch))).isEqualTo("amd");
+    assertThat(select(sketch).chosen().orElseThrow().unchecked())
+        .singleElement()
+        .asString()
+        .contains("ld.so.cache");
+  }
+
+  @Test
+  void aLibraryThatMayNotBeReadDoesNotPassForTheCpus() {
+    Sketch sketch = builds(ubuntu(), "gfx942").unreadable("/b/cpu/libggml.so");
+
+    assertThatThrownBy(() -> select(sketch))
+        .hasMessageContaining("/b/cpu/libggml.so may not be read");
+    assertThat(
+            select(sketch.file("/b/cpu/runtime.json", "{\"format\": 1, \"backend\": \"cpu\"}"))
+                .chosen()
+                .orElseThrow()
+                .unchecked())
+        .singleElement()
+        .asString()
+        .contains("may not be read");
+  }
+
+  @Test
+  void aDriverOfExactlyTheLeastVersionIsEnough() {
+    assertThat(
+            chosen(
+                select(
+                    builds(ubuntu().with(MI300X), "gfx942")
+                        .file("/b/amd/runtime.json", "{\"format\": 1, \"min_driver\": \"6.14\"}"))))
+        .isEqualTo("amd");
+  }
+
+  @Test
+  void aBuildForAnotherProcessorIsNotAlsoBlamedForItsLibraries() {
+    Sketch sketch =
+        builds(ubuntu(), "gfx942")
+            .bytes("/b/cpu/libggml.so", new ElfFile().forArm().needs("libgone.so").bytes());
+
+    assertThat(against("cpu", select(sketch))).containsExactly("architecture");
+  }
+
+  @Test
+  void anExclusionQuotesTheChoiceAndAnEmptyIdIsNone() {
+    assertThat(
+            select(builds(ubuntu(), "gfx942"), "cuda12", same -> same)
+                .candidates()
+                .getLast()
+                .reasons())
+        .extracting(Reason::wanted)
+        .containsExactly("cuda12");
+    assertThatThrownBy(() -> Choice.parse("exact:")).isInstanceOf(Failure.class);
   }
 }

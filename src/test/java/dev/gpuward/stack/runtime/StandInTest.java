@@ -11,6 +11,7 @@ import dev.gpuward.Tools;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.cli.Run;
+import dev.gpuward.promises.Pins;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -60,7 +61,9 @@ class StandInTest {
         gpuward("runtime", "select", Tools.folder("llama"), rocm, "--root", root, "--path");
     assertThat(chosen.out()).isEqualTo(rocm + "\n");
 
-    JsonValue json = devices(Path.of(chosen.out().strip()), "", "--json").json();
+    Run listed = devices(Path.of(chosen.out().strip()), "", "--json");
+    new Pins().addFields("runtime devices", listed.out()).areExactly("devices.txt");
+    JsonValue json = listed.json();
     assertThat(json.items("devices"))
         .extracting(
             device ->

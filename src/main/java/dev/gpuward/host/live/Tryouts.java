@@ -10,6 +10,7 @@ import dev.gpuward.host.Gap;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.os.Child;
 import dev.gpuward.os.HipLookup;
+import dev.gpuward.os.JavaChild;
 import dev.gpuward.os.UnnamedFile;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -21,7 +22,6 @@ import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
@@ -32,13 +32,13 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 
 /** Answers the questions that must be tried out: O_DIRECT, and what a HIP library provides. */
-final class Probes {
+final class Tryouts {
   private static final Duration UNNAMED_FILE_DEADLINE = Duration.ofSeconds(8);
   private static final int MOST_ENTRIES = 500;
 
   private final Map<String, String> environment;
 
-  Probes(Map<String, String> environment) {
+  Tryouts(Map<String, String> environment) {
     this.environment = environment;
   }
 
@@ -153,24 +153,13 @@ final class Probes {
 
   private Child.Output java(Class<?> program, List<String> arguments, Duration deadline)
       throws IOException, TimeoutException {
-    var command =
-        new ArrayList<>(
-            List.of(
-                System.getProperty("java.home") + "/bin/java",
-                "--enable-native-access=ALL-UNNAMED",
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:-UsePerfData",
-                "-XX:+SuppressFatalErrorMessage",
-                "-XX:-CreateCoredumpOnCrash",
-                "-Xmx32m",
-                "-Xlog:disable",
-                // The launcher names its start-up cache.
-                System.getProperty("gpuward.cache", "-Xshare:auto"),
-                "-cp",
-                System.getProperty("java.class.path"),
-                program.getName()));
-    command.addAll(arguments);
-    return Child.run(Child.program(command, environment), new byte[0], deadline);
+    // The launcher names its start-up cache.
+    List<String> command =
+        JavaChild.command(
+            program,
+            arguments,
+            "-XX:+SuppressFatalErrorMessage",
+            System.getProperty("gpuward.cache", "-Xshare:auto"));
+    return Child.run(JavaChild.program(command, environment), new byte[0], deadline);
   }
 }

@@ -1,10 +1,8 @@
-package dev.gpuward.lane;
+package dev.gpuward.base;
 
 import static dev.gpuward.base.Sizes.MIB;
 import static java.util.Objects.requireNonNull;
 
-import dev.gpuward.base.Failure;
-import dev.gpuward.base.Sizes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;

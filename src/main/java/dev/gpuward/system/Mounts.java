@@ -1,4 +1,4 @@
-package dev.gpuward.storage;
+package dev.gpuward.system;
 
 import dev.gpuward.base.Order;
 import dev.gpuward.base.Text;
@@ -13,14 +13,14 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The mount table, and which mounts their paths still reach. */
-final class Mounts {
+public final class Mounts {
   private final Listing<Mount> all;
   private final Map<String, Mount> byId = new HashMap<>();
 
   /** Each mount's parent and point. */
   private final Set<String> places = new HashSet<>();
 
-  Mounts(Host host) {
+  public Mounts(Host host) {
     all =
         host.text(Mount.TABLE)
             .expected()
@@ -34,12 +34,12 @@ final class Mounts {
     }
   }
 
-  Listing<Mount> all() {
+  public Listing<Mount> all() {
     return all;
   }
 
   /** Whether a later mount covers it, or covers one of the mounts that it hangs from. */
-  boolean isHidden(Mount mount) {
+  public boolean isHidden(Mount mount) {
     boolean hidden = places.contains(mount.id() + mount.point());
     var visited = new HashSet<String>();
     for (Mount link = mount;
@@ -54,7 +54,7 @@ final class Mounts {
   }
 
   /** For a path with no links left in it. */
-  Optional<Mount> holding(HostPath path) {
+  public Optional<Mount> holding(HostPath path) {
     return all.seen().stream()
         .filter(mount -> path.isWithin(mount.point()) && !isHidden(mount))
         .max(Order.by(mount -> mount.point().names().size()));

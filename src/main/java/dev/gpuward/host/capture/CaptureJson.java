@@ -21,11 +21,11 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /** Reads and writes capture.json. Keys that it does not know are ignored. */
-final class Manifest {
+final class CaptureJson {
   static final String NAME = "capture.json";
   private static final int MAX_DEPTH = 128;
 
-  private Manifest() {}
+  private CaptureJson() {}
 
   static Capture read(byte[] bytes, Tree root) {
     JsonValue json = JsonValue.parse(NAME, bytes);
@@ -64,8 +64,8 @@ final class Manifest {
     capture.user =
         json.find("user")
             .filter(user -> user.find("uid").isPresent() && user.find("gids").isPresent())
-            .map(Manifest::user);
-    capture.environment = json.find("env").map(Manifest::environment);
+            .map(CaptureJson::user);
+    capture.environment = json.find("env").map(CaptureJson::environment);
     capture.recorded = json.find("recorded").map(JsonValue::truth).orElse(false);
     return capture;
   }
@@ -94,8 +94,8 @@ final class Manifest {
         .put("nodes", nodes)
         .put("direct_io", capture.directIo)
         .put("exports", capture.exports)
-        .put("commands", capture.commands.stream().map(Manifest::toJson).toList())
-        .put("answers", capture.answers.stream().map(Manifest::toJson).toList());
+        .put("commands", capture.commands.stream().map(CaptureJson::toJson).toList())
+        .put("answers", capture.answers.stream().map(CaptureJson::toJson).toList());
   }
 
   private static HostPath path(JsonValue place, String text) {

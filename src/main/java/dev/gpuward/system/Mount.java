@@ -1,4 +1,4 @@
-package dev.gpuward.storage;
+package dev.gpuward.system;
 
 import dev.gpuward.base.Text;
 import dev.gpuward.host.HostPath;
@@ -68,7 +68,7 @@ public record Mount(
     return valueIn(options, name).map(Mount::unescape);
   }
 
-  static Optional<String> valueIn(List<String> options, String name) {
+  public static Optional<String> valueIn(List<String> options, String name) {
     for (String option : options) {
       if (option.startsWith(name + "=")) {
         return Optional.of(option.substring(name.length() + 1));
@@ -82,7 +82,7 @@ public record Mount(
   }
 
   /** btrfs has a made-up number, so only its source names a device. */
-  boolean hasDeviceNumber() {
+  public boolean hasDeviceNumber() {
     return !number.startsWith("0:");
   }
 

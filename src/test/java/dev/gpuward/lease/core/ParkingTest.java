@@ -1,0 +1,202 @@
+package dev.gpuward.lease.core;
+
+import static dev.gpuward.base.Sizes.GIB;
+import static dev.gpuward.base.Sizes.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuward.base.Durations;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** The limits of an engine's drain, its park and its return. */
+class ParkingTest {
+  private final Board card = new Board(0, false);
+  private final Board other = new Board(1, false);
+  private final World world = new World(Policy.DEFAULT, card, other);
+
+  private Job serving(Job engine) {
+    world.run(engine).main.holds(engine.cards.getFirst(), 8 * GIB);
+    world.pass(11_000);
+    return engine;
+  }
+
+  private Job waiterOn(Board board) {
+    Job waiter = world.run(world.job("waiter" + world.jobs.size(), board));
+    world.pass(500);
+    return waiter;
+  }
+
+  private Job parked(Board board) {
+    Job engine = serving(world.job("engine", board).parking());
+    waiterOn(board);
+    return engine;
+  }
+
+  private Lease lease(Job job) {
+    return world.state.lease(job.lease).orElseThrow();
+  }
+
+  private Outcome answering(Outcome before, Job engine, Report report) {
+    return before.then(
+        world.now,
+        new Input.Reported(engine.lease, report, before.lease(engine.lease).phase().step()));
+  }
+
+  /** It has been asked to give way, and has yet to answer. */
+  private Job yielding(Job engine, Priority waiter) {
+    serving(engine).answers = false;
+    world.run(world.job("waiter", card).as(waiter));
+    return engine;
+  }
+
+  @Test
+  void anEngineGetsTenSecondsToUnloadUnlessItsClientDies() {
+    Job engine = yielding(world.job("engine", card).playing(Role.ENGINE), Priority.INTERACTIVE);
+    Outcome unloading = answering(Outcome.of(world), engine, Report.DONE);
+
+    assertThat(unloading.at(world.now + 9999).stage(engine)).isEqualTo(Stage.UNLOADING);
+    assertThat(unloading.at(world.now + 10_000).stage(engine)).isEqualTo(Stage.DRAINING);
+    assertThat(unloading.then(world.now, new Input.Left(engine.lease)).stage(engine))
+        .isEqualTo(Stage.DRAINING);
+    assertThat(unloading.stage(engine).shown()).isEqualTo(Stage.DRAINING);
+  }
+
+  @Test
+  void aHigherClassIsToldWhenABusyEnginesTimeWillRunOut() {
+    Job engine = yielding(world.job("engine", card).playing(Role.ENGINE), Priority.FOREGROUND);
+    long since = lease(engine).phase().since();
+    world.pass(90_000);
+
+    assertThat(world.jobs.getLast().told.cause()).isEqualTo(Wait.Cause.HANDOFF);
+    assertThat(world.jobs.getLast().told.reason())
+        .endsWith("for 1 min now, and is stopped within 4 min");
+    assertThat(Outcome.of(world).at(since + 299_999).events()).isEmpty();
+    assertThat(Outcome.of(world).at(since + 300_000).events())
+        .containsExactly("lease.yielded: its time to finish has run out");
+  }
+
+  @Test
+  void aLaterWaiterOfAHigherClassShortensADrainAndALowerOneDoesNotProlongIt() {
+    Job engine = yielding(world.job("engine", card).playing(Role.ENGINE), Priority.INTERACTIVE);
+    Job equal = world.jobs.getLast();
+    Job urgent = world.run(world.job("urgent", card).as(Priority.FOREGROUND));
+    assertThat(Outcome.of(world).at(world.now + 300_000).stage(engine)).isEqualTo(Stage.UNLOADING);
+
+    world.run(world.job("batch", card).as(Priority.BATCH));
+    world.killClient(urgent);
+    world.killClient(equal);
+    assertThat(lease(engine).stage()).isEqualTo(Stage.ACTIVE);
+  }
+
+  @Test
+  void aParkMustLeaveMoreThanSixGibOfRam() {
+    card.ram = new Sample.Ram(Optional.of(14 * GIB), Optional.empty());
+
+    assertThat(parked(card).events)
+        .extracting(Event::reason)
+        .contains("parking takes 8 GiB of the 14 GiB of RAM available, and must leave 6 GiB");
+  }
+
+  @Test
+  void aParksCostIsWhatItTookFromTheRam() {
+    Job engine = yielding(world.job("engine", card).parking(), Priority.INTERACTIVE);
+    Outcome replied =
+        answering(answering(Outcome.of(world), engine, Report.DONE), engine, Report.DONE);
+    engine.main.holds(card, 2 * GIB);
+    card.ram = new Sample.Ram(Optional.of(13 * GIB), Optional.empty());
+
+    Outcome settled =
+        replied
+            .then(
+                world.now, new Input.Sampled(card.address(), card.read(world.tasks).orElseThrow()))
+            .sampled(world.now, card, world.tasks);
+
+    assertThat(settled.stage(engine)).isEqualTo(Stage.PARKED);
+    assertThat(settled.lease(engine.lease).park().cost()).contains(3 * GIB);
+    assertThat(settled.state().holders()).hasSize(2);
+    assertThat(replied.at(world.now + 29_999).stage(engine)).isEqualTo(Stage.PARKING);
+    assertThat(replied.at(world.now + 30_000).events())
+        .contains("lease.draining: it did not park: its memory was not back 30 s after its reply");
+  }
+
+  @Test
+  void parkedEnginesThatKeepTooMuchInAllAreEvictedForAWholeCard() {
+    List<Job> engines =
+        Stream.of("first", "second")
+            .map(name -> world.job(name, card).parking().needing(9 * GIB))
+            .toList();
+    card.ram = new Sample.Ram(Optional.of(64 * GIB), Optional.empty());
+    for (Job engine : engines) {
+      serving(engine).residual = 1536 * MIB;
+    }
+
+    Job waiter = waiterOn(card);
+    world.pass(2000);
+
+    assertThat(waiter.isRunning()).isTrue();
+    assertThat(engines).extracting(Job::isRunning).containsExactly(false, true);
+  }
+
+  @Test
+  void theLongestParkedIsEvictedAfterHalfAnHour() {
+    Job newer = serving(world.job("newer", other).parking());
+    Job older = parked(card);
+    waiterOn(other);
+    long due = lease(older).phase().since() + 30 * Durations.MINUTE;
+
+    assertThat(Outcome.of(world).at(due - 1).events()).isEmpty();
+    assertThat(Outcome.of(world).at(due).events())
+        .containsExactly("lease.evicted: it has been parked for 30 min");
+    assertThat(Outcome.of(world).at(due).at(due + 1000).stage(newer)).isEqualTo(Stage.PARKED);
+  }
+
+  @Test
+  void aParkedEngineWakesWhenItIsBusyAndNotWhenItIsIdle() {
+    Job engine = parked(card);
+
+    assertThat(answering(Outcome.of(world), engine, Report.IDLE).events()).isEmpty();
+    assertThat(answering(Outcome.of(world), engine, Report.BUSY).events())
+        .startsWith("lease.unparked: it woke by itself");
+  }
+
+  @Test
+  void aRecallJoinsTheEndOfTheQueueAndIsAnnouncedLikeItsWithdrawal() {
+    Job engine = parked(card);
+    Job earlier = world.run(world.job("earlier", card));
+
+    Outcome recalled = answering(Outcome.of(world), engine, Report.WANTED);
+
+    assertThat(recalled.events()).containsExactly("lease.waiting: asked to resume");
+    assertThat(recalled.stage(engine).shown()).isEqualTo(Stage.WAITING);
+    assertThat(Stream.of(earlier, engine))
+        .extracting(job -> recalled.lease(job.lease).told().orElseThrow().place())
+        .containsExactly(1, 2);
+    assertThat(answering(recalled, engine, Report.UNWANTED).events())
+        .containsExactly("lease.resume_cancelled: it is no longer asked for");
+  }
+
+  @Test
+  void anEngineThatFailsToResumeIsStopped() {
+    Job engine = parked(card);
+    engine.answers = false;
+    world.exit(world.jobs.getLast().main);
+    world.pass(11_000);
+
+    assertThat(answering(Outcome.of(world), engine, Report.FAILED).events())
+        .containsExactly("lease.draining: it did not resume: its call failed");
+  }
+
+  @Test
+  void aWaiterForAnotherCardKeepsNoEngineParked() {
+    Job engine = parked(card);
+    world.exit(world.jobs.getLast().main);
+    waiterOn(other);
+    waiterOn(other);
+
+    world.pass(11_000);
+
+    assertThat(engine.resumeCalls).isOne();
+  }
+}

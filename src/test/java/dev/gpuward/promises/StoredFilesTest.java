@@ -1,0 +1,240 @@
+package dev.gpuward.promises;
+
+import static dev.gpuward.base.Sizes.GIB;
+import static dev.gpuward.cli.Run.gpuward;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuward.base.JsonValue;
+import dev.gpuward.base.Text;
+import dev.gpuward.base.Version;
+import dev.gpuward.cli.Run;
+import dev.gpuward.cli.frame.Arguments;
+import dev.gpuward.cli.frame.Config;
+import dev.gpuward.cli.frame.Settings;
+import dev.gpuward.cli.lease.DaemonOptions;
+import dev.gpuward.lease.journal.Recovery;
+import dev.gpuward.stack.binary.GpuTarget;
+import dev.gpuward.stack.runtime.Backend;
+import dev.gpuward.stack.runtime.Manifest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+
+/**
+ * The second promise. Each sample was written or accepted by the release that brought its format,
+ * and is never edited.
+ */
+class StoredFilesTest {
+  private static final Path STORED = Pins.FOLDER.resolve("stored");
+
+  @TempDir Path folder;
+
+  private Path copy(String sample, String name, UnaryOperator<String> change) throws IOException {
+    Files.createDirectories(folder.resolve(name).getParent());
+    return Files.writeString(
+        folder.resolve(name), change.apply(Files.readString(STORED.resolve(sample))));
+  }
+
+  private Run inFolder(String line) {
+    return Run.with(
+        Map.of("XDG_STATE_HOME", folder.toString()),
+        "",
+        Text.words(line).stream().map(word -> word.replace("@", folder + "/")).toArray());
+  }
+
+  private static List<String> texts(List<JsonValue> items, String... keys) {
+    return items.stream()
+        .map(item -> Stream.of(keys).map(key -> item.get(key).text()).collect(joining(" ")))
+        .toList();
+  }
+
+  @Test
+  void aCaptureStillGivesItsGpusItsFaultsAndItsVolumes() {
+    Path capture = STORED.resolve("capture-1.tar.gz");
+
+    JsonValue gpus = gpuward("gpus", "--json", "--from", capture).json();
+    assertThat(texts(gpus.items("gpus"), "gfx")).hasSize(4).containsOnly("gfx942");
+    assertThat(texts(gpus.items("processes"), "program", "pci"))
+        .containsExactly("vllm 0000:03:00.0");
+    assertThat(texts(gpuward("--json", "--from", capture).json().items("findings"), "id"))
+        .contains("ras-errors", "numa-balancing");
+    assertThat(
+            texts(
+                gpuward("storage", "--json", "--from", capture).json().items("volumes"),
+                "mountpoint",
+                "fastpath"))
+        .contains("/ yes", "/data no", "/scratch yes");
+  }
+
+  @Test
+  void aConfigStillMeansWhatItDid() {
+    Path file = STORED.resolve("config-1.toml");
+    Settings settings =
+        new Settings(
+            new Arguments(new CommandLine(CommandSpec.create()).parseArgs()),
+            Map.of(),
+            Config.read(file),
+            Optional.empty());
+
+    assertThat(gpuward("config", "check", file).out())
+        .contains(
+            "run.train: a job, 12 GiB, batch",
+            "run.chat: custom at http://127.0.0.1:18080, a whole card, foreground, front localhost:8080",
+            "claim.games: holds",
+            "claim.blender: tracks",
+            "adopt.ollama: ollama at http://127.0.0.1:11435");
+    assertThat(new DaemonOptions(settings).policy())
+        .isEqualTo(
+            new dev.gpuward.lease.core.Policy(
+                GIB, 20_000, 60_000, true, List.of("gnome-shell", "Xorg"), 3 * GIB));
+    assertThat(
+            texts(
+                gpuward("fleet", "check", "--demo", "server", "--config", file, "--json")
+                    .json()
+                    .items("faults"),
+                "id"))
+        .containsExactly("gpus-missing");
+  }
+
+  @Test
+  void aJournalStillGivesItsLeases() {
+    Recovery recovery = Recovery.read(STORED.resolve("journal-1.jsonl"), "boot");
+
+    assertThat(recovery.damage()).isEmpty();
+    assertThat(recovery.stored().leases())
+        .extracting(
+            lease ->
+                lease.name()
+                    + " "
+                    + lease.role()
+                    + " "
+                    + lease.stage()
+                    + " "
+                    + lease.members().alive().size())
+        .containsExactly("train job active 1", "hold hold active 0", "next job waiting 0");
+  }
+
+  @Test
+  void aFixCanStillBeTakenBack() throws IOException {
+    Path root = folder.toRealPath().resolve("root");
+    copy("fix-1.json", "gpuward/fixes/1.json", text -> text.replace("/srv/image", root.toString()));
+    Path profile = Files.createDirectories(root.resolve("home/sam")).resolve(".bashrc");
+    Files.writeString(
+        profile,
+        JsonValue.parse("the record", Files.readAllBytes(STORED.resolve("fix-1.json")))
+            .items("actions")
+            .getFirst()
+            .get("after")
+            .text());
+
+    assertThat(inFolder("fix --undo --yes --root @root").exit()).isZero();
+    assertThat(profile).hasContent("# mine");
+  }
+
+  @Test
+  void aLanesArtifactStillHasItsPlatformAndBothOfItsJudgements() {
+    JsonValue report =
+        gpuward("lane", "report", STORED.resolve("lane-1"), "-o", folder, "--json").json();
+
+    assertThat(texts(report.items("platforms"), "lane", "slug", "name"))
+        .containsExactly("big gfx942-mi300x-linux The big one");
+    assertThat(
+            texts(List.of(report.items("platforms").getFirst().get("platform")), "tier", "commit"))
+        .containsExactly("nightly abc123");
+    assertThat(report.items("tests"))
+        .extracting(
+            test ->
+                test.get("id").text() + " " + test.items("cells").getFirst().get("verdict").text())
+        .containsExactlyInAnyOrder(
+            "e2e::serve pass",
+            "t::add pass",
+            "t::gemm[fp8] xfail",
+            "t::race flaky_pass",
+            "t::slow not_applicable",
+            "t::wsl not_applicable");
+  }
+
+  @Test
+  void expectationsStillGiveTheirVerdicts() throws IOException {
+    Path platform = copy("lane-1/platform.json", "platform.json", text -> text);
+    Path results = copy("lane-1/junit.xml", "junit.xml", text -> text);
+    copy("lane-1/e2e.xml", "e2e.xml", text -> text);
+
+    assertThat(
+            gpuward(
+                    "lane",
+                    "judge",
+                    results,
+                    "--platform",
+                    platform,
+                    "--expectations",
+                    STORED.resolve("expectations-1.toml"))
+                .out())
+        .startsWith("The lane passes: 1 flaky pass, 1 xfail, 2 pass, 2 not applicable.");
+  }
+
+  @Test
+  void aRuntimesManifestStillHasEveryKey() throws IOException {
+    assertThat(Manifest.parse("runtime.json", Files.readString(STORED.resolve("runtime-1.json"))))
+        .isEqualTo(
+            new Manifest(
+                1,
+                Optional.of("llama-rocm7"),
+                Optional.of("ggml"),
+                Optional.of("linux"),
+                Optional.of("x86_64"),
+                Optional.of(Backend.ROCM),
+                Optional.of(
+                    Stream.of("gfx942", "gfx11-generic")
+                        .map(name -> GpuTarget.parse(name).orElseThrow())
+                        .toList()),
+                List.of("libnuma.so.1"),
+                Optional.of(Version.of(6, 10)),
+                List.of("lib/libggml.so"),
+                10));
+  }
+
+  /** The journal's is in JournalTest. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      runtime-1.json | c/capture.json | doctor --from @c
+      config-1.toml | config.toml | config check @config.toml
+      config-1.toml | config.toml | fleet labels --demo --config @config.toml
+      fix-1.json | gpuward/fixes/1.json | fix --undo --yes --root @
+      lane-1/platform.json | platform.json | lane preflight --demo --platform @
+      lane-1/platform.json | platform.json | lane judge @none.xml --platform @
+      lane-1/platform.json | platform.json | lane platform --demo -o @
+      expectations-1.toml | x.toml | lane judge @none.xml --expectations @x.toml
+      runtime-1.json | runtime.json | runtime inspect @
+      runtime-1.json | runtime.json | runtime devices @
+      """)
+  void aLaterFormatIsRefusedByNameAndLeftAsItIs(String sample, String name, String line)
+      throws IOException {
+    Path file = copy(sample, name, text -> text.replaceFirst("(format\"?:? =? ?)1", "$1 2"));
+    byte[] before = Files.readAllBytes(file);
+
+    Run run = inFolder(line.replace("@ ", "@. ").replaceFirst("@$", "@."));
+
+    run.isRefused(
+        name.equals("c/capture.json")
+            ? folder.resolve("c").toString()
+            : file.getFileName().toString());
+    assertThat(run.err()).containsPattern("format (is )?2");
+    assertThat(file).hasBinaryContent(before);
+  }
+}

@@ -1,0 +1,117 @@
+package dev.gpuward.promises;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import dev.gpuward.cli.Commands;
+import dev.gpuward.cli.frame.Config;
+import dev.gpuward.doctor.Catalog;
+import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.Severity;
+import dev.gpuward.fleet.Health;
+import dev.gpuward.host.Gap;
+import dev.gpuward.lease.core.Event;
+import dev.gpuward.lease.core.Priority;
+import dev.gpuward.lease.core.Role;
+import dev.gpuward.lease.core.Stage;
+import dev.gpuward.lease.core.Wait;
+import dev.gpuward.stack.runtime.Reason;
+import dev.gpuward.storage.Fastpath;
+import dev.gpuward.survey.sample.Samples;
+import dev.gpuward.system.Platform;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Modifier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** The first promise: what a program can type, and what it can link against. */
+class SurfaceTest {
+  @Test
+  void noCommandFlagOrExitCodeGoesAway() {
+    var pins = new Pins();
+    Commands.usage()
+        .withDescendants()
+        .forEach(
+            usage -> {
+              usage.actions().forEach(action -> pins.add(usage.name() + " " + action));
+              usage
+                  .parameters()
+                  .ifPresent(words -> pins.add(usage.name() + " takes " + words.arity()));
+              usage.exits().keySet().forEach(code -> pins.add(usage.name() + " exits " + code));
+              usage
+                  .options()
+                  .forEach(
+                      option ->
+                          option
+                              .names()
+                              .forEach(
+                                  name ->
+                                      pins.add(usage.name() + " " + name + " " + option.takes())));
+            });
+    pins.areExactly("commands.txt");
+  }
+
+  @Test
+  void noIdOrWordThatProgramsCompareGoesAway() {
+    var pins = new Pins();
+    for (Entry entry : Catalog.entries()) {
+      pins.add("entry " + entry.id());
+      entry.aliases().forEach(alias -> pins.add("entry " + entry.id() + " is also " + alias));
+    }
+    Samples.NAMES.forEach(name -> pins.add("sample " + name));
+    Config.SETTINGS.forEach(key -> pins.add("setting " + key));
+    Stream.<Class<? extends Enum<?>>>of(
+            dev.gpuward.doctor.Verdict.class,
+            Severity.class,
+            Platform.class,
+            Gap.Kind.class,
+            Fastpath.class,
+            Reason.Kind.class,
+            dev.gpuward.lane.verdict.Verdict.class,
+            dev.gpuward.lane.platform.Readiness.State.class,
+            Health.State.class,
+            Stage.class,
+            Priority.class,
+            Role.class,
+            dev.gpuward.lease.core.Report.class,
+            Wait.Cause.class,
+            Event.Kind.class,
+            dev.gpuward.lease.engine.Kind.class)
+        .forEach(
+            type ->
+                Stream.of(type.getEnumConstants())
+                    .forEach(
+                        word ->
+                            pins.add(
+                                type.getName().replaceAll("dev.gpuward.(\\w+).*\\.", "$1 ")
+                                    + " "
+                                    + word)));
+    pins.areExactly("words.txt");
+  }
+
+  @Test
+  void noMemberOfTheJavaApiGoesAway() {
+    var pins = new Pins();
+    for (JavaClass imported :
+        new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.gpuward.api")) {
+      Class<?> type = imported.reflect();
+      if (Modifier.isPublic(type.getModifiers())) {
+        pins.add(type.toGenericString() + " extends " + type.getSuperclass().getName());
+        Stream.<Executable>concat(
+                Stream.of(type.getDeclaredConstructors()), Stream.of(type.getDeclaredMethods()))
+            .filter(member -> Modifier.isPublic(member.getModifiers()))
+            .forEach(
+                member -> {
+                  assertThat(member.toGenericString())
+                      .doesNotContainPattern("dev\\.gpuward\\.(?!api)");
+                  pins.add(member.toGenericString());
+                });
+      }
+    }
+    pins.areExactly("api.txt");
+  }
+}

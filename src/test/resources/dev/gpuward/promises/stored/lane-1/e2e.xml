@@ -1,0 +1,1 @@
+<testsuite><testcase classname="e2e" name="serve"/></testsuite>
