@@ -51,7 +51,7 @@ class InstallerIT {
 
     assertThat(shelf.run(PACK + "install"))
         .contains("Installed gpuward", "restart it", "is not on your PATH");
-    assertThat(files()).contains(".local/share/man/man1/gpuward-doctor.1").doesNotContain("old.1");
+    assertThat(files()).contains(".local/share/man/man1/gpuward-doctor.1").doesNotContain("/old.1");
     assertThat(
             shelf.run(
                 Shelf.acceptsItsCaches("$PWD/.local/lib/gpuward")

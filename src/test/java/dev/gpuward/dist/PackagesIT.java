@@ -80,7 +80,7 @@ class PackagesIT {
         setpriv --reuid=65534 --regid=65534 --clear-groups gpuward --json | grep '"verdict"'
         gpuward --demo || echo "exit $?"
         dpkg --purge gpuward >/dev/null
-        find /opt /usr -name '*gpuward*' -printf 'left %p\\n'
+        find / -xdev -name '*gpuward*' ! -name '*.deb' -printf 'left %p\\n'
         """);
 
     assertThat(

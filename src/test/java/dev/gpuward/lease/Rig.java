@@ -72,6 +72,8 @@ public final class Rig implements AutoCloseable {
   private List<Object> daemonCommand;
 
   public Rig(Path folder) throws IOException {
+    // As the launcher would, for the commands that are run within this process.
+    System.setProperty("gpuward.launcher", GPUWARD);
     this.folder = folder;
     environment.putAll(
         Map.of(
