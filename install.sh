@@ -6,7 +6,7 @@ usage() {
   cat <<'END'
 Install or upgrade gpuward, under ~/.local or another prefix.
 
-  install.sh gpuward-*-linux-*.tar.gz    from that tarball
+  install.sh gpuward-*-linux-*.tar.gz    from that tarball, or its unpacked folder
   install.sh URL [--ref REF]             build it from that git repository
   install.sh                             from the folder that this script is in
   install.sh --uninstall                 remove it; your config and state stay
@@ -56,6 +56,7 @@ case $prefix in
 esac
 prefix=${prefix%/}
 home=$prefix/lib/gpuward
+case $prefix in *:*) fail "Java cannot run from a path with a colon, such as $prefix" ;; esac
 
 is_image() { [ -f "$1/bin/gpuward" ] && [ -d "$1/runtime" ]; }
 
@@ -104,12 +105,14 @@ verify() {
 unpack() {
   verify "$1"
   mkdir "$work/unpacked"
-  tar -xzof - -C "$work/unpacked" <"$1" || fail "could not unpack $1: it is damaged or no .tar.gz, or the disk is full"
+  gzip -t <"$1" 2>/dev/null || fail "$1 is no .tar.gz, or it is damaged. Download it again."
+  complaints=$(tar -xzof - -C "$work/unpacked" <"$1" 2>&1) ||
+    fail "could not unpack $1 in $prefix/lib, which needs 200 MB: $(say "$complaints" | sed q)"
   is_image "$work/unpacked/"* || fail "$1 is not gpuward's Linux tarball"
   mv "$work/unpacked/"* "$new"
 }
 
-copy() { cp -pPR -- "$1" "$new" && chown -hR "$(id -u):$(id -g)" "$new" || fail "could not copy $1"; }
+copy() { cp -pPR -- "$1/." "$new" && chown -hR "$(id -u):$(id -g)" "$new" || fail "could not copy $1"; }
 
 # The checkout's launcher finds the JDK and builds.
 build() {
@@ -139,7 +142,12 @@ case $source in
   '') fetch=here ;;
   *://*.tar.gz) fail "download $source first, and name the file" ;;
   *://* | *@*:*) fetch=clone ;;
-  *) if [ -d "$source" ]; then fetch=clone; elif [ -f "$source" ]; then fetch=unpack; else fail "there is no file $source"; fi ;;
+  *.deb) fail "$source is for apt: sudo apt install ./${source##*/}" ;;
+  *.zip) fail "$source needs no installing: unpack it, and run its bin/gpuward" ;;
+  *)
+    [ -e "$source" ] || fail "there is no file $source"
+    if is_image "$source"; then fetch=copy; elif [ -d "$source" ]; then fetch=clone; else fetch=unpack; fi
+    ;;
 esac
 [ -z "$ref" ] || [ "$fetch" = clone ] || fail "--ref goes with a git URL"
 

@@ -6,6 +6,7 @@ case $self in */*) ;; *) self=./$self ;; esac
 [ -L "$self" ] && self=$(readlink -f -- "$self")
 image=${self%/*}/..
 build=$image/lib/gpuward
+case $image in *:*) echo "gpuward: Java cannot run from a path with a colon, such as $self" >&2 && exit 2 ;; esac
 
 # The commands that must start quickest have small start-up caches of their own.
 case "${1:--} $*" in

@@ -2,6 +2,7 @@ package dev.gpuward.base;
 
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -15,6 +16,11 @@ public final class Deadline {
   public static <T> Optional<T> within(long millis, Supplier<T> work) {
     var task = new FutureTask<>(work::get);
     Thread.ofPlatform().daemon().start(task);
+    return await(task, millis);
+  }
+
+  /** Empty if it is not done by then. What the task threw is thrown here. */
+  public static <T> Optional<T> await(Future<T> task, long millis) {
     try {
       return Optional.of(task.get(millis, TimeUnit.MILLISECONDS));
     } catch (TimeoutException _) {

@@ -35,7 +35,7 @@ public final class Durations {
               + " "
               + text
               + (typed.matches("[\\d.]+")
-                  ? " has no unit. Try " + name + " " + typed + "s."
+                  ? " has no unit. Try " + Spelling.example(name, typed + "s") + "."
                   : " is not a length of time. Try 90s, 5m or 1h30m."));
     }
     return Math.round(millis);

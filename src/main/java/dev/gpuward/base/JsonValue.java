@@ -60,7 +60,9 @@ public final class JsonValue {
 
   /** Jackson's message, without its advice to programmers. */
   public static String complaint(JacksonException e) {
-    return e.getOriginalMessage().replaceAll("(?s)(, from `[^`]*`| \\(start marker.*)", "");
+    return e.getOriginalMessage()
+        .replaceAll(
+            "(?s), from `[^`]*`|( \\(start marker| \\(not recognized as one|: enable `).*", "");
   }
 
   private static @Nullable Object read(JsonParser in) {

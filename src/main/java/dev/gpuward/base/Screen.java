@@ -70,9 +70,13 @@ public final class Screen {
     return line("");
   }
 
-  /** The first line of a report, which scripts may read: never wrapped. */
+  /**
+   * The first line of a report. Scripts may read it, so it is wrapped only to a terminal's own
+   * edge.
+   */
   public Screen headline(Tone tone, String words) {
-    return span(tone, words).blank();
+    Text.wrap(Text.safe(words), columns()).forEach(line -> span(tone, line).blank());
+    return this;
   }
 
   public Screen prose(int indent, String words) {

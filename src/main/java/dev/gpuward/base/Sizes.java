@@ -34,7 +34,7 @@ public final class Sizes {
               + " "
               + text
               + (typed.matches("[\\d.]+")
-                  ? " has no unit. Try " + name + " " + typed + "G."
+                  ? " has no unit. Try " + Spelling.example(name, typed + "G") + "."
                   : " is not a size. Try 8G, 1.5G or 512M."));
     }
     int power = parts.group(2) == null ? 0 : 1 + "kmgt".indexOf(parts.group(2));

@@ -22,6 +22,11 @@ public final class Spelling {
         .orElse("");
   }
 
+  /** A value as it is written after that flag or, for any other name, in a file. */
+  static String example(String name, String value) {
+    return name.startsWith("--") ? name + " " + value : '"' + value + '"';
+  }
+
   /** The choice that was typed, in any case. An error calls the text by {@code name}. */
   public static <T> T choose(String name, String typed, List<T> choices) {
     return choices.stream()

@@ -53,6 +53,10 @@ public final class Table {
   private void print(List<Integer> columns, int[] widths, Screen screen) {
     Screen.Tone tone = Screen.Tone.STRONG;
     for (List<String> row : rows) {
+      if (columns.get(1) > 1
+          && columns.stream().skip(1).allMatch(column -> row.get(column).isEmpty())) {
+        continue;
+      }
       var line = new StringBuilder();
       List<String> more = List.of();
       for (int column : columns) {

@@ -44,12 +44,23 @@ public final class TomlSection {
                 + " line "
                 + first.position().line()
                 + " is not valid TOML: "
-                + first.getMessage());
+                + first.getMessage()
+                + hint(text.lines().skip(first.position().line() - 1L).findFirst().orElse("")));
       }
       return new TomlSection(file, 1, result);
     } catch (StackOverflowError e) {
       throw new Failure(file + " is nested too deeply", e);
     }
+  }
+
+  /** For the slips that a parser's own words do not explain. */
+  private static String hint(String line) {
+    if (line.contains("\u00a0")) {
+      return ". It has a no-break space, as text from a web page often does.";
+    }
+    return line.matches("\\s*[\\w-]+\\s*=\\s*[^\\s\"'\\[{].*")
+        ? ". Text goes in straight quotes, as in \"5s\"."
+        : "";
   }
 
   /** Refuses any other key, and names the nearest of these. */

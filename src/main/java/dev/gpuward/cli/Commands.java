@@ -38,7 +38,6 @@ import java.util.Optional;
 public final class Commands {
   private record Job(String title, List<Verb> verbs) {}
 
-  private static final String SUMMARY = "gpuward looks after GPU machines, AMD first.";
   private static final List<Job> JOBS =
       List.of(
           job(
@@ -126,7 +125,7 @@ public final class Commands {
 
   /** gpuward itself, with every command under it. */
   public static Usage usage() {
-    return new Syntax("gpuward", SUMMARY)
+    return new Syntax("gpuward", "Look after GPU machines, AMD first.")
         .example("gpuward", "does the GPU work, and if not, why?")
         .example("gpuward --demo", "the same for a sample machine")
         .example("gpuward gpus", "what is there, and who uses it?")
@@ -142,18 +141,18 @@ public final class Commands {
   }
 
   static Failure unknown(String name) {
-    return new Failure(
-        "there is no command "
-            + name
-            + "."
-            + (name.contains("/") || name.equals(".")
-                ? " For a project's folder, try `gpuward doctor " + name + "`."
-                : Spelling.suggest(name, ALL.stream().map(Verb::name).toList()))
-            + " See `gpuward --help`.");
+    String hint = Spelling.suggest(name, ALL.stream().map(Verb::name).toList());
+    if (name.endsWith("gz")) {
+      hint = " For a capture, try `gpuward --from " + name + "`.";
+    } else if (name.contains("/") || name.equals(".")) {
+      hint = " For a project's folder, try `gpuward doctor " + name + "`.";
+    }
+    return new Failure("there is no command " + name + "." + hint + " See `gpuward --help`.");
   }
 
   static Screen help(Screen screen) {
-    Help.examples(usage().examples(), screen.line(SUMMARY).blank());
+    Help.examples(
+        usage().examples(), screen.line("gpuward looks after GPU machines, AMD first.").blank());
     JOBS.forEach(job -> Help.verbs(job.verbs(), screen.blank().line(job.title() + ":")));
     return screen
         .blank()

@@ -131,7 +131,7 @@ final class ConfigCommand implements Command {
   }
 
   private static Screen text(Config config, Map<String, List<String>> entries, Screen screen) {
-    String file = config.file().map(Path::toString).orElse("the config");
+    String file = config.file().map(Path::toString).orElse("HOME in which to look for a config");
     screen.headline(
         Screen.Tone.GOOD,
         config.top().isPresent()

@@ -12,6 +12,7 @@ import dev.gpuward.stack.Machine;
 import dev.gpuward.stack.Reach;
 import dev.gpuward.stack.RunningProcess;
 import dev.gpuward.stack.Trial;
+import dev.gpuward.system.Platform;
 import java.util.List;
 import java.util.Optional;
 
@@ -152,7 +153,10 @@ record Conclusion(Verdict verdict, String summary) {
     if (machine.software().stacks().isEmpty()) {
       return unknown(
           (machine.amd().cards().find(AmdCard::isUp).isKnown() ? "the driver is up, but " : "")
-              + "no ROCm software was found");
+              + "no ROCm software was found"
+              + (machine.isOn(Platform.CONTAINER) && machine.devices().kfd().isAbsent()
+                  ? ", and this container was not given the GPU (--device /dev/kfd --device /dev/dri)"
+                  : ""));
     }
     // rocminfo runs as the person, who may be shut out of a GPU that a service can use.
     boolean personMatters =

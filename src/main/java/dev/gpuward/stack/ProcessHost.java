@@ -14,9 +14,7 @@ import dev.gpuward.host.Undecided;
 import dev.gpuward.host.User;
 import dev.gpuward.host.Variables;
 import dev.gpuward.system.Accounts;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /** A machine as one of its processes sees it: with that process's variables, groups and mounts. */
@@ -111,23 +109,16 @@ public final class ProcessHost implements Host {
 
   private User credentials() throws Undecided {
     return host.text(folder.resolve("status"))
-        .map(text -> Text.fields(text, ':'))
         .parse(
-            status -> {
-              String uid = Text.words(status.getOrDefault("Uid", "?")).getLast();
-              var values =
-                  new ArrayList<>(
-                      List.of(
-                          new Accounts(this)
-                              .account(uid)
-                              .map(Accounts.Account::name)
-                              .seen()
-                              .orElse(uid),
-                          uid,
-                          Text.words(status.getOrDefault("Gid", "?")).getLast()));
-              values.addAll(Text.words(status.getOrDefault("Groups", "")));
-              return User.decode(values);
-            })
+            status ->
+                User.ofStatus(
+                    status,
+                    uid ->
+                        new Accounts(this)
+                            .account(uid)
+                            .map(Accounts.Account::name)
+                            .seen()
+                            .orElse(uid)))
         .need();
   }
 

@@ -47,7 +47,8 @@ final class Pseudonyms {
   // The name of a home may hold spaces, as on Windows.
   private static final Pattern HOME =
       Pattern.compile("(/(?:home|Users)/)([^/:;,\"'\n]+(?=/)|[^/\\s:;,\"']+)");
-  private static final Pattern UUID = Pattern.compile("(?i)(GPU|MIG)-([0-9a-f][0-9a-f-]*)");
+  private static final Pattern UUID =
+      Pattern.compile("(?i)(?<![a-z])(GPU|MIG)-([0-9a-f][0-9a-f-]*+)(?![g-z])");
 
   private final Map<String, String> people = new HashMap<>();
   private final Map<String, String> groups = new HashMap<>();

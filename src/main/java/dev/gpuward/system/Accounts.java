@@ -27,41 +27,20 @@ public final class Accounts {
   private final Memo<Listing<Group>> groups;
 
   public Accounts(Host host) {
-    accounts =
-        new Memo<>(
-            () ->
-                rows(
-                    host,
-                    PASSWD,
-                    7,
-                    row ->
-                        Numbers.decimal(row.get(2))
-                            .flatMap(
-                                uid ->
-                                    Numbers.decimal(row.get(3))
-                                        .map(
-                                            gid ->
-                                                new Account(
-                                                    row.get(0),
-                                                    uid,
-                                                    gid,
-                                                    row.get(5),
-                                                    row.get(6))))));
-    groups =
-        new Memo<>(
-            () ->
-                rows(
-                    host,
-                    GROUP,
-                    4,
-                    row ->
-                        Numbers.decimal(row.get(2))
-                            .map(
-                                gid ->
-                                    new Group(
-                                        row.get(0),
-                                        gid,
-                                        Text.words(row.get(3).replace(',', ' '))))));
+    accounts = new Memo<>(() -> rows(host, PASSWD, 7, Accounts::parseAccount));
+    groups = new Memo<>(() -> rows(host, GROUP, 4, Accounts::parseGroup));
+  }
+
+  private static Optional<Account> parseAccount(List<String> row) {
+    Optional<Long> gid = Numbers.decimal(row.get(3));
+    return Numbers.decimal(row.get(2))
+        .filter(_ -> gid.isPresent())
+        .map(uid -> new Account(row.get(0), uid, gid.orElseThrow(), row.get(5), row.get(6)));
+  }
+
+  private static Optional<Group> parseGroup(List<String> row) {
+    return Numbers.decimal(row.get(2))
+        .map(gid -> new Group(row.get(0), gid, Text.words(row.get(3).replace(',', ' '))));
   }
 
   private static <T> Listing<T> rows(

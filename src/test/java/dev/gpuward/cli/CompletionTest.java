@@ -31,6 +31,7 @@ class CompletionTest {
       '--demo he' | healthy
       'diagnose --ignore ras' | ras-errors
       'fix --dry-run render' | render-group
+      'fleet check --tolerate a,ras' | a,ras-errors
       'lane p' | platform preflight
       'lane judge --exp' | --expectations
       'runtime --json s' | select

@@ -130,6 +130,16 @@ class FixTest {
   }
 
   @Test
+  void aBrokenRecordDoesNotKeepALaterFixFromBeingUndone() throws IOException {
+    Files.createFile(
+        Files.createDirectories(folder.resolve("state/gpuward/fixes")).resolve("1.json"));
+
+    assertThat(fix("--yes").out()).contains("--undo --root " + root.toRealPath());
+    assertThat(fix("--undo --yes").exit()).isZero();
+    assertThat(profile).hasContent("# mine");
+  }
+
+  @Test
   void undoDeletesAFileThatFixMade() throws IOException {
     Files.delete(profile);
     fix("--yes");

@@ -97,7 +97,7 @@ class FleetCommandTest {
   @Test
   void wrongUsageIsNamed() throws IOException {
     gpuward("fleet", "metric").isRefused("Did you mean metrics");
-    fleet("metrics", server(1), "--listen", "9478").isRefused("a host and a port");
+    fleet("metrics", server(1), "--listen", "localhost").isRefused("is not a port, or HOST:PORT");
     fleet("metrics", server(1), "-o", folder).isRefused("not a plain file");
     fleet("metrics", server(1), "--unfit", "gpu-hang", "--tolerate", "gpu-hang").isRefused("both");
     gpuward("doctor", "--demo", "--expect-gpus", "many").isRefused("needs a number of GPUs");
@@ -208,6 +208,20 @@ class FleetCommandTest {
   }
 
   @Test
+  void aPartitionWhoseModeCannotBeReadGetsNoMadeUpType() throws IOException {
+    Sketch machine =
+        server(1)
+            .file(
+                "/sys/class/kfd/kfd/topology/nodes/2/properties",
+                "simd_count 96\ndrm_render_minor 130\nlocation_id "
+                    + (Sketch.address(0).location() + 1))
+            .file(Sketch.gpu(0) + "/current_compute_partition", "DPX")
+            .unreadable(Sketch.gpu(0) + "/current_compute_partition");
+
+    fleet("slurm", machine).isRefused("current_compute_partition may not be read");
+  }
+
+  @Test
   void smallGraphicsAreNeitherGresNorCounted() throws IOException {
     Sketch machine = Machines.ubuntu().with(Model.RAPHAEL);
 
@@ -220,7 +234,7 @@ class FleetCommandTest {
     String path = "/nowhere" + "/deeper".repeat(12);
     System.setProperty("gpuward.terminal", "24 80");
     try {
-      assertThat(Run.with(Map.of("TERM", "xterm"), "", "fleet", "check", "--from", path).out())
+      assertThat(Run.with(Map.of("TERM", "xterm"), "", "fleet", "check", "--from", path).err())
           .contains(path);
     } finally {
       System.clearProperty("gpuward.terminal");

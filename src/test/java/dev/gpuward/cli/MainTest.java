@@ -14,6 +14,7 @@ import dev.gpuward.doctor.Catalog;
 import dev.gpuward.survey.sample.Samples;
 import dev.gpuward.survey.sample.Sketch;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -98,6 +99,57 @@ class MainTest {
       """)
   void wrongUsageGetsOneLineThatHelps(String words, String help) {
     gpuward(Text.words(words).toArray()).isRefused(help);
+  }
+
+  @Test
+  void noCommandTripsOverAMissingArgument() {
+    assertThat(
+            Commands.usage()
+                .withDescendants()
+                .filter(
+                    usage ->
+                        usage
+                            .parameters()
+                            .filter(words -> !words.arity().startsWith("0"))
+                            .isPresent()))
+        .isNotEmpty()
+        .allSatisfy(
+            usage ->
+                gpuward(Text.words(usage.name()).stream().skip(1).toArray())
+                    .isRefused("is missing, as in"));
+  }
+
+  @Test
+  void aCaptureIsNeverTakenForAProjectOnThisMachine() throws IOException {
+    Machines.unpack(healthy(), folder);
+
+    gpuward("doctor", folder).isRefused("--from " + folder);
+    gpuward("a/gpu.tar.gz").isRefused("--from a/gpu.tar.gz");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      min_turn = 5 | has no unit. Try "5s".
+      min_turn = 5s | Text goes in straight quotes
+      min_turn = “5s” | Text goes in straight quotes
+      min_turn =\u00a0"5s" | no-break space
+      expect_gpus = 8 | goes under [fleet]
+      fleet = { reserve = "1G" } | above the first table
+      """)
+  void aSlipInTheConfigIsToldWhatToType(String line, String help) throws IOException {
+    gpuward("config", "check", Files.writeString(folder.resolve("c.toml"), line)).isRefused(help);
+  }
+
+  @Test
+  void aTildeInTheConfigsSocketIsTheHome() throws IOException {
+    Path config = Files.writeString(folder.resolve("c.toml"), "socket = '~/s.sock'");
+
+    Run.with(Map.of("HOME", folder.toString()), "", "status", "--config", config)
+        .isRefused("running at " + folder + "/s.sock");
   }
 
   @Test

@@ -67,6 +67,14 @@ class StorageCommandTest {
   }
 
   @Test
+  void theFirstLineDoesNotPromiseAFastpathThatAWarningTakesAway() throws IOException {
+    assertThat(
+            on(Samples.named("server").variable("HIPFILE_FORCE_COMPAT_MODE", "true"), "storage")
+                .out())
+        .startsWith("hipFile's checks pass on 2 of 3 volumes, but see the warning.");
+  }
+
+  @Test
   void scriptsForAisCheckStillFindTheirLines() {
     Run run = gpuward("ais-check", "-v", "--demo", "server");
 

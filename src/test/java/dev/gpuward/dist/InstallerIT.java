@@ -72,6 +72,8 @@ class InstallerIT {
       head -c 99 small.tar.gz >cut.tar.gz; install cut.tar.gz | it is damaged
       tar -czf other.tar.gz small/share; install other.tar.gz | is not gpuward's Linux tarball
       sha256sum small.tar.gz >SHA256SUMS; pack true; install small.tar.gz | does not match
+      touch a.deb; install a.deb | apt install
+      install --prefix a:b small.tar.gz | colon
       install none.tar.gz | there is no file none.tar.gz
       install file:///no/such/repository | could not clone
       pack true mine; install small.tar.gz | mine.1 is in the way
@@ -91,6 +93,12 @@ class InstallerIT {
     assertThat(failed.exit()).isEqualTo(2);
     assertThat(files()).isEqualTo(before);
     assertThat(shelf.run(".local/bin/gpuward")).isEqualTo("gpuward 0\n");
+  }
+
+  @Test
+  void anUnpackedFolderCanBeNamed() throws Exception {
+    assertThat(shelf.run(PACK + "pack 'echo gpuward 0'; install small; .local/bin/gpuward"))
+        .endsWith("gpuward 0\n");
   }
 
   @Test

@@ -138,6 +138,19 @@ class PlatformTest {
   }
 
   @Test
+  void aGpuThatMayBeIntegratedIsNotCalledTooSmall() throws IOException {
+    Sketch unknown =
+        ubuntu()
+            .with(Model.RAPHAEL)
+            .file(Sketch.gpu(0) + "/device", "0x1999")
+            .file(
+                "/sys/class/kfd/kfd/topology/nodes/1/properties",
+                "simd_count 4\nlocation_id 768\ndrm_render_minor 128");
+
+    assertThat(on(unknown, "preflight").out()).startsWith("Not ready [no-figures]");
+  }
+
+  @Test
   void anAdvisoryFailureIsRecordedAndFailsNothing() throws IOException {
     var folder = new Folder(root);
     Path lane = folder.artifact("a", MI300X, Folder.junit("ok"));
@@ -222,6 +235,13 @@ class PlatformTest {
             on(nvidia().inContainer().variable("CUDA_VISIBLE_DEVICES", "-1"), "preflight").exit())
         .isOne();
     assertThat(on(nvidia(), "preflight").out()).startsWith("Not ready [no-figures]");
+  }
+
+  @Test
+  void theUuidThatALeaseSetsNamesItsCard() throws IOException {
+    assertThat(on(nvidia().variable("CUDA_VISIBLE_DEVICES", "GPU-1"), "preflight").exit()).isZero();
+    assertThat(on(nvidia().variable("CUDA_VISIBLE_DEVICES", "GPU-2"), "preflight").out())
+        .startsWith("Not ready [no-figures]");
   }
 
   @Test

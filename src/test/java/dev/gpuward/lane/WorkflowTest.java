@@ -113,6 +113,31 @@ class WorkflowTest {
     breaches("hardware.yml:", rule);
   }
 
+  @ParameterizedTest
+  @CsvSource({"true, false", "'!cancelled()', true", "failure() || true, true", "always(), true"})
+  void aNeededJobsForkGuardCountsOnlyIfItsSkipIsPassedOn(String condition, boolean isBreach) {
+    folder.write(
+        ".github/workflows/more.yml",
+        """
+        on: pull_request
+        jobs:
+          gate: {runs-on: ubuntu-24.04, if: "github.event.pull_request.head.repo.full_name == github.repository"}
+          gpu: {runs-on: [self-hosted, gfx1100], needs: gate, if: "%s"}
+        """
+            .formatted(condition));
+
+    assertThat(check().out().contains("[fork]")).isEqualTo(isBreach);
+  }
+
+  @Test
+  void aBrokenListOfLabelsHidesNoOtherBreach() {
+    folder.write(LABELS, "labels: [");
+    edit(PR, "timeout-minutes: 30", "");
+
+    breaches(LABELS, "unreadable");
+    breaches("hardware.yml:", "timeout");
+  }
+
   @Test
   void twinsAreComparedByValueNotByText() {
     edit(NIGHTLY, "--min-free 16G", "--min-free=16GiB");

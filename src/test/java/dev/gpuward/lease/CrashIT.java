@@ -3,6 +3,7 @@ package dev.gpuward.lease;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.base.JsonValue;
+import dev.gpuward.survey.sample.Sketch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,6 +57,18 @@ class CrashIT {
     holder.process().getOutputStream().close();
     assertThat(first.exit() + second.exit()).isZero();
     assertThat(folder.resolve("order")).hasContent("first\nsecond");
+  }
+
+  @Test
+  void aHoldThatANewDaemonRefusesEndsAndDoesNotSeemToGoOn() throws Exception {
+    rig.serve("--gpu-backend", "amd");
+    Rig.Started hold = rig.start(Rig.GPUWARD, "hold", "--gpu", "card1").awaitOutput("Holding");
+
+    rig.daemon.kill();
+    rig.serve("--gpu-backend", "amd", "--gpu", Sketch.address(0));
+
+    assertThat(hold.exit()).isEqualTo(2);
+    assertThat(hold.output()).contains("the daemon has no GPU");
   }
 
   @Test

@@ -5,9 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import dev.gpuward.base.Failure;
-import dev.gpuward.gpu.PciAddress;
-import dev.gpuward.gpu.Vendor;
-import dev.gpuward.lease.core.Card;
 import dev.gpuward.lease.core.Policy;
 import dev.gpuward.lease.core.Restart;
 import dev.gpuward.lease.core.Scheduler;
@@ -16,22 +13,11 @@ import dev.gpuward.lease.journal.Recovery;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Run by .ci/fuzz. Only a {@link Failure} may come of bad input. */
 class LeaseFuzz {
-  private static final Card CARD =
-      new Card(
-          new PciAddress(0, 0x300),
-          Vendor.AMD,
-          "card0",
-          List.of(),
-          "GPU",
-          false,
-          Optional.empty(),
-          Optional.empty());
 
   static Stream<byte[]> journals() throws IOException {
     try (InputStream sample = LeaseFuzz.class.getResourceAsStream("journal/format-1.jsonl")) {
@@ -47,7 +33,7 @@ class LeaseFuzz {
           Recovery.parse(
                   "journal", new String(bytes == null ? new byte[0] : bytes, ISO_8859_1), "boot")
               .stored();
-      State state = Scheduler.start(Policy.DEFAULT, List.of(CARD), stored, 0).state();
+      State state = Scheduler.start(Policy.DEFAULT, List.of(Cards.ANY), stored, 0).state();
 
       assertThat(state.leases()).hasSizeLessThanOrEqualTo(stored.leases().size());
     } catch (Failure e) {

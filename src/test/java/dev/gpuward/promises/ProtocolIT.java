@@ -126,4 +126,26 @@ class ProtocolIT {
     }
     pins.keep("protocol.txt");
   }
+
+  @Test
+  void aClientCannotSpareAnothersProcessItsDrainSignal() throws Exception {
+    try (var rig = new Rig(folder).serve("--gpu-backend", "amd")) {
+      Rig.Started job = rig.run("--gpu card0 --as job --grace 5s", "exec sleep 60");
+      String children =
+          ProcessHandle.current().children().map(child -> child.pid() + ",").collect(joining());
+      try (var client =
+          new Client(
+              rig,
+              "'op': 'acquire', 'name': 'mine', 'gpu': ['card1'], 'bystanders': ["
+                  + children
+                  + rig.awaitCommand("job").pid()
+                  + "]")) {
+        client.await("granted", "");
+
+        rig.ask("stop", "job");
+      }
+
+      assertThat(job.exit()).isEqualTo(143);
+    }
+  }
 }

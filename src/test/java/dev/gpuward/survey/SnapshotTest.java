@@ -147,6 +147,18 @@ class SnapshotTest {
   }
 
   @Test
+  void aNameThatOnlyLooksLikeAUuidStaysWhole() throws IOException {
+    assertThat(
+            unpacked(
+                healthy()
+                    .file(
+                        "/var/lib/dpkg/status",
+                        "Package: amdgpu-dkms\nStatus: install ok installed\nVersion: 1")
+                    .log("amdgpu: no gpu-device")))
+        .contains("amdgpu-dkms", "gpu-device");
+  }
+
+  @Test
   void aLibrarysOwnPathsAndTheLoadersCacheGiveNoNameAway() throws IOException {
     Sketch machine =
         healthy()

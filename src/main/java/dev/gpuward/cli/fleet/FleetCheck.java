@@ -35,7 +35,7 @@ final class FleetCheck implements Command {
           console, host -> report(Health.of(host, policy), target, arguments, longest));
     } catch (Failure e) {
       // The node's condition shows only stdout.
-      if (!arguments.has("--json")) {
+      if (!arguments.has("--json") && !console.isTerminal()) {
         console.out().println(Text.ascii("unknown: " + e.getMessage(), longest));
       }
       throw e;

@@ -25,7 +25,8 @@ final class FleetMetrics implements Command {
         .example("gpuward fleet metrics -o gpuward.prom", "for node_exporter's textfile collector")
         .example("gpuward fleet metrics --listen 0.0.0.0:9478", "serve them at /metrics")
         .option("-o --output", "FILE", "Replace this file in one step.")
-        .option("--listen", "HOST:PORT", "Stay in the foreground, and serve them there.")
+        .option(
+            "--listen", "PORT", "Stay in the foreground, and serve them there, or at HOST:PORT.")
         .option("--socket", "PATH", "The lease daemon's socket, if it is not in its usual place.");
     FleetOptions.describe(syntax);
     Target.describeMachine(syntax);
@@ -59,7 +60,9 @@ final class FleetMetrics implements Command {
     try (var exporter = new Exporter(address, metrics, console::tell)) {
       console.tell(
           "serving http://"
-              + address.substring(0, address.lastIndexOf(':') + 1)
+              + (address.lastIndexOf(':') > 0
+                  ? address.substring(0, address.lastIndexOf(':') + 1)
+                  : "localhost:")
               + exporter.port()
               + "/metrics");
       Thread.currentThread().join();

@@ -65,9 +65,22 @@ public record Config(Optional<Path> file, Optional<TomlSection> top) {
   }
 
   public static Config read(Path file) {
-    return new Config(
-        Optional.of(file),
-        Optional.of(TomlSection.read(file).requireFormat(FORMAT).allowOnly(KEYS)));
+    TomlSection top = TomlSection.read(file).requireFormat(FORMAT);
+    refuse(top, List.of("expect_gpus", "since", "unfit", "tolerate"), "goes under [fleet]");
+    top.section("fleet")
+        .ifPresent(
+            fleet -> refuse(fleet, SETTINGS, "goes at the top of the file, above the first table"));
+    return new Config(Optional.of(file), Optional.of(top.allowOnly(KEYS)));
+  }
+
+  private static void refuse(TomlSection section, List<String> keys, String complaint) {
+    keys.stream()
+        .filter(section::has)
+        .findFirst()
+        .ifPresent(
+            key -> {
+              throw section.invalid(key, complaint);
+            });
   }
 
   /** The tables [kind.NAME], by name. */

@@ -67,6 +67,7 @@ record Parser(Usage usage) {
     return PositionalParamSpec.builder()
         .paramLabel(parameters.label())
         .arity(parameters.arity())
+        .required(!parameters.arity().startsWith("0"))
         .index(most.equals("*") ? "0..*" : "0.." + (Integer.parseInt(most) - 1))
         .type(List.class)
         .auxiliaryTypes(String.class)
@@ -78,7 +79,10 @@ record Parser(Usage usage) {
       ArgSpec first = missing.getMissing().getFirst();
       return first instanceof OptionSpec option
           ? option.longestName() + " needs a value: " + option.paramLabel() + "."
-          : "say more, as in `" + usage.examples().getFirst().command() + "`.";
+          : first.paramLabel()
+              + " is missing, as in `"
+              + usage.examples().getFirst().command()
+              + "`.";
     }
     if (e instanceof OverwrittenOptionException twice
         && twice.getOverwritten() instanceof OptionSpec option) {

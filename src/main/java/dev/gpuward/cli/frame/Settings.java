@@ -104,6 +104,13 @@ public record Settings(
         .toList();
   }
 
+  /** No shell has expanded a ~ in the config. */
+  public String expandHome(String word) {
+    return word.startsWith("~/")
+        ? environment.getOrDefault("HOME", System.getProperty("user.home")) + word.substring(1)
+        : word;
+  }
+
   /** As the reader would write it: a key within an entry of the config, or else a flag. */
   public String spelt(String option) {
     return entry.isPresent() ? key(option) : option;

@@ -107,6 +107,8 @@ public final class BenchCommand implements Command {
             ? Stream.concat(Stream.of("--"), command.stream()).toList()
             : List.of("--config", settings.config().file().orElseThrow().toString(), typed);
     return new Swap.Contender(
-        name, words, options.engine(new Launch(command, settings.environment())));
+        name,
+        words,
+        new EngineOptions(options.settings()).engine(new Launch(command, settings.environment())));
   }
 }

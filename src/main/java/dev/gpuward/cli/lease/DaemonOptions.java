@@ -118,7 +118,7 @@ public record DaemonOptions(Settings settings) {
                         "busy",
                         "park_with"))));
     Engine engine =
-        options
+        new EngineOptions(options.settings())
             .engine(new Launch(List.of(), Map.of()))
             .orElseThrow(() -> entry.invalid("engine", "is missing"));
     Rule rule =

@@ -35,7 +35,7 @@ public final class Leasing {
     return settings
         .arguments()
         .path("--socket")
-        .or(() -> settings.text("--socket").map(Path::of))
+        .or(() -> settings.text("--socket").map(settings::expandHome).map(Path::of))
         .map(Endpoint::new);
   }
 

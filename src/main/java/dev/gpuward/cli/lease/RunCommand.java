@@ -32,7 +32,9 @@ public final class RunCommand implements Command {
         .example("gpuward run chat", "the entry [run.chat] of the config");
     RunOptions.describe(syntax);
     Leasing.describeSocket(syntax.flag("-q --quiet", "Print only warnings."))
-        .exit(FINE, "Any code may be the command's own: 128 + n if signal n ended it.")
+        .exit(
+            FINE,
+            "The command succeeded. Its other codes are passed on too: 128 + n if signal n ended it.")
         .exit(Exit.NOT_GRANTED, "No lease was granted.")
         .exit(Exit.NOT_EXECUTABLE, "The command cannot be run.")
         .exit(Exit.NOT_FOUND, "The command was not found.")

@@ -10,11 +10,7 @@ import dev.gpuward.lease.core.Conduct;
 import dev.gpuward.lease.core.Priority;
 import dev.gpuward.lease.core.Role;
 import dev.gpuward.lease.core.Terms;
-import dev.gpuward.lease.engine.Adapter;
-import dev.gpuward.lease.engine.Custom;
 import dev.gpuward.lease.engine.Engine;
-import dev.gpuward.lease.engine.Http;
-import dev.gpuward.lease.engine.Kind;
 import dev.gpuward.lease.engine.Launch;
 import dev.gpuward.lease.front.Front;
 import dev.gpuward.lease.run.Container;
@@ -23,8 +19,6 @@ import dev.gpuward.lease.run.Program;
 import dev.gpuward.lease.run.Wish;
 import dev.gpuward.lease.wire.TermsJson;
 import dev.gpuward.os.Signal;
-import java.net.URI;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -93,23 +87,8 @@ public record RunOptions(Settings settings) {
             "--front",
             "PORT",
             "Listen there, or at HOST:PORT, and start the engine when it is asked for.")
-        .option("--front-wait", "DURATION", "How long a request may wait for the engine (10m).")
-        .option(
-            "--engine",
-            "ENGINE",
-            "llama.cpp, vllm, sglang, ollama, comfyui, llama-swap, custom, or none.")
-        .option("--engine-url", "URL", "Where the engine listens, if its command does not say.")
-        .option(
-            "--engine-key-file",
-            "FILE",
-            "Its bearer key, if its command does not say. Or set GPUWARD_ENGINE_KEY.")
-        .option("--load-timeout", "DURATION", "How long it may take to become ready (10m).")
-        .flag("--park", "In a drain, have it give its memory back and live on.")
-        .option("--drain-max", "DURATION", "How long it may stay busy in a drain, or none.")
-        .option("--ready", "CALL", "For a custom engine, a URL or a command: is it ready?")
-        .option("--busy", "CALL", "The same: is it busy?")
-        .option("--park-with", "CALL", "The same: give the memory back.")
-        .option("--resume-with", "CALL", "The same: take it again.");
+        .option("--front-wait", "DURATION", "How long a request may wait for the engine (10m).");
+    EngineOptions.describe(syntax);
   }
 
   public static RunOptions ofEntry(Settings settings, TomlSection entry) {
@@ -132,14 +111,7 @@ public record RunOptions(Settings settings) {
       throw entry.invalid(
           "command", "must be a list of words, such as [\"llama-server\", \"-m\", \"model.gguf\"]");
     }
-    return words.stream().map(this::expandHome).toList();
-  }
-
-  private String expandHome(String word) {
-    return word.startsWith("~/")
-        ? settings.environment().getOrDefault("HOME", System.getProperty("user.home"))
-            + word.substring(1)
-        : word;
+    return words.stream().map(settings::expandHome).toList();
   }
 
   public Map<String, String> variables() {
@@ -159,7 +131,7 @@ public record RunOptions(Settings settings) {
     var environment = new HashMap<>(settings.environment());
     environment.putAll(variables());
     var launch = new Launch(program.words(), environment);
-    Optional<Engine> engine = engine(launch);
+    Optional<Engine> engine = new EngineOptions(settings).engine(launch);
     Optional<Front> front =
         settings
             .find("--front")
@@ -234,61 +206,5 @@ public record RunOptions(Settings settings) {
             .orElse(Signal.TERM),
         settings.duration("--grace").orElse(Terms.DEFAULT_GRACE),
         new Conduct(role, settings.isOn("--park"), drainMax, false, Map.of()));
-  }
-
-  public Optional<Engine> engine(Launch launch) {
-    Optional<Object> chosen =
-        settings.choice(
-            "--engine",
-            Stream.<Object>concat(Stream.of(Kind.values()), Stream.of("none")).toList());
-    Optional<Kind> kind =
-        chosen.isPresent()
-            ? chosen.filter(Kind.class::isInstance).map(Kind.class::cast)
-            : launch.kind().or(() -> settings.find("--engine-url").map(_ -> Kind.CUSTOM));
-    return kind.map(found -> engine(found, launch));
-  }
-
-  private Engine engine(Kind kind, Launch launch) {
-    if (kind == Kind.CUSTOM && settings.find("--engine-url").isEmpty()) {
-      throw settings.invalid(
-          "--engine", "custom needs its address too, in " + settings.spelt("--engine-url"));
-    }
-    URI url =
-        settings
-            .find("--engine-url")
-            .map(given -> Engine.url(given.name(), given.text()))
-            .orElseGet(() -> launch.address(kind));
-    Optional<String> key =
-        settings
-            .text("--engine-key-file")
-            .map(file -> Engine.keyIn(Path.of(expandHome(file))))
-            .or(() -> Optional.ofNullable(launch.environment().get("GPUWARD_ENGINE_KEY")))
-            .or(() -> launch.key(kind));
-    if (key.filter(secret -> !secret.matches("[ -~]+")).isPresent()) {
-      throw new Failure("the engine's key must be printable ASCII");
-    }
-    if (settings.isOn("--park")) {
-      Optional<String> lack =
-          kind == Kind.CUSTOM
-              ? Optional.of("--park-with")
-                  .filter(option -> settings.find(option).isEmpty())
-                  .map(settings::spelt)
-              : launch.parkingNeeds(kind).filter(_ -> launch.kind().isPresent());
-      if (lack.isPresent()) {
-        throw settings.invalid("--park", "cannot work: " + kind + " parks only with " + lack.get());
-      }
-    }
-    var http = new Http(url, key);
-    Adapter adapter =
-        kind == Kind.CUSTOM
-            ? new Custom(
-                http,
-                settings.text("--ready"),
-                settings.text("--busy"),
-                settings.text("--park-with"),
-                settings.text("--resume-with"))
-            : kind.adapter(http, launch);
-    return new Engine(
-        kind, http, adapter, settings.duration("--load-timeout").orElse(Engine.USUAL_LOAD_TIME));
   }
 }

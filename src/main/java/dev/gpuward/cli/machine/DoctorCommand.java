@@ -25,6 +25,7 @@ import dev.gpuward.doctor.view.DiagnosisMarkdown;
 import dev.gpuward.doctor.view.DiagnosisText;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
+import dev.gpuward.host.capture.CaptureReader;
 import dev.gpuward.stack.Demands;
 import dev.gpuward.stack.Focus;
 import dev.gpuward.stack.Machine;
@@ -34,6 +35,7 @@ import dev.gpuward.stack.Trial;
 import dev.gpuward.stack.TrialRunner;
 import dev.gpuward.survey.Snapshot;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -91,6 +93,15 @@ public final class DoctorCommand implements Command {
                             () -> new Failure("--pid needs a number, and " + typed + " is none")));
     Demands demands = FocusOptions.demands(arguments);
     Target target = Target.of(arguments, console);
+    arguments.parameters().stream()
+        .filter(
+            folder ->
+                target.kind() == Target.Kind.LIVE && CaptureReader.isUnpackedAt(Path.of(folder)))
+        .forEach(
+            folder -> {
+              throw new Failure(
+                  folder + " is a capture, not a project. Try `gpuward --from " + folder + "`.");
+            });
     Optional<Trial> trial =
         arguments.has("--deep")
             ? Optional.of(tryOut(arguments, console, target))

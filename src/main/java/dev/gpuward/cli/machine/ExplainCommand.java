@@ -19,7 +19,7 @@ public final class ExplainCommand implements Command {
     syntax
         .example("gpuward explain", "list them")
         .example("gpuward explain render-group", "describe one")
-        .parameters("ID", "0..1", "An entry's id, or rocm-cli's for it.")
+        .parameters("ID", "0..1", "An entry's id, or the id that AMD's rocm-cli has for it.")
         .flag("--json", "Print JSON.")
         .flag("--markdown", "Print the manual's page of all entries.");
   }

@@ -36,7 +36,7 @@ public final class FixCommand implements Command {
         .example("gpuward fix", "go through the findings")
         .example("gpuward fix render-group --dry-run", "only show the change")
         .example("gpuward fix --undo", "take the last one back")
-        .parameters("ID", "0..1", "An entry's id, or rocm-cli's for it.")
+        .parameters("ID", "0..1", "An entry's id, or the id that AMD's rocm-cli has for it.")
         .flag("--dry-run", "Show what would change, and change nothing.")
         .flag("-y --yes", "Do not ask.")
         .flag("--undo", "Take back the last fix, or the last of that id.")
@@ -51,6 +51,13 @@ public final class FixCommand implements Command {
 
   @Override
   public int run(Arguments arguments, Console console) {
+    arguments.parameters().stream()
+        .filter(word -> word.equals(".") || word.contains("/"))
+        .forEach(
+            folder -> {
+              throw new Failure(
+                  "fix takes an entry's id. For a project's folder, try --dir " + folder);
+            });
     List<Entry> named =
         arguments.parameters().stream().flatMap(id -> Catalog.named(id).stream()).toList();
     Target target = Target.of(arguments, console);
@@ -82,10 +89,11 @@ public final class FixCommand implements Command {
             .allMatch(entry -> Collections.disjoint(entry.platforms(), before.platforms()))) {
       console.tell(
           named.getFirst().id()
-              + " is for "
+              + " is for the platform "
               + Text.and(named.getFirst().platforms())
-              + ", and this machine is "
-              + before.platforms().stream().map(String::valueOf).collect(joining(" or ")));
+              + ", and this machine's is "
+              + before.platforms().stream().map(String::valueOf).collect(joining(" or "))
+              + ". `gpuward fix` goes through what applies here.");
       return WRONG_PLATFORM;
     }
     Optional<Planner> planner =

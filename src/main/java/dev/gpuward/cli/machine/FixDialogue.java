@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.Screen;
+import dev.gpuward.base.Shell;
 import dev.gpuward.base.Text;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
@@ -110,7 +111,14 @@ final class FixDialogue {
       if (stop.isEmpty()) {
         new Fixer(console.environment()).apply(planner.get().root(), finding.id(), actions);
         mended.add(finding);
-        print(console.screen().line("  Done. `gpuward fix --undo` takes it back."));
+        HostPath root = planner.get().root();
+        print(
+            console
+                .screen()
+                .line(
+                    "  Done. `gpuward fix --undo"
+                        + (root.isRoot() ? "" : " --root " + Shell.quote(root))
+                        + "` takes it back."));
       }
       return stop.orElse(Command.FINE);
     } catch (Refusal refusal) {
@@ -123,13 +131,11 @@ final class FixDialogue {
   int undo(HostPath root, List<Entry> named) {
     Optional<Records.Applied> last =
         new Records(console.environment())
-            .all().stream()
-                .filter(applied -> applied.root().equals(root))
-                .filter(
-                    applied ->
-                        named.isEmpty()
-                            || named.stream().anyMatch(entry -> entry.id().equals(applied.id())))
-                .findFirst();
+            .last(
+                applied ->
+                    applied.root().equals(root)
+                        && (named.isEmpty()
+                            || named.stream().anyMatch(entry -> entry.id().equals(applied.id()))));
     if (last.isEmpty()) {
       print(console.screen().line("There is no fix to take back."));
       return Command.FINE;

@@ -75,7 +75,12 @@ record Completer(Usage gpuward, Console console) {
       return options(usage);
     }
     if (awaiting.isPresent()) {
-      return values(awaiting.get().label(), before);
+      String earlier =
+          awaiting.get().takes() == Usage.Takes.LIST
+              ? typed.substring(0, typed.lastIndexOf(',') + 1)
+              : "";
+      return values(awaiting.get().label(), before)
+          .map(offer -> new Offer(earlier + offer.word(), offer.meaning()));
     }
     if (hasParameter) {
       return Stream.empty();

@@ -27,7 +27,9 @@ public final class CompletionCommand implements Command {
         .example("source <(gpuward completion bash)", "in ~/.bashrc; the same for zsh")
         .example("gpuward completion fish | source", "in config.fish")
         .parameters(
-            "SHELL", "0..*", "bash, zsh or fish. The .deb and install.sh put these in place.")
+            "SHELL [WORD...]",
+            "1..*",
+            "bash, zsh or fish. The .deb and install.sh put these in place.")
         .actions(SHELLS)
         .flag("--words", "For the scripts: list what can complete the last of the words after --.");
   }
@@ -37,7 +39,7 @@ public final class CompletionCommand implements Command {
     List<String> words = arguments.parameters();
     if (arguments.has("--words")) {
       new Completer(gpuward, console)
-          .complete(words.isEmpty() ? List.of("") : words)
+          .complete(words)
           .forEach(
               offer ->
                   console

@@ -2,6 +2,7 @@ package dev.gpuward.cli.manual;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.gpuward.base.Resources;
 import dev.gpuward.cli.frame.Release;
 import dev.gpuward.cli.frame.Usage;
 import java.time.LocalDate;
@@ -16,6 +17,7 @@ record ManPage(Usage usage) {
   }
 
   String roff(LocalDate date) {
+    boolean isTop = !usage.name().contains(" ");
     var page = new StringBuilder();
     page.append(
         ".TH "
@@ -27,7 +29,8 @@ record ManPage(Usage usage) {
             + "\" \"gpuward manual\"\n");
     page.append(".nh\n.ad l\n");
     page.append(".SH NAME\n" + escape(name()) + " \\- " + escape(usage.summary()) + "\n");
-    page.append(".SH SYNOPSIS\n" + bold(usage.synopsis()) + "\n");
+    page.append(
+        ".SH SYNOPSIS\n" + bold(isTop ? "gpuward [COMMAND] [OPTIONS]" : usage.synopsis()) + "\n");
     section(
         page,
         "COMMANDS",
@@ -53,11 +56,9 @@ record ManPage(Usage usage) {
         "EXAMPLES",
         usage.examples().stream().map(example -> item(example.command(), example.purpose())));
     return page
-        + ".SH SEE ALSO\n"
-        + (usage.name().contains(" ")
-            ? bold("gpuward") + "(1)"
-            : "The manual, in the folder docs beside gpuward's bin.")
-        + "\n";
+        + (isTop
+            ? Resources.text(ManPage.class, "gpuward.roff")
+            : ".SH SEE ALSO\n" + bold("gpuward") + "(1)\n");
   }
 
   private static void section(StringBuilder page, String title, Stream<String> items) {

@@ -18,6 +18,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** What each fix changed, kept so that it can be taken back. docs/reference.md gives the format. */
@@ -37,9 +38,11 @@ public final class Records {
     folder = Folders.state(environment).resolve("fixes");
   }
 
-  /** The newest first. */
-  public List<Applied> all() {
-    return files().reversed().stream().map(Records::read).toList();
+  /**
+   * The newest that passes. Older ones are not read, so a broken one stands in no later one's way.
+   */
+  public Optional<Applied> last(Predicate<Applied> test) {
+    return files().reversed().stream().map(Records::read).filter(test).findFirst();
   }
 
   Applied add(HostPath root, String id, List<Action> actions) throws Refusal {

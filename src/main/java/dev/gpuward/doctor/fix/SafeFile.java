@@ -2,6 +2,7 @@ package dev.gpuward.doctor.fix;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gpuward.base.AtomicFile;
 import dev.gpuward.base.Bytes;
 import dev.gpuward.host.Host;
 import java.io.IOException;
@@ -46,7 +47,9 @@ final class SafeFile {
       } else if (!Files.exists(file)) {
         create(file, Bytes.of(text.get()));
       } else if (!Files.isWritable(file)) {
-        throw new AccessDeniedException(file.toString());
+        throw Files.getFileStore(file).isReadOnly()
+            ? new IOException("read-only file system")
+            : new AccessDeniedException(file.toString());
       } else if ((int) Files.getAttribute(file, "unix:nlink") > 1) {
         // A rename would part it from its other names. The record has the old content meanwhile.
         Files.write(
@@ -83,7 +86,7 @@ final class SafeFile {
     if (content == null) {
       Files.createDirectory(path);
     } else {
-      Files.write(path, content, StandardOpenOption.CREATE_NEW, StandardOpenOption.SYNC);
+      AtomicFile.replace(path, content, AtomicFile.Option.SYNCED);
     }
     if ((int) Files.getAttribute(path, "unix:uid") == 0) {
       ownLike(folder, path);

@@ -123,14 +123,11 @@ public final class Wheels {
     String python =
         torch
             .flatMap(found -> found.python().seen())
-            .map(path -> isWindows ? powerShellWord(path.forWindows()) : Shell.quote(path))
+            .map(
+                path -> isWindows ? Shell.quoteForPowerShell(path.forWindows()) : Shell.quote(path))
             .orElse(isWindows ? "python" : "python3");
     return usesUv()
         ? "uv pip " + verb + " --python " + python
         : (python.startsWith("'") && isWindows ? "& " : "") + python + " -m pip " + verb;
-  }
-
-  public static String powerShellWord(String text) {
-    return text.matches("[\\w:\\\\.-]+") ? text : "'" + text.replace("'", "''") + "'";
   }
 }

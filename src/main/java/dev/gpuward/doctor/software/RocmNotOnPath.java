@@ -2,11 +2,11 @@ package dev.gpuward.doctor.software;
 
 import static dev.gpuward.doctor.Entry.Trait.AUTOMATIC;
 
+import dev.gpuward.base.Shell;
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.remedy.Settings;
-import dev.gpuward.doctor.remedy.Wheels;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.stack.Machine;
@@ -44,7 +44,7 @@ final class RocmNotOnPath extends Rule {
           .remedy(
               "Add them, in PowerShell:",
               "[Environment]::SetEnvironmentVariable('Path', [Environment]::GetEnvironmentVariable('Path', 'User') + "
-                  + Wheels.powerShellWord(";" + bin.forWindows())
+                  + Shell.quoteForPowerShell(";" + bin.forWindows())
                   + ", 'User')")
           .then("open a new window")
           .found();

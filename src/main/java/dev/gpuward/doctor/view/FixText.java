@@ -58,13 +58,9 @@ public final class FixText {
       boolean awaitsRestart = mended.stream().anyMatch(done -> done.id().equals(left.id()));
       screen.prose(
           2,
-          left.title()
-              + " ["
-              + left.id()
-              + "]. "
-              + (awaitsRestart
-                  ? "The change is made. " + left.afterwards()
-                  : left.steps().getFirst().text()));
+          awaitsRestart
+              ? "The fix of " + left.id() + " is made, and not yet in effect. " + left.afterwards()
+              : left.title() + " [" + left.id() + "]. " + left.steps().getFirst().text());
       (awaitsRestart ? List.<String>of() : left.steps().getFirst().commands())
           .forEach(command -> screen.line("      " + command));
     }

@@ -2,10 +2,10 @@ package dev.gpuward.doctor.windows;
 
 import static dev.gpuward.doctor.Entry.Trait.EXPLAINS_ALL;
 
+import dev.gpuward.base.Shell;
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Wheels;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.stack.Machine;
 import dev.gpuward.system.Platform;
@@ -39,7 +39,7 @@ final class Wsl1 extends Rule {
             name.isPresent()
                 ? "On Windows, convert this distribution to WSL 2:"
                 : "On Windows, find this distribution's name, and convert it with `wsl --set-version`:",
-            name.map(known -> "wsl --set-version " + Wheels.powerShellWord(known) + " 2")
+            name.map(known -> "wsl --set-version " + Shell.quoteForPowerShell(known) + " 2")
                 .orElse("wsl --list --verbose"))
         .found();
   }

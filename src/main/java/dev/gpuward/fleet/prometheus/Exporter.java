@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.gpuward.base.Addresses;
 import dev.gpuward.base.Failure;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import java.io.IOException;
@@ -12,12 +13,10 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Serves /metrics. The machine is read for each scrape, and for one at a time. */
 public final class Exporter implements AutoCloseable {
-  private static final Pattern ADDRESS = Pattern.compile("(\\[.+\\]|[^:]+):(\\d{1,5})");
+
   private static final String PLAIN = "text/plain; charset=utf-8";
   private static final int MOST_CONNECTIONS = 64;
 
@@ -30,19 +29,12 @@ public final class Exporter implements AutoCloseable {
   public Exporter(String address, Supplier<String> metrics, Consumer<String> log) {
     this.metrics = metrics;
     this.log = log;
-    Matcher parts = ADDRESS.matcher(address);
-    if (!parts.matches() || Integer.parseInt(parts.group(2)) > 0xffff) {
-      throw new Failure(
-          "--listen needs a host and a port, such as 127.0.0.1:9478 or 0.0.0.0:9478, not "
-              + address);
-    }
+    InetSocketAddress place = Addresses.parse("--listen", address);
     // A client that never finishes its request must not keep its place.
     System.setProperty("sun.net.httpserver.maxReqTime", "10");
     System.setProperty("jdk.httpserver.maxConnections", String.valueOf(MOST_CONNECTIONS));
     try {
-      server =
-          HttpServer.create(
-              new InetSocketAddress(parts.group(1), Integer.parseInt(parts.group(2))), 0);
+      server = HttpServer.create(place, 0);
     } catch (IOException e) {
       throw Failure.of("cannot listen on " + address, e);
     }

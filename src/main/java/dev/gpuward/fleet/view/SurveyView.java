@@ -46,7 +46,13 @@ public final class SurveyView {
     for (String state : List.of("unreachable", "unreadable", "unknown")) {
       List<Row> rows = survey.thatAre(state);
       heading(screen, "U" + state.substring(1) + ":", rows);
-      rows.forEach(row -> screen.prose(2, row.name() + ": " + row.reason()));
+      rows.forEach(
+          row ->
+              screen.prose(
+                  2,
+                  row.name()
+                      + ": "
+                      + row.reason().replace("cannot reach " + row.name() + ": ", "")));
     }
     List<Survey.Difference> differences = survey.differences();
     heading(screen, "Differences:", differences);

@@ -55,6 +55,11 @@ public final class CaptureReader {
     }
   }
 
+  public static boolean isUnpackedAt(Path folder) {
+    return Files.exists(folder.resolve(CaptureJson.NAME))
+        && Files.isDirectory(folder.resolve("root"));
+  }
+
   /** The machine in a .tar.gz that is in memory. */
   public static Host open(byte[] archive) throws IOException {
     var reader = new CaptureReader();
@@ -171,6 +176,9 @@ public final class CaptureReader {
   }
 
   private static Failure noManifest() {
-    return new Failure("it has no " + CaptureJson.NAME);
+    return new Failure(
+        "it has no "
+            + CaptureJson.NAME
+            + ". Name the .tar.gz that `gpuward capture` wrote, or the folder that it was unpacked into");
   }
 }

@@ -3,7 +3,6 @@ package dev.gpuward.host.live;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpuward.base.Failure;
-import dev.gpuward.base.Text;
 import dev.gpuward.host.Answer;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Gap;
@@ -14,17 +13,16 @@ import dev.gpuward.host.Programs;
 import dev.gpuward.host.Question;
 import dev.gpuward.host.Search;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.User;
 import dev.gpuward.host.Variables;
 import dev.gpuward.os.Child;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
-import java.util.stream.Stream;
 
 /** The machine that this process runs on. A read can block: use it through {@link LiveSource}. */
 public final class LiveHost implements Host {
@@ -87,21 +85,13 @@ public final class LiveHost implements Host {
   }
 
   private static Answer currentUser() {
-    Host self = new LiveHost(HostPath.ROOT, Map.of());
-    Fact<Map<String, String>> status =
-        self.text(HostPath.of("/proc/self/status")).map(text -> Text.fields(text, ':'));
-    if (status.seen().isEmpty()) {
-      return Answer.unknown(Gap.unavailable("/proc/self/status could not be read"));
-    }
-    Map<String, String> fields = status.seen().get();
-    // Uid and Gid list the real, effective, saved and file-system ids. The last decides access.
-    String uid = Text.words(fields.getOrDefault("Uid", "?")).getLast();
-    var groups =
-        new LinkedHashSet<>(List.of(Text.words(fields.getOrDefault("Gid", "?")).getLast()));
-    groups.addAll(Text.words(fields.getOrDefault("Groups", "")));
     String name = System.getProperty("user.name");
-    return Answer.ofAll(
-        Stream.concat(Stream.of(name.equals("?") ? uid : name, uid), groups.stream()).toList());
+    return new LiveHost(HostPath.ROOT, Map.of())
+        .text(HostPath.of("/proc/self/status"))
+        .seen()
+        .flatMap(status -> User.ofStatus(status, uid -> name.equals("?") ? uid : name))
+        .map(user -> Answer.ofAll(user.encode()))
+        .orElseGet(() -> Answer.unknown(Gap.unavailable("/proc/self/status could not be read")));
   }
 
   private Answer execute(HostPath program, List<String> arguments) {

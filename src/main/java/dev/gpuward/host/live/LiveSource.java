@@ -1,6 +1,6 @@
 package dev.gpuward.host.live;
 
-import dev.gpuward.base.Failure;
+import dev.gpuward.base.Deadline;
 import dev.gpuward.host.Answer;
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
@@ -11,10 +11,7 @@ import dev.gpuward.host.Transcript;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -65,30 +62,23 @@ public final class LiveSource implements Source {
   private <T> Optional<T> watch(FutureTask<T> task, Worker worker, Duration deadline) {
     String announced = "";
     while (true) {
-      try {
-        return Optional.of(task.get(POLL_MILLIS, TimeUnit.MILLISECONDS));
-      } catch (TimeoutException _) {
-        Pending pending = worker.pending;
-        if (pending == null) {
-          continue;
-        }
-        Question question = pending.question();
-        if (pending.outlasts(PATIENCE) && !announced.equals(question.topic())) {
-          announced = question.topic();
-          progress.accept("waiting for " + announced);
-        }
-        if (pending.outlasts(allowance(question, deadline))) {
-          worker.abandoned = true;
-          worker.transcript.settle(question, Answer.unknown(Gap.timedOut(question.topic())));
-          return Optional.empty();
-        }
-      } catch (ExecutionException e) {
-        throw e.getCause() instanceof RuntimeException cause
-            ? cause
-            : new IllegalStateException(e.getCause());
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        throw new Failure("interrupted", e);
+      Optional<T> result = Deadline.await(task, POLL_MILLIS);
+      Pending pending = worker.pending;
+      if (result.isPresent()) {
+        return result;
+      }
+      if (pending == null) {
+        continue;
+      }
+      Question question = pending.question();
+      if (pending.outlasts(PATIENCE) && !announced.equals(question.topic())) {
+        announced = question.topic();
+        progress.accept("waiting for " + announced);
+      }
+      if (pending.outlasts(allowance(question, deadline))) {
+        worker.abandoned = true;
+        worker.transcript.settle(question, Answer.unknown(Gap.timedOut(question.topic())));
+        return Optional.empty();
       }
     }
   }

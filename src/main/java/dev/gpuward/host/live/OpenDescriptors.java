@@ -45,7 +45,7 @@ final class OpenDescriptors {
         }
       }
     } catch (AccessDeniedException _) {
-      gap = Optional.of(new Gap(Gap.Kind.REFUSED, "this user may not look into all of them"));
+      gap = Optional.of(new Gap(Gap.Kind.REFUSED, "not all of them may be looked into"));
     } catch (IOException | DirectoryIteratorException e) {
       // A process that ended meanwhile holds nothing.
       if (Files.exists(process.resolve("fd"))) {

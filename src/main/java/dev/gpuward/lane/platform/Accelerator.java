@@ -41,7 +41,7 @@ public record Accelerator(
                         + form
                         + " is not a target such as gfx950, a family such as gfx94X-dcgpu, or one of the parts "
                         + Text.and(List.of(Part.values()))
-                        + "."));
+                        + ". Other cards go by their target, which `gpuward gpus` shows."));
   }
 
   static Accelerator of(Gpu gpu) {

@@ -130,10 +130,15 @@ public final class Artifact {
   }
 
   private Scorecard score(Judgement judgement) {
-    return Scorecard.of(
-        Optional.of(platform),
-        judgement.plan(),
-        Results.read(judgement.files().stream().map(folder::resolve).toList()));
+    Scorecard card =
+        Scorecard.of(
+            Optional.of(platform),
+            judgement.plan(),
+            Results.read(judgement.files().stream().map(folder::resolve).toList()));
+    return judgement.files().isEmpty()
+        ? card.withNote(
+            "a `lane judge` step found no result file. That stands until `lane platform -o` starts the lane afresh")
+        : card;
   }
 
   private static Scorecard joined(List<Scorecard> cards) {

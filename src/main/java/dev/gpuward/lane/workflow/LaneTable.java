@@ -142,7 +142,7 @@ public final class LaneTable {
         + OPEN
         + " and "
         + CLOSE
-        + " in one, and run `gpuward lane check --write`";
+        + " in one, such as README.md. `gpuward lane check --write` then fills it in";
   }
 
   /** Returns the files that it changed. */

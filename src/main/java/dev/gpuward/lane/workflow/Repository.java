@@ -99,6 +99,9 @@ public final class Repository {
   /** Every breach, by file and line. */
   public List<Breach> check(List<Path> docs, Optional<Path> runners) {
     var breaches = new ArrayList<>(unreadable);
+    if (lanes().isEmpty() && !unreadable.isEmpty()) {
+      return List.copyOf(breaches);
+    }
     if (lanes().isEmpty()) {
       breaches.add(
           new Breach(

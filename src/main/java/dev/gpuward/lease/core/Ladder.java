@@ -3,7 +3,6 @@ package dev.gpuward.lease.core;
 import dev.gpuward.base.Durations;
 import dev.gpuward.os.Signal;
 import dev.gpuward.system.ProcessId;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -54,8 +53,7 @@ final class Ladder {
   /** For the members that outlive their command. */
   static Lease sweep(Draft draft, Lease lease) {
     if (lease.role() == Role.PASSTHROUGH) {
-      // What a script leaves running may be the virtual machine.
-      return lease.with(new Stopping(Optional.empty(), Conduct.NO_LIMIT, false, Set.of(), false));
+      return lease.with(Stopping.NEVER);
     }
     if (!lease.members().alive().isEmpty()) {
       draft.add(new Effect.Count());

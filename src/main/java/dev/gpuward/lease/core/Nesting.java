@@ -58,10 +58,7 @@ final class Nesting {
       return false;
     }
     Optional<Sample> sample = draft.card(card).latest();
-    if (holders.isEmpty() || sample.isEmpty()) {
-      return true;
-    }
-    if (terms.isWhole()) {
+    if (holders.isEmpty() || sample.isEmpty() || terms.isWhole()) {
       return true;
     }
     long charged = holders.stream().mapToLong(holder -> holder.charge(card)).sum();

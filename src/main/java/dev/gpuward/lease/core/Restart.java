@@ -5,8 +5,6 @@ import dev.gpuward.gpu.PciAddress;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 
 /** What a new daemon makes of the leases of the one before it. */
@@ -36,7 +34,7 @@ public final class Restart {
         .with(Members.NONE)
         .with(Client.Link.LOST)
         .with(new Phase(Stage.RELEASING, 0, 0))
-        .with(new Stopping(Optional.empty(), Conduct.NO_LIMIT, false, Set.of(), false));
+        .with(Stopping.NEVER);
   }
 
   static Draft resume(Policy policy, List<Card> cards, Stored stored, long now) {

@@ -19,6 +19,10 @@ public record Stopping(
     Set<ProcessId> signalled,
     boolean reclaimed) {
 
+  /** For a passthrough, whose processes may be the virtual machine. */
+  static final Stopping NEVER =
+      new Stopping(Optional.empty(), Conduct.NO_LIMIT, false, Set.of(), false);
+
   static Stopping with(Signal signal, long killAt, boolean reclaimed) {
     return new Stopping(Optional.of(signal), killAt, false, Set.of(), reclaimed);
   }

@@ -237,7 +237,19 @@ final class Desk {
               + name
               + ". Name one by its id: "
               + Text.and(
-                  meant.stream().map(lease -> lease.id() + " (" + lease.stage() + ")").toList()));
+                  meant.stream()
+                      .map(
+                          lease ->
+                              lease.id()
+                                  + " ("
+                                  + lease.stage()
+                                  + lease
+                                      .members()
+                                      .main()
+                                      .map(main -> ", pid " + main.pid())
+                                      .orElse("")
+                                  + ")")
+                      .toList()));
     }
     return meant;
   }

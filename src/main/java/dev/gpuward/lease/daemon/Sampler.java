@@ -73,12 +73,12 @@ final class Sampler {
   @SuppressWarnings("ReferenceEquality")
   private Optional<Memory> take(Job job) {
     if (job == REST) {
-      probe.close();
+      probe.evict();
       return Optional.empty();
     }
     Optional<String> away = probe.whyAway(job.holders());
     if (away.isPresent()) {
-      probe.close();
+      probe.evict();
       results.accept(new Input.Away(card, away.get()));
       return Optional.empty();
     }

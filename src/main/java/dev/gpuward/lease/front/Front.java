@@ -1,10 +1,9 @@
 package dev.gpuward.lease.front;
 
+import dev.gpuward.base.Addresses;
 import dev.gpuward.base.Durations;
 import dev.gpuward.base.Failure;
-import dev.gpuward.base.Numbers;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -25,14 +24,11 @@ public record Front(InetSocketAddress address, long patience) {
 
   /** PORT on loopback, or HOST:PORT. An error calls the text by {@code name}. */
   public static InetSocketAddress parse(String name, String text) {
-    int colon = text.lastIndexOf(':');
-    int port =
-        Numbers.natural(text.substring(colon + 1))
-            .filter(number -> number > 0 && number <= 0xffff)
-            .orElseThrow(() -> new Failure(name + " " + text + " is not a port, or HOST:PORT"));
-    return colon <= 0
-        ? new InetSocketAddress(InetAddress.getLoopbackAddress(), port)
-        : new InetSocketAddress(text.substring(0, colon), port);
+    InetSocketAddress address = Addresses.parse(name, text);
+    if (address.getPort() == 0) {
+      throw new Failure(name + " " + text + " is not a port that a client could know");
+    }
+    return address;
   }
 
   /** Serves for as long as this process lives. Of an engine with no page, "/" is a health path. */

@@ -108,7 +108,7 @@ final class Movable implements Probe {
   }
 
   @Override
-  public void close() {
-    probe.ifPresent(Probe::close);
+  public void evict() {
+    probe.ifPresent(Probe::evict);
   }
 }

@@ -38,11 +38,11 @@ final class NvidiaProbe implements Probe {
     /** Whether it is cheaper to repeat a routine sample while the used figure stands still. */
     boolean isCostly();
 
-    void close();
+    void rest();
 
     /** Closes it so that nothing of ours has the card open. */
     default void evict() {
-      close();
+      rest();
     }
   }
 
@@ -118,11 +118,11 @@ final class NvidiaProbe implements Probe {
 
   @Override
   public void rest() {
-    link.close();
+    link.rest();
   }
 
   @Override
-  public void close() {
+  public void evict() {
     link.evict();
   }
 

@@ -58,7 +58,7 @@ final class NvmlLink implements NvidiaProbe.Link {
   }
 
   @Override
-  public void close() {
+  public void rest() {
     synchronized (all) {
       if (isStarted) {
         isStarted = false;
@@ -72,7 +72,7 @@ final class NvmlLink implements NvidiaProbe.Link {
   public void evict() {
     if (isStarted) {
       synchronized (all) {
-        all.forEach(NvmlLink::close);
+        all.forEach(NvmlLink::rest);
       }
     }
   }

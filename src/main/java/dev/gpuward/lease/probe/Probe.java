@@ -33,7 +33,7 @@ public interface Probe {
   default void rest() {}
 
   /** The card is going to a virtual machine: close it, even at a cost to other cards. */
-  default void close() {
+  default void evict() {
     rest();
   }
 }

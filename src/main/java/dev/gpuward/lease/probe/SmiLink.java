@@ -51,7 +51,7 @@ final class SmiLink implements NvidiaProbe.Link {
     if (streamCommand.isPresent()
         && used().seen().isEmpty()
         && (stream.isEmpty() || Self.now() - streamBegan > Durations.SECOND)) {
-      close();
+      rest();
       startStream(streamCommand.get());
     }
     return smi;
@@ -91,7 +91,7 @@ final class SmiLink implements NvidiaProbe.Link {
   }
 
   @Override
-  public void close() {
+  public void rest() {
     stream.ifPresent(process -> process.toHandle().destroyForcibly());
     stream = Optional.empty();
   }

@@ -38,7 +38,10 @@ public record Program(String file, List<String> words, Inheritance inheritance) 
                             + name
                             + (name.contains("/")
                                 ? ": there is no such file"
-                                : ": it is not in PATH")));
+                                : ": it is not in PATH")
+                            + (name.matches("(?s)\\w+=.*|.*\\s.*")
+                                ? ". For a line of the shell's, put sh -c before it"
+                                : "")));
   }
 
   /** Returns its pid. */

@@ -19,6 +19,9 @@ public final class EventText {
 
   public static String of(JsonValue event) {
     List<String> cards = event.items("cards").stream().map(JsonValue::text).toList();
+    // Before its grant, a lease's cards are those that it could use.
+    boolean hasCards = !event.get("event").text().matches("lease.(waiting|refused|cancelled)");
+    String list = cards.size() > 2 ? cards.size() + " cards" : Text.and(cards);
     return Text.safe(
         String.format(
             Locale.ROOT,
@@ -26,8 +29,8 @@ public final class EventText {
             event.get("sequence").whole(),
             TIME.format(Instant.parse(event.get("time").text())),
             event.get("event").text(),
-            event.find("name").map(name -> name.text() + " on ").orElse(""),
-            cards.size() > 2 ? cards.size() + " cards" : Text.and(cards),
+            event.find("name").map(name -> name.text() + (hasCards ? " on " : " for ")).orElse(""),
+            hasCards || cards.size() == 1 ? list : "a place among " + list,
             event.find("bytes").map(bytes -> ", " + Sizes.format(bytes.whole())).orElse(""),
             event.get("reason").text()));
   }

@@ -19,10 +19,14 @@ public final class StatusText {
   private final Screen screen;
   private final JsonValue status;
   private final Map<String, String> labels = new HashMap<>();
+  private final Map<String, Integer> namesakes = new HashMap<>();
 
   public StatusText(Screen screen, JsonValue status) {
     this.screen = screen;
     this.status = status;
+    status
+        .items("leases")
+        .forEach(lease -> namesakes.merge(lease.get("name").text(), 1, Integer::sum));
     status
         .items("cards")
         .forEach(card -> labels.put(card.get("pci").text(), card.get("label").text()));
@@ -74,7 +78,7 @@ public final class StatusText {
     for (JsonValue lease : holders) {
       rows.add(
           List.of(
-              lease.get("name").text(),
+              name(lease),
               cards(lease),
               lease.get("state").text()
                   + " "
@@ -122,7 +126,7 @@ public final class StatusText {
             .map(
                 lease ->
                     List.of(
-                        lease.get("name").text(),
+                        name(lease),
                         cards(lease),
                         age(lease),
                         lease.get("priority").text(),
@@ -190,13 +194,21 @@ public final class StatusText {
     }
   }
 
+  /** With its id, where `stop` would need that. */
+  private String name(JsonValue lease) {
+    String name = lease.get("name").text();
+    return namesakes.getOrDefault(name, 0) > 1
+        ? name + " (id " + lease.get("id").whole() + ")"
+        : name;
+  }
+
   private String cards(JsonValue lease) {
     List<String> cards =
         lease.items("cards").stream()
             .map(pci -> labels.getOrDefault(pci.text(), pci.text()))
             .toList();
     long count = lease.get("count").whole();
-    return count < cards.size() ? count + " of " + cards.size() : String.join(",", cards);
+    return count < cards.size() ? count == 1 ? "any" : "any " + count : String.join(",", cards);
   }
 
   private static String age(JsonValue lease) {

@@ -18,7 +18,16 @@ public record Dialer(List<Endpoint> places) {
           return connection;
         }
       } catch (IOException e) {
-        throw Failure.of("cannot reach the daemon at " + place, e);
+        String why = Failure.reason(e);
+        throw new Failure(
+            "cannot reach the daemon at "
+                + place
+                + ": "
+                + why
+                + (why.equals("permission denied")
+                    ? ". Users share one through `gpuward service install --system`, as members of its group."
+                    : ""),
+            e);
       }
     }
     return Optional.empty();

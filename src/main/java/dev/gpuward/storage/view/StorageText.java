@@ -46,8 +46,8 @@ public final class StorageText {
         .volumes()
         .gap()
         .ifPresent(gap -> screen.prose(0, "There may be more volumes: " + gap.reason() + "."));
-    readiness
-        .places()
+    readiness.places().stream()
+        .filter(place -> !place.path().equals(place.volume().mount().point()))
         .forEach(
             place -> screen.line(place.path() + " is on " + place.volume().mount().point() + "."));
     if (!readiness.elsewhere().isEmpty()) {

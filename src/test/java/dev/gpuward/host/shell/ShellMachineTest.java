@@ -148,6 +148,20 @@ class ShellMachineTest {
   }
 
   @Test
+  void aFileThatWasReadOnlyInPartIsNotSaidToHaveNoMatch() throws Exception {
+    Path cut = Files.write(folder.resolve("cut.gz"), new byte[] {31, -117, 8, 0, 0, 0});
+    Machines.script(folder.resolve("bin/tr"), "exit 124");
+    Machines.script(
+        folder.resolve("bin/docker"), "PATH=" + folder.resolve("bin") + ":/usr/bin:/bin exec sh");
+    var machine =
+        new ShellMachine(Route.container("box", Map.of("PATH", folder.resolve("bin").toString())));
+
+    assertThat(machine.answer(List.of(Question.of(SEARCH, cut, "", "a", ""))))
+        .singleElement()
+        .matches(answer -> answer.gap().isPresent());
+  }
+
+  @Test
   void theJournalKeepsItsTimesAndNotTheHostsName() throws Exception {
     Path bin = folder.resolve("bin");
     Machines.script(bin.resolve("dmesg"), "exit 1");

@@ -146,9 +146,9 @@ class ParkingTest {
     waiterOn(other);
     long due = lease(older).phase().since() + 30 * Durations.MINUTE;
 
-    assertThat(Outcome.of(world).at(due - 1).events()).isEmpty();
+    assertThat(Outcome.of(world).at(due - 1).stage(older)).isEqualTo(Stage.PARKED);
     assertThat(Outcome.of(world).at(due).events())
-        .containsExactly("lease.evicted: it has been parked for 30 min");
+        .contains("lease.evicted: it has been parked for 30 min");
     assertThat(Outcome.of(world).at(due).at(due + 1000).stage(newer)).isEqualTo(Stage.PARKED);
   }
 

@@ -4,13 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.base.JsonValue;
-import dev.gpuward.gpu.PciAddress;
-import dev.gpuward.gpu.Vendor;
 import dev.gpuward.host.Answer;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Question;
-import dev.gpuward.lease.core.Card;
+import dev.gpuward.lease.Cards;
 import dev.gpuward.lease.core.Client;
 import dev.gpuward.lease.core.Input;
 import dev.gpuward.lease.core.Policy;
@@ -23,26 +21,16 @@ import dev.gpuward.lease.wire.TermsJson;
 import dev.gpuward.survey.sample.Sketch;
 import dev.gpuward.system.ProcessId;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class CensusTest {
   private static final String CONTAINER = "c".repeat(64);
-  private static final Card CARD =
-      new Card(
-          new PciAddress(0, 0x300),
-          Vendor.AMD,
-          "card0",
-          List.of(),
-          "GPU",
-          false,
-          Optional.empty(),
-          Optional.empty());
 
   private final Sketch machine = Sketch.ubuntu();
   private State state =
-      Scheduler.start(Policy.DEFAULT, List.of(CARD), new Restart.Stored(List.of(), 0, 0, true), 0)
+      Scheduler.start(
+              Policy.DEFAULT, List.of(Cards.ANY), new Restart.Stored(List.of(), 0, 0, true), 0)
           .state();
 
   private ProcessId process(int pid, int parent, long start) {
@@ -56,7 +44,7 @@ class CensusTest {
     Terms terms = TermsJson.read(JsonValue.parse("terms", "{\"name\":\"job\"}".getBytes(UTF_8)));
     step(
         new Input.Asked(
-            new Request(terms, List.of(CARD.address()), 1),
+            new Request(terms, List.of(Cards.ANY.address()), 1),
             new Client(client, 0, 1, Set.of(), 0, Client.Link.CONNECTED),
             true));
   }

@@ -8,9 +8,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.JsonValue;
-import dev.gpuward.gpu.PciAddress;
-import dev.gpuward.gpu.Vendor;
-import dev.gpuward.lease.core.Card;
+import dev.gpuward.lease.Cards;
 import dev.gpuward.lease.core.Client;
 import dev.gpuward.lease.core.Effect;
 import dev.gpuward.lease.core.Event;
@@ -31,7 +29,6 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.junit.jupiter.api.BeforeEach;
@@ -39,16 +36,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class JournalTest {
-  private static final Card CARD =
-      new Card(
-          new PciAddress(0, 0x300),
-          Vendor.AMD,
-          "card0",
-          List.of(),
-          "GPU",
-          false,
-          Optional.empty(),
-          Optional.empty());
 
   @TempDir Path folder;
   private final List<String> log = new ArrayList<>();
@@ -62,7 +49,7 @@ class JournalTest {
     journal = new Journal(file, "boot-1", new EventLog(), log::add);
     record(
         Scheduler.start(
-            Policy.DEFAULT, List.of(CARD), new Restart.Stored(List.of(), 0, 0, true), 0),
+            Policy.DEFAULT, List.of(Cards.ANY), new Restart.Stored(List.of(), 0, 0, true), 0),
         0);
   }
 
@@ -84,7 +71,7 @@ class JournalTest {
         Scheduler.step(
             state,
             now,
-            new Input.Asked(new Request(terms, List.of(CARD.address()), 1), client, false)),
+            new Input.Asked(new Request(terms, List.of(Cards.ANY.address()), 1), client, false)),
         now);
   }
 
@@ -138,7 +125,7 @@ class JournalTest {
   @Test
   void whatWasWrittenDuringTheQuietAfterALossIsNotTrustedEither() {
     journal = new Journal(file, "boot-1", new EventLog(), log::add);
-    record(Scheduler.start(Policy.DEFAULT, List.of(CARD), stored().doubted(), 0), 0);
+    record(Scheduler.start(Policy.DEFAULT, List.of(Cards.ANY), stored().doubted(), 0), 0);
     ask(1, 2999);
     assertThat(stored().isWhole()).isFalse();
 

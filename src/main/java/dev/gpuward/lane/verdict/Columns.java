@@ -1,0 +1,124 @@
+package dev.gpuward.lane.verdict;
+
+import dev.gpuward.base.Text;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * Makes one column of each lane: its shards joined, in the declared order, and red if it is
+ * missing.
+ */
+final class Columns {
+  private Columns() {}
+
+  static List<Column> arrange(List<Column> found, List<String> declared, List<String> warnings) {
+    return refuseSharedSlugs(inDeclaredOrder(joinShards(found), declared, warnings));
+  }
+
+  private static List<Column> joinShards(List<Column> found) {
+    var columns = new ArrayList<Column>();
+    var shards = new LinkedHashMap<List<Object>, List<Column>>();
+    for (Column column : found) {
+      if (shard(column).isEmpty()) {
+        columns.add(column);
+      } else {
+        shards
+            .computeIfAbsent(List.of(column.lane(), column.slug()), _ -> new ArrayList<>())
+            .add(column);
+      }
+    }
+    for (List<Column> group : shards.values()) {
+      Scorecard card = Scorecard.merge(group.stream().map(Column::card).toList());
+      List<String> present = group.stream().map(column -> shard(column).orElseThrow()).toList();
+      String count = present.getFirst().substring(present.getFirst().indexOf('/') + 1);
+      boolean complete =
+          count.equals(String.valueOf(present.size()))
+              && IntStream.rangeClosed(1, present.size())
+                  .allMatch(i -> present.contains(i + "/" + count));
+      columns.add(
+          group
+              .getFirst()
+              .with(
+                  complete
+                      ? card
+                      : card.withProblem(
+                          "the lane has "
+                              + count
+                              + " shards, and those that arrived are "
+                              + Text.and(present))));
+    }
+    return columns;
+  }
+
+  private static Optional<String> shard(Column column) {
+    return column.platform().flatMap(file -> file.job().shard());
+  }
+
+  private static List<Column> inDeclaredOrder(
+      List<Column> found, List<String> declared, List<String> warnings) {
+    var left = new ArrayList<>(found);
+    var columns = new ArrayList<Column>();
+    for (String lane : new LinkedHashSet<>(declared)) {
+      List<Column> own =
+          left.stream()
+              .filter(
+                  column ->
+                      column.lane().equals(lane)
+                          || (!declared.contains(column.lane()) && mayBeCalled(column, lane)))
+              .toList();
+      left.removeIf(
+          column ->
+              own.stream()
+                  .anyMatch(
+                      taken ->
+                          taken.lane().equals(column.lane())
+                              && taken.slug().equals(column.slug())));
+      columns.addAll(
+          own.isEmpty()
+              ? List.of(
+                  Column.broken(lane, "the lane is declared, and no artifact of it was found"))
+              : own);
+    }
+    if (!declared.isEmpty()) {
+      left.forEach(column -> warnings.add(column.lane() + " is not a declared lane."));
+    }
+    columns.addAll(left);
+    return columns;
+  }
+
+  /**
+   * By its slug. A folder's name only places a broken artifact's error, and never gives an
+   * identity.
+   */
+  private static boolean mayBeCalled(Column column, String lane) {
+    return column.slug().map(lane::equals).orElseGet(() -> column.lane().endsWith("-" + lane));
+  }
+
+  private static List<Column> refuseSharedSlugs(List<Column> columns) {
+    var checked = new ArrayList<Column>();
+    for (Column column : columns) {
+      List<String> sharers =
+          columns.stream()
+              .filter(other -> other.slug().isPresent() && other.slug().equals(column.slug()))
+              .map(Column::lane)
+              .toList();
+      checked.add(
+          sharers.size() < 2
+              ? column
+              : column.with(
+                  column
+                      .card()
+                      .withProblem(
+                          "the lanes "
+                              + Text.and(sharers)
+                              + " have one slug, "
+                              + column.slug().orElseThrow()
+                              + ". One ran on the wrong machine, or they are shards and need --shard.")));
+    }
+    return checked;
+  }
+}
