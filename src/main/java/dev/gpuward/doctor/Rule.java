@@ -43,7 +43,7 @@ public abstract class Rule {
   }
 
   /** For example "Radeon RX 7900 XTX at 0000:03:00.0", or "8 GPUs" for a crowd. */
-  protected static String named(Listing<? extends Gpu> gpus) {
+  public static String named(Listing<? extends Gpu> gpus) {
     return gpus.seen().size() > 2
         ? gpus.seen().size() + " GPUs"
         : Text.and(gpus.seen().stream().map(Gpu::label).toList());

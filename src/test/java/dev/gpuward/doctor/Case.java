@@ -23,6 +23,16 @@ public record Case(String id, Supplier<Sketch> faulty, UnaryOperator<Sketch> nea
         .toList();
   }
 
+  /** A new machine with that entry's fault. */
+  public static Sketch faulty(String id) {
+    return all().stream()
+        .filter(example -> example.id.equals(id))
+        .findFirst()
+        .orElseThrow()
+        .faulty
+        .get();
+  }
+
   public Sketch innocent() {
     return nearMiss.apply(faulty.get());
   }

@@ -33,7 +33,7 @@ public final class ServerCases {
   }
 
   /** A card for each id, in the hive of that id. */
-  static Sketch hives(long... ids) {
+  public static Sketch hives(long... ids) {
     Sketch machine = server(ids.length);
     for (int gpu = 0; gpu < ids.length; gpu++) {
       String file = "/sys/class/kfd/kfd/topology/nodes/" + (gpu + 1) + "/properties";

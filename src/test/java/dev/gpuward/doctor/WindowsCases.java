@@ -8,7 +8,7 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import dev.gpuward.survey.sample.Sketch;
 import java.util.List;
 
-final class WindowsCases {
+public final class WindowsCases {
   private static final String ROCDXG = "/opt/rocm-7.2.1/lib/librocdxg.so.1";
   private static final String SYSTEM32 = "/C/Windows/System32/";
 
@@ -29,7 +29,7 @@ final class WindowsCases {
         SYSTEM32 + "msvcp140.dll", ("FileVersion\0\0" + version + "\0").getBytes(UTF_16LE));
   }
 
-  private static Sketch adrenalin(Sketch machine, String release) {
+  public static Sketch adrenalin(Sketch machine, String release) {
     return machine.program(
         SYSTEM32 + "reg.exe",
         List.of(

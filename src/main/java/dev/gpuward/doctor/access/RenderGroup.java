@@ -3,6 +3,7 @@ package dev.gpuward.doctor.access;
 import static dev.gpuward.doctor.Entry.Trait.AUTOMATIC;
 import static dev.gpuward.doctor.Entry.Trait.HINT_IF_UNUSED;
 
+import dev.gpuward.base.Shell;
 import dev.gpuward.doctor.Change;
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -60,8 +61,17 @@ final class RenderGroup extends Rule {
     } else {
       fault.remedy(
           "Your account or that group is not in this machine's own files, so an administrator may have to do this:",
-          groups.stream().map(group -> admin.run("gpasswd", "-a", person.name(), group)).toList());
+          groups.stream()
+              .map(group -> admin.run("gpasswd", "-a", person.name()) + " " + nameOf(group))
+              .toList());
     }
     return fault.then("log out and in again").found();
+  }
+
+  /** gpasswd takes no number, and only the directory knows the name. */
+  private static String nameOf(String group) {
+    return group.matches("\\d+")
+        ? "\"$(getent group " + group + " | cut -d: -f1)\""
+        : Shell.quote(group);
   }
 }

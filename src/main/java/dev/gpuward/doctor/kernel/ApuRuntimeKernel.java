@@ -54,7 +54,10 @@ final class ApuRuntimeKernel extends Rule {
     Kernel kernel = machine.kernel();
     Version rocm = stack.version().need();
     String pair =
-        stack + " runs on ROCm " + rocm + ", and the kernel is " + kernel.release().need();
+        stack
+            + (stack.kind() == Stack.Kind.SYSTEM ? " is installed" : " runs on ROCm " + rocm)
+            + ", and the kernel is "
+            + kernel.release().need();
     if (KernelFloors.isFixed(kernel)
         && (rocm.isBelow(7, 2) || rocm.isIn(7, 9) || rocm.isIn(7, 10))) {
       Fault fault =

@@ -36,7 +36,7 @@ final class LinkNarrow extends Rule {
           boolean matters = machine.focus().demands().isServer() || card.gfx().need().isInstinct();
           return new Fault(
                   matters ? Severity.WARNING : Severity.HINT,
-                  card.label() + " has a PCIe link of " + link.need())
+                  card.label() + " has a narrow PCIe link: " + link.need())
               .because(
                   "It uses "
                       + Text.count(link.need().width(), "lane")

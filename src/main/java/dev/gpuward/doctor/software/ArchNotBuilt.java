@@ -65,7 +65,7 @@ final class ArchNotBuilt extends Rule {
           }
           boolean hasWheel = stack.kind() == Stack.Kind.TORCH && Wheels.existFor(gfx);
           if (hasWheel) {
-            fault.remedy(new Wheels(machine).install("Install a torch that has"));
+            fault.remedy(new Wheels(machine).install("Install a torch that has that code"));
           }
           // An override applies to every GPU, and would break the better one.
           Optional<Gfx> standIn =

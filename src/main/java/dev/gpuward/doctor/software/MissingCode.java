@@ -2,6 +2,7 @@ package dev.gpuward.doctor.software;
 
 import dev.gpuward.base.Text;
 import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.Severity;
 import dev.gpuward.gpu.Gfx;
 import dev.gpuward.gpu.Gpu;
@@ -43,17 +44,13 @@ record MissingCode(Machine machine, Stack stack) {
             fallsBack ? Severity.HINT : Severity.ERROR,
             title + (fallsBack ? ", so it will use Vulkan" : ""))
         .because(
-            named()
-                + " needs "
+            Rule.named(gpus())
+                + (gpus().seen().size() == 1 ? " needs " : " need ")
                 + Text.and(needed().seen())
                 + ", and "
                 + stack
                 + " has "
                 + stack.targets(),
             stack.targets().names());
-  }
-
-  private String named() {
-    return gpus().seen().getFirst().label();
   }
 }
