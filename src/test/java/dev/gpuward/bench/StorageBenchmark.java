@@ -10,7 +10,7 @@ import dev.gpuward.storage.view.StorageText;
 import dev.gpuward.survey.sample.Disks;
 import java.util.List;
 
-/** The storage check's speed as ratios. docs/storage.md gives the command. */
+/** The storage check's speed as ratios. bench/storage starts it. */
 public final class StorageBenchmark {
   private static final String GPUWARD = "target/gpuward/bin/gpuward";
 
