@@ -1,6 +1,8 @@
 #!/bin/sh
 # Installs, upgrades or removes gpuward. It needs no root, and fetches nothing but a git URL that you name.
 set -eu
+# What root installs is for every user.
+[ "$(id -u)" != 0 ] || umask 022
 
 usage() {
   cat <<'END'
@@ -31,6 +33,7 @@ while [ $# -gt 0 ]; do
     -h | --help) usage && exit ;;
     --uninstall) uninstall=yes ;;
     --prefix=?*) prefix=${1#*=} ;;
+        --ref=?*) ref=${1#*=} ;;
     --prefix | --ref)
       [ -n "${2-}" ] || fail "$1 needs a value"
       if [ "$1" = --ref ]; then ref=$2; else prefix=$2; fi
@@ -38,7 +41,7 @@ while [ $# -gt 0 ]; do
       ;;
     -* | '') fail "there is no option \"$1\". See install.sh --help." ;;
     *)
-      [ -z "$source" ] || fail "name one tarball or URL, not both $source and $1"
+      [ -z "$source" ] || fail "name the one to install, not both $source and $1"
       source=$1
       ;;
   esac
@@ -51,7 +54,10 @@ case $here in */lib/gpuward) prefix=${prefix:-${here%/lib/gpuward}} ;; esac
 prefix=${prefix:-$HOME/.local}
 case $prefix in
   /*) ;;
-  \~/*) prefix=$HOME/${prefix#??} ;;
+    \~/*)
+    [ -n "${HOME-}" ] || fail "HOME is not set, so ~ means nothing: give --prefix in full"
+    prefix=$HOME/${prefix#??}
+    ;;
   *) prefix=$PWD/${prefix#./} ;;
 esac
 prefix=${prefix%/}
@@ -97,9 +103,12 @@ fi
 
 verify() {
   sums=$(dirname -- "$1")/SHA256SUMS
-  [ -f "$sums" ] || return 0
+    if ! grep -qsF -- "${1##*/}" "$sums"; then
+    [ ! -f "$sums" ] || say "$sums does not list ${1##*/}, so its checksum was not checked."
+    return 0
+  fi
   grep -qF "$(sha256sum <"$1" | cut -c1-64)" "$sums" ||
-    fail "$1 does not match $sums. Download both again."
+    fail "$1 does not match $sums. Delete both, and download them again."
 }
 
 unpack() {
@@ -112,7 +121,10 @@ unpack() {
   mv "$work/unpacked/"* "$new"
 }
 
-copy() { cp -pPR -- "$1/." "$new" && chown -hR "$(id -u):$(id -g)" "$new" || fail "could not copy $1"; }
+copy() {
+  complaints=$({ cp -pPR -- "$1/." "$new" && chown -hR "$(id -u):$(id -g)" "$new"; } 2>&1) ||
+    fail "could not copy $1 to $prefix/lib, which needs 200 MB: $(say "$complaints" | sed q)"
+}
 
 # The checkout's launcher finds the JDK and builds.
 build() {
@@ -146,6 +158,7 @@ case $source in
   *.zip) fail "$source needs no installing: unpack it, and run its bin/gpuward" ;;
   *)
     [ -e "$source" ] || fail "there is no file $source"
+        [ ! -f "$source/bin/gpuward.cmd" ] || is_image "$source" || fail "$source needs no installing: run its bin/gpuward"
     if is_image "$source"; then fetch=copy; elif [ -d "$source" ]; then fetch=clone; else fetch=unpack; fi
     ;;
 esac

@@ -23,10 +23,14 @@ jobs:
       - run: mvn -B --no-transfer-progress verify -Plint,dist
       - name: Check that the tag is the version
         run: test "$(target/gpuward/bin/gpuward --version)" = "gpuward ${GITHUB_REF_NAME#v}"
-      - name: Install the tarball, and run it
+      - name: Install each package, and run it
         run: |
           target/dist/install.sh --prefix "$RUNNER_TEMP/prefix"
           "$RUNNER_TEMP/prefix/bin/gpuward" doctor --demo healthy
+          sudo apt-get install -y ./target/dist/gpuward_*.deb
+          /usr/bin/gpuward doctor --demo healthy
+          unzip -q target/dist/*-portable.zip -d "$RUNNER_TEMP/zip"
+          "$RUNNER_TEMP"/zip/*/bin/gpuward doctor --demo healthy
       - uses: actions/upload-artifact@v4
         with:
           name: dist

@@ -1,7 +1,9 @@
 package dev.gpuward.base;
 
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -14,6 +16,8 @@ public final class AtomicFile {
   public enum Option {
     /** For a reader that runs as another user. Otherwise the file keeps its mode. */
     READABLE_BY_ALL,
+    /** For a file that is there, and that root may be editing for someone. */
+    SAME_OWNER,
     /** It must outlive a loss of power. */
     SYNCED
   }
@@ -41,10 +45,23 @@ public final class AtomicFile {
             chosen.contains(Option.READABLE_BY_ALL)
                 ? PosixFilePermissions.fromString("rw-r--r--")
                 : Files.getPosixFilePermissions(Files.exists(file) ? file : draft));
+        if (chosen.contains(Option.SAME_OWNER)) {
+          giveOwnerOf(file, draft);
+        }
       }
       Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     } finally {
       Files.deleteIfExists(draft);
+    }
+  }
+
+  private static void giveOwnerOf(Path file, Path draft) throws IOException {
+    try {
+      for (String id : List.of("unix:gid", "unix:uid")) {
+        Files.setAttribute(draft, id, Files.getAttribute(file, id), LinkOption.NOFOLLOW_LINKS);
+      }
+    } catch (FileSystemException _) {
+      // Only root may give a file away. Anyone else becomes its owner, as with an editor.
     }
   }
 }

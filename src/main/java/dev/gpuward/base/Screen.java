@@ -71,8 +71,8 @@ public final class Screen {
   }
 
   /**
-   * The first line of a report. Scripts may read it, so it is wrapped only to a terminal's own
-   * edge.
+   * The first line of a report. Scripts may read it, so it is wrapped only to a terminal's edge, or
+   * to COLUMNS.
    */
   public Screen headline(Tone tone, String words) {
     Text.wrap(Text.safe(words), columns()).forEach(line -> span(tone, line).blank());

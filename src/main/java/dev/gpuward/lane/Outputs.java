@@ -13,10 +13,22 @@ import java.nio.file.StandardCopyOption;
 public final class Outputs {
   private Outputs() {}
 
+  /**
+   * In place, as steps of one lane may run as different users, and a file may be a link to a pipe.
+   */
   public static void write(Path file, String text) {
     try {
       makeFolderOf(file);
-      AtomicFile.replace(Files.exists(file) ? file.toRealPath() : file, text.getBytes(UTF_8));
+      Files.write(file, text.getBytes(UTF_8));
+    } catch (IOException e) {
+      throw Failure.of("cannot write " + file, e);
+    }
+  }
+
+  /** For a file that holds a person's own text, which a full disk must not cost them. */
+  public static void edit(Path file, String text) {
+    try {
+      AtomicFile.replace(file.toRealPath(), text.getBytes(UTF_8), AtomicFile.Option.SAME_OWNER);
     } catch (IOException e) {
       throw Failure.of("cannot write " + file, e);
     }

@@ -72,7 +72,9 @@ class InstallerIT {
       head -c 99 small.tar.gz >cut.tar.gz; install cut.tar.gz | it is damaged
       tar -czf other.tar.gz small/share; install other.tar.gz | is not gpuward's Linux tarball
       sha256sum small.tar.gz >SHA256SUMS; pack true; install small.tar.gz | does not match
-      touch a.deb; install a.deb | apt install
+      mkdir -p zip/bin; touch zip/bin/gpuward.cmd; install zip | needs no installing
+          unset HOME; install --prefix '~/x' small.tar.gz | HOME is not set
+          touch a.deb; install a.deb | apt install
       install --prefix a:b small.tar.gz | colon
       install none.tar.gz | there is no file none.tar.gz
       install file:///no/such/repository | could not clone
@@ -93,6 +95,24 @@ class InstallerIT {
     assertThat(failed.exit()).isEqualTo(2);
     assertThat(files()).isEqualTo(before);
     assertThat(shelf.run(".local/bin/gpuward")).isEqualTo("gpuward 0\n");
+  }
+
+  @Test
+  void theSumsOfOtherDownloadsDoNotStandInTheWay() throws Exception {
+    assertThat(
+            shelf.run(
+                PACK
+                    + "pack 'echo gpuward 0'; echo '00  other.iso' >SHA256SUMS; install small.tar.gz"))
+        .contains("was not checked", "Installed");
+  }
+
+  @Test
+  void whatRootInstallsIsOpenToAllWhateverItsUmask() throws Exception {
+    assertThat(
+            shelf.run(
+                PACK
+                    + "trap 'as_root rm -rf new' EXIT; pack true; as_root sh -c 'umask 077; sh \"$0\" --prefix new small.tar.gz' \"$DIST/install.sh\" >/dev/null; find new ! -perm -004"))
+        .isEmpty();
   }
 
   @Test

@@ -64,7 +64,7 @@ class ShareIT {
       """)
   void tabCompletesAnIdAFileAndALeaseWhoseNameStaysText(String shell, String setUp)
       throws Exception {
-    String name = "train $(touch run);x";
+    String name = "train:8b $(touch run);x";
     Files.createFile(folder.resolve("only.tar.gz"));
     try (var rig = new Rig(folder).serve("--gpu-backend", "amd")) {
       rig.environment.putAll(
@@ -87,9 +87,13 @@ class ShareIT {
       type(rig, setUp + "; echo set-$(echo up)\n", "set-up");
       type(rig, "gpuward explain render-g\t", "explain render-group");
       type(rig, ERASE_LINE, "");
+      type(rig, "gpuward --only=render-g\t", "--only=render-group");
+      type(rig, ERASE_LINE, "");
+      type(rig, "gpuward help stor\t", "help storage");
+      type(rig, ERASE_LINE, "");
       type(rig, "gpuward gpus --from on\t", "--from only.tar.gz");
       type(rig, ERASE_LINE, "");
-      type(rig, "gpuward stop tr\t", "touch");
+      type(rig, "gpuward stop train:\t", "touch");
       type(rig, "\n", "is freed");
 
       assertThat(run.exit()).isEqualTo(143);

@@ -17,8 +17,8 @@ record Shelf(Path folder) {
   static final Path DIST = Path.of("target/dist").toAbsolutePath();
 
   /**
-   * With a PATH that has no Java. In the script, $DIST is the packages' folder, and `as_root` runs
-   * a command so.
+   * With no variables but HOME and PATH. In the script, $DIST is the packages' folder, and
+   * `as_root` runs a command so.
    */
   Child.Output sh(String script, Map<String, String> more) throws Exception {
     var environment =

@@ -45,7 +45,7 @@ public final class ServerCases {
   }
 
   /** One card with a switch of its own, whose link to an x16 slot has that many lanes. */
-  static Sketch slotted(int lanes) {
+  public static Sketch slotted(int lanes) {
     Sketch machine = Machines.ubuntu();
     for (String device : List.of(PORT, SWITCH, SWITCH + "/0000:02:00.0", CARD)) {
       machine

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpuward.Machines;
 import dev.gpuward.Tools;
 import dev.gpuward.base.Text;
+import dev.gpuward.host.HostPath;
 import dev.gpuward.lease.Rig;
 import dev.gpuward.survey.sample.Disks;
 import dev.gpuward.survey.sample.Model;
@@ -28,7 +29,10 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 @Tag("packages")
 class ExamplesIT {
-  /** Sends gpuward to the made-up machine, and notes each run that it refuses. */
+  /**
+   * Sends gpuward to the made-up machine, and notes each run that fails. That machine has two GPUs,
+   * not eight.
+   */
   private static final String GPUWARD =
       """
       case "${1-doctor} ${2-}" in
@@ -41,7 +45,7 @@ class ExamplesIT {
         "run "* | status* | events*) ;;
         *) case " $* " in *" --demo "* | *" --from "*) ;; *) set -- "$@" --from "$HOME/machine.tar.gz" ;; esac ;;
       esac
-      "$REAL" "$@" || case $? in 1 | 143) ;; *) echo "gpuward $*" >>"$HOME/refused" ;; esac
+      "$REAL" "$@" || case "$? $*" in 143* | "1 fleet check --expect-gpus 8"*) ;; *) echo "gpuward $*" >>"$HOME/refused" ;; esac
       """;
 
   @TempDir Path home;
@@ -57,7 +61,16 @@ class ExamplesIT {
             .rocm("7.2.1", "gfx942")
             .file(Sketch.gpu(1) + "/iommu_group/devices/" + Sketch.address(1), "");
     var disks = new Disks(machine.variable("PWD", home.toString()));
-    disks.mount("/scratch", "xfs", disks.nvme("pcie")).finish();
+    disks
+        .mount("/scratch", "xfs", disks.nvme("pcie"))
+        .finish()
+        .file("/proc/kallsyms", "0 t kfd_ais_rw_file\t[amdgpu]");
+    machine
+        .capture()
+        .exports
+        .put(
+            HostPath.of("/opt/rocm-7.2.1/lib/libamdhip64.so.7"),
+            List.of("hipAmdFileRead", "hipAmdFileWrite"));
     Machines.unpack(machine, home);
     for (String name : List.of("machine.tar.gz", "captures/n1.tar.gz")) {
       Files.createDirectories(home.resolve(name).getParent());
@@ -82,7 +95,7 @@ class ExamplesIT {
 
   @ParameterizedTest
   @MethodSource("examples")
-  void itRunsAndGpuwardRefusesNothing(Page.Block example) throws Exception {
+  void everyCommandOfItSucceeds(Page.Block example) throws Exception {
     plant();
     try (var rig = new Rig(Files.createDirectory(home.resolve("rig")))) {
       rig.environment.putAll(

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpuward.Machines;
 import dev.gpuward.base.Text;
 import dev.gpuward.cli.Run;
+import dev.gpuward.doctor.ServerCases;
 import dev.gpuward.stack.binary.ElfFile;
 import dev.gpuward.survey.sample.Samples;
 import dev.gpuward.survey.sample.Sketch;
@@ -37,6 +38,7 @@ class OutputTest {
             .link("/proc/7/ns/mnt", "mnt:[1]")
             .link("/proc/self/ns/mnt", "mnt:[1]")
             .link("/proc/7/cwd", "/")
+            .file(Sketch.gpu(0) + "/drm/renderD128/dev", "226:128")
             .file(Sketch.gpu(0) + "/iommu_group/devices/0000:03:00.0", "")
             .bytes("/bin/sh", new ElfFile().bytes())
             .bytes("/b/cpu/libggml.so", new ElfFile().bytes())
@@ -52,6 +54,9 @@ class OutputTest {
             .file(Sketch.gpu(0) + "/ras/umc_err_count", "ue: 1\nce: 0"),
         folder.resolve("bad"));
     Machines.unpack(machine, folder);
+    Machines.pack(
+        ServerCases.slotted(16).file(Sketch.gpu(0) + "/current_memory_partition", "NPS1"),
+        folder.resolve("node"));
     Files.writeString(
         folder.resolve("failed.xml"),
         "<testsuite><testcase name='a'><failure/></testcase></testsuite>");
@@ -119,13 +124,12 @@ class OutputTest {
   @Test
   void noMetricOrLabelGoesAway() {
     var pins = new Pins();
-    run("fleet metrics --demo server --expect-gpus 8")
-        .out()
+    (run("fleet metrics --demo server --expect-gpus 8").out()
+            + run("fleet metrics --from @node").out())
         .lines()
         .filter(line -> !line.startsWith("#"))
         .forEach(line -> pins.add(line.replaceAll("=\"[^\"]*\"| \\S+$", "")));
-    run("fleet labels --demo server")
-        .out()
+    (run("fleet labels --demo server").out() + run("fleet labels --from @node").out())
         .lines()
         .filter(line -> !line.startsWith("#"))
         .forEach(line -> pins.add(line.replaceFirst("=.*", "")));

@@ -37,8 +37,10 @@ record FleetLeases(Settings settings, Console console) {
       LeaseMetrics.add(gauges, Optional.of(status.get(PATIENCE, TimeUnit.MILLISECONDS)));
     } catch (ExecutionException | TimeoutException e) {
       console.tell(
-          "leases are left out: "
-              + (e.getCause() == null ? "the daemon does not answer" : e.getCause().getMessage()));
+          "leases are left out: the daemon at "
+              + daemon.get()
+              + " does not answer"
+              + (e.getCause() == null ? "" : " (" + e.getCause().getMessage() + ")"));
       LeaseMetrics.add(gauges, Optional.empty());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

@@ -35,6 +35,9 @@ record Completer(Usage gpuward, Console console) {
     if (usage.verbs().isEmpty()) {
       return within(usage, words.subList(0, words.size() - 1), words.getLast());
     }
+    if (usage == gpuward && words.size() > 1 && words.getFirst().equals("help")) {
+      return offers(usage, words.subList(1, words.size()));
+    }
     boolean isOption = words.getFirst().startsWith("-");
     if (usage == gpuward && (isOption || words.getFirst().equals("diagnose"))) {
       return Stream.concat(
@@ -70,6 +73,14 @@ record Completer(Usage gpuward, Console console) {
         return Stream.empty();
       }
       awaiting = usage.option(word).filter(option -> option.takes() != Usage.Takes.NOTHING);
+    }
+    if (typed.startsWith("--") && typed.contains("=")) {
+      String option = typed.substring(0, typed.indexOf('='));
+      return within(
+              usage,
+              Stream.concat(before.stream(), Stream.of(option)).toList(),
+              typed.substring(option.length() + 1))
+          .map(offer -> new Offer(option + "=" + offer.word(), offer.meaning()));
     }
     if (typed.startsWith("-")) {
       return options(usage);

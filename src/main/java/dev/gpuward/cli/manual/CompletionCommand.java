@@ -29,7 +29,7 @@ public final class CompletionCommand implements Command {
         .parameters(
             "SHELL [WORD...]",
             "1..*",
-            "bash, zsh or fish. The .deb and install.sh put these in place.")
+            "bash, zsh or fish. The .deb puts all three in place, and install.sh those of bash and fish.")
         .actions(SHELLS)
         .flag("--words", "For the scripts: list what can complete the last of the words after --.");
   }

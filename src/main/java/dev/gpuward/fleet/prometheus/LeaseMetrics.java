@@ -14,7 +14,9 @@ public final class LeaseMetrics {
   /** For a daemon that is there; the status is empty if it gave none. */
   public static void add(Gauges gauges, Optional<JsonValue> status) {
     gauges
-        .gauge("daemon_up", "1 if the lease daemon answered, 0 if not; left out if none runs.")
+        .gauge(
+            "daemon_up",
+            "1 if the lease daemon answered, 0 if not; left out where none has made a socket.")
         .set(status.isPresent() ? 1 : 0);
     status.ifPresent(answer -> leases(gauges, answer));
   }

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** Everything that a capture holds. docs/captures.md gives the meaning of each part. */
+/** Everything that a capture holds. docs/reference.md gives the meaning of each part. */
 public final class Capture {
   public static final int FORMAT = 1;
 

@@ -163,7 +163,7 @@ public final class LaneTable {
               + end
               + String.join("", lines.subList(block.close(), lines.size()));
       if (!text.equals(String.join("", lines))) {
-        Outputs.write(block.file(), text);
+        Outputs.edit(block.file(), text);
         changed.add(block.file());
       }
     }

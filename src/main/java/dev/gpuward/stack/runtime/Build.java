@@ -1,5 +1,6 @@
 package dev.gpuward.stack.runtime;
 
+import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
@@ -47,6 +48,13 @@ public record Build(
 
   public Listing<Binary> binaries(Host host) {
     return Listing.of(files(), path).collect(file -> Binary.read(host, file).expected());
+  }
+
+  /** A library that may not be read shows no sign of a GPU, and so would pass for the CPU's. */
+  Optional<Gap> backendDoubt(Host host) {
+    return backend == Backend.CPU && manifest.backend().isEmpty()
+        ? binaries(host).gap().filter(gap -> gap.kind() == Gap.Kind.REFUSED)
+        : Optional.empty();
   }
 
   /** The targets that are really in its files. */

@@ -67,7 +67,8 @@ public final class Builds {
   }
 
   /**
-   * For a command about that one folder, which cannot pass over a manifest that it does not know.
+   * For a command about that one folder, which cannot pass over a build that it does not
+   * understand.
    */
   public static List<Build> understoodAt(Host host, HostPath path) {
     List<Build> builds = at(host, path);
@@ -79,6 +80,12 @@ public final class Builds {
               + format
               + ", and this gpuward reads format "
               + Manifest.FORMAT);
+    }
+    for (Build build : builds) {
+      Optional<Gap> doubt = build.backendDoubt(host);
+      if (doubt.isPresent()) {
+        throw new Failure(doubt.get().reason());
+      }
     }
     return builds;
   }
@@ -183,16 +190,7 @@ public final class Builds {
     boolean holdsAmdCode =
         linked != Backend.ROCM
             && !binaries.flatMap(file -> file.targets(_ -> true)).seen().isEmpty();
-    Backend backend = holdsAmdCode ? Backend.ROCM : linked;
-    // A library that nobody may read would pass for the CPU's.
-    binaries
-        .gap()
-        .filter(gap -> backend == Backend.CPU && gap.kind() == Gap.Kind.REFUSED)
-        .ifPresent(
-            gap -> {
-              throw new Failure(gap.reason());
-            });
-    return backend;
+    return holdsAmdCode ? Backend.ROCM : linked;
   }
 
   private Stream<HostPath> named(String form) {

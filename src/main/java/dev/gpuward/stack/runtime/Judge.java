@@ -102,6 +102,14 @@ final class Judge {
   }
 
   private void checkLibraries() {
+    build
+        .backendDoubt(host)
+        .ifPresent(
+            gap ->
+                reject(
+                    Reason.Kind.LIBRARY_UNREADABLE,
+                    "libraries that can be read",
+                    "that " + gap.reason()));
     var sound = new ArrayList<HostPath>();
     var missing = new HashSet<String>();
     for (HostPath file : build.files()) {

@@ -15,6 +15,7 @@ public record Reason(Kind kind, String wanted, String found) {
     LIBRARY_MISSING,
     LIBRARY_TOO_OLD,
     LIBRARY_DAMAGED,
+    LIBRARY_UNREADABLE,
     DRIVER_TOO_OLD,
     EXCLUDED;
 

@@ -75,7 +75,7 @@ public final class ExaminationView {
         } else {
           screen.rest(2 + width, lines.getFirst() + source);
         }
-        lines.stream().skip(1).forEach(line -> screen.line(" ".repeat(2 + width) + line));
+        lines.stream().skip(1).forEach(line -> screen.prose(2 + width, line));
       }
     }
   }

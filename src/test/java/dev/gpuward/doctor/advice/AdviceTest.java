@@ -25,28 +25,28 @@ class AdviceTest {
   private static final Path APPROVED = Path.of("src/test/resources/advice.txt");
   private static final Map<String, String> ADVICE = new LinkedHashMap<>();
 
-  private static Stream<Situation> all() {
-    return Stream.of(
-            Case.all().stream()
-                .map(
-                    example ->
-                        Situation.holds(example.id(), "its own case", example.faulty().get()))
-                .toList(),
-            KernelSituations.all(),
-            AccessSituations.all(),
-            SoftwareSituations.all(),
-            ProgramSituations.all(),
-            WindowsSituations.all())
-        .flatMap(List::stream)
-        .sorted(Comparator.comparing(Situation::id));
-  }
+  private static final List<Situation> ALL =
+      Stream.of(
+              Case.all().stream()
+                  .map(
+                      example ->
+                          Situation.holds(example.id(), "its own case", example.faulty().get()))
+                  .toList(),
+              KernelSituations.all(),
+              AccessSituations.all(),
+              SoftwareSituations.all(),
+              ProgramSituations.all(),
+              WindowsSituations.all())
+          .flatMap(List::stream)
+          .sorted(Comparator.comparing(Situation::id))
+          .toList();
 
   static Stream<Situation> faulty() {
-    return all().filter(Situation::holds);
+    return ALL.stream().filter(Situation::holds);
   }
 
   static Stream<Situation> sound() {
-    return all().filter(situation -> !situation.holds());
+    return ALL.stream().filter(situation -> !situation.holds());
   }
 
   @BeforeAll

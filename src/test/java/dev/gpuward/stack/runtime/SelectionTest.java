@@ -303,7 +303,11 @@ class SelectionTest {
   void aLibraryThatMayNotBeReadDoesNotPassForTheCpus() {
     Sketch sketch = builds(ubuntu(), "gfx942").unreadable("/b/cpu/libggml.so");
 
-    assertThatThrownBy(() -> select(sketch))
+    assertThat(against("cpu", select(sketch))).containsExactly("library_unreadable");
+    assertThat(
+            chosen(select(builds(ubuntu().with(MI300X), "gfx942").unreadable("/b/cpu/libggml.so"))))
+        .isEqualTo("amd");
+    assertThatThrownBy(() -> Builds.understoodAt(sketch.host(), HostPath.of("/b/cpu")))
         .hasMessageContaining("/b/cpu/libggml.so may not be read");
     assertThat(
             select(sketch.file("/b/cpu/runtime.json", "{\"format\": 1, \"backend\": \"cpu\"}"))
