@@ -2,7 +2,9 @@ package dev.gpuward.doctor;
 
 import static dev.gpuward.doctor.DoctorAssert.assertDoctor;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.gpuward.base.Text;
 import dev.gpuward.host.Transcript;
 import dev.gpuward.stack.Focus;
 import dev.gpuward.stack.Machine;
@@ -10,6 +12,7 @@ import dev.gpuward.survey.Examination;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class CatalogTest {
@@ -64,6 +67,34 @@ class CatalogTest {
     assertThat(doctors.exchanges())
         .filteredOn(exchange -> !examines.exchanges().contains(exchange))
         .isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "Render-Group, render-group",
+    "fix-4-render-group, render-group",
+    "fix-1, arch-not-built",
+    "fix-3, dkms-not-built apu-runtime-kernel"
+  })
+  void anEntryIsFoundByItsIdOrByRocmClis(String typed, String ids) {
+    assertThat(Catalog.named(typed)).extracting(Entry::id).isEqualTo(Text.words(ids));
+  }
+
+  @Test
+  void aPartOfAnAliasNamesNothing() {
+    assertThatThrownBy(() -> Catalog.named("fix")).hasMessageStartingWith("no entry is called fix");
+  }
+
+  @Test
+  void everyEntrySaysWhatItIsWhenItHoldsAndWhatMendsIt() {
+    assertThat(Catalog.chapters())
+        .flatExtracting(Catalog.Chapter::rules)
+        .isEqualTo(Catalog.rules());
+    assertThat(Catalog.entries())
+        .allSatisfy(
+            entry ->
+                assertThat(List.of(entry.summary(), entry.evidence(), entry.advice()))
+                    .doesNotContain(""));
   }
 
   @Test

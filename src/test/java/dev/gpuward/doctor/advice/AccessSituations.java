@@ -71,6 +71,7 @@ final class AccessSituations {
             "relogin-needed",
             "the account's own group",
             healthy().user("sam", 1000, Sketch.RENDER).device("/dev/kfd", 1000, 0660)),
+        clear("render-group", "only a new login is needed", faulty("relogin-needed")),
         clear("shm-small", "1 GiB", shm("1048576k")),
         clear("shm-small", "no limit", shm("0k")));
   }

@@ -9,6 +9,7 @@ import static dev.gpuward.doctor.advice.Situation.clear;
 import static dev.gpuward.doctor.advice.Situation.holds;
 import static dev.gpuward.survey.sample.Model.*;
 
+import dev.gpuward.base.Durations;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.doctor.ServerCases;
 import dev.gpuward.stack.Demands;
@@ -171,6 +172,35 @@ final class KernelSituations {
                     Stream.of(1, 2, 3, 4)
                         .map(ring -> "amdgpu: ring comp" + ring + " timeout")
                         .toArray(String[]::new))),
+        holds("gpu-hang", "lately", hung("ring gfx timeout", "GPU reset(1) succeeded!"))
+            .with(since(Durations.HOUR, false)),
+        holds("gpu-hang", "long ago, with no recovery", hung("GPU recovery disabled"))
+            .with(since(Durations.SECOND, false)),
+        holds("gpu-hang", "a desktop's reset", hung("GPU reset begin!", "GPU reset(1) succeeded!")),
+        clear("gpu-hang", "a node's reset", hung("GPU reset begin!", "GPU reset(1) succeeded!"))
+            .with(since(Durations.HOUR, true)),
+        clear("gpu-hang", "a desktop with recovery off", hung("GPU recovery disabled")),
+        holds("gpu-hang", "on the card that is named", hung("ring gfx timeout").with(RX_9070_XT))
+            .withGpu("card0"),
+        clear(
+            "numa-balancing",
+            "it is off",
+            faulty("numa-balancing").file("/proc/sys/kernel/numa_balancing", 0)),
+        clear(
+            "secure-boot-unsigned",
+            "it is off",
+            faulty("secure-boot-unsigned")
+                .bytes(
+                    "/sys/firmware/efi/efivars/SecureBoot-8be4df61", new byte[] {6, 0, 0, 0, 0})),
+        holds(
+            "firmware-missing",
+            "on Rocky",
+            faulty("firmware-missing").file(OS, "ID=rocky\nID_LIKE=fedora")),
+        holds(
+            "kernel-too-old",
+            "on a child of Ubuntu",
+            faulty("kernel-too-old")
+                .file(OS, "ID=pop\nID_LIKE=\"ubuntu debian\"\nVERSION_ID=22.04")),
         holds(
             "iommu-translated",
             "a crowd",
@@ -275,6 +305,19 @@ final class KernelSituations {
 
   private static Focus expecting(int gpus) {
     return Focus.NONE.withDemands(new Demands(Optional.of(gpus), Optional.empty(), false));
+  }
+
+  private static Focus since(long millis, boolean wholeNode) {
+    return Focus.NONE.withDemands(new Demands(Optional.empty(), Optional.of(millis), wholeNode));
+  }
+
+  private static Sketch hung(String... lines) {
+    return healthy()
+        .file("/proc/uptime", "200.0 9.0")
+        .log(
+            Stream.of(lines)
+                .map(line -> "[  100.0] amdgpu 0000:03:00.0: " + line)
+                .toArray(String[]::new));
   }
 
   private static Sketch dead(Model model, String kernel) {

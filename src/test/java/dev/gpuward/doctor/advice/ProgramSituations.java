@@ -72,6 +72,11 @@ final class ProgramSituations {
             "a variable chooses the renderer",
             faulty("vulkan-no-gpu-driver")
                 .variable("VK_DRIVER_FILES", "/usr/share/vulkan/icd.d/lvp.json")),
+        clear(
+            "vulkan-driver-broken",
+            "a variable names a sound driver",
+            faulty("vulkan-no-gpu-driver")
+                .variable("VK_DRIVER_FILES", "/usr/share/vulkan/icd.d/lvp.json")),
         holds(
             "vulkan-no-gpu-driver",
             "only a loader",

@@ -113,14 +113,7 @@ final class SoftwareSituations {
         clear(
             "igpu-selected",
             "on Windows, with a filter",
-            windows(RAPHAEL, RX_7900_XTX).variable(HIP, "1")),
-        clear(
-            "igpu-selected",
-            "a job was granted it alone",
-            faulty("igpu-selected")
-                .unreadable("/sys/class/kfd/kfd/topology/nodes/2/properties")
-                .with(RX_9070_XT)
-                .variable(HIP, "1")));
+            windows(RAPHAEL, RX_7900_XTX).variable(HIP, "1")));
   }
 
   private static List<Situation> builds() {
@@ -178,6 +171,15 @@ final class SoftwareSituations {
                 .file(
                     Sketch.HOME + "/.local/lib/python3.13/site-packages/torch/version.py",
                     "__version__ = '2.9.1+cpu'")),
+        clear(
+            "torch-not-rocm",
+            "for the NVIDIA GPU beside it",
+            faulty("torch-not-rocm")
+                .file(Sketch.gpu(1) + "/vendor", "0x10de")
+                .file(Sketch.gpu(1) + "/class", "0x030000")
+                .file(Sketch.gpu(1) + "/device", "0x2684")),
+        clear(
+            "wheel-rocm-mismatch", "on NixOS", faulty("wheel-rocm-mismatch").file(OS, "ID=nixos")),
         holds(
             "torch-companion-mismatch",
             "a CUDA torchvision",

@@ -37,6 +37,10 @@ final class WindowsSituations {
             "wsl-wheel-runtime",
             "with no system ROCm",
             faulty("wsl-wheel-runtime").without("/opt")),
+        clear(
+            "wsl-wheel-runtime",
+            "a current torch",
+            faulty("wsl-wheel-runtime").torch("2.9.1+rocm7.2", "7.2.26015")),
         holds(
             "wsl-host-driver",
             "an error code",

@@ -1,0 +1,132 @@
+package dev.gpuward.doctor;
+
+import static dev.gpuward.Machines.healthy;
+import static dev.gpuward.Machines.ubuntu;
+import static dev.gpuward.doctor.DoctorAssert.assertDoctor;
+import static dev.gpuward.survey.sample.Model.RX_7900_XTX;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.stack.Focus;
+import dev.gpuward.stack.Machine;
+import dev.gpuward.stack.Trial;
+import dev.gpuward.survey.sample.Sketch;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The one sentence that most people read. */
+class ConclusionTest {
+  private static String said(Sketch machine) {
+    return assertDoctor(machine).diagnosis().summary();
+  }
+
+  @Test
+  void errorsAndWarningsAreCountedApart() {
+    Sketch closed = healthy().outsideRenderGroup();
+
+    assertThat(said(closed)).isEqualTo("The GPU will not work: 1 error.");
+    assertThat(said(closed.variable("ROCM_PATH", "/gone")))
+        .isEqualTo("The GPU will not work: 1 error and 1 warning.");
+  }
+
+  @Test
+  void aRightResultIsReadyUnlessThereIsAWarning() {
+    var attempt = new Trial.Attempt(Trial.Outcome.COMPUTED, Optional.of("Radeon"), "", List.of());
+    Focus tried =
+        Focus.NONE.withTrial(Optional.of(new Trial(HostPath.of("/bin/python"), List.of(attempt))));
+
+    assertThat(assertDoctor(healthy(), tried, "").diagnosis().summary())
+        .isEqualTo("The GPU computes: Radeon gave the right result with /bin/python.");
+    assertDoctor(healthy().variable("ROCM_PATH", "/gone"), tried, "").concludes(Verdict.DEGRADED);
+  }
+
+  @Test
+  void anNvidiaGpuIsNamedAndNotJudged() {
+    String card = Sketch.gpu(0);
+
+    assertThat(
+            said(
+                ubuntu()
+                    .file(card + "/vendor", "0x10de")
+                    .file(card + "/class", "0x030000")
+                    .file(card + "/device", "0x2684")))
+        .startsWith("Found NVIDIA")
+        .contains("judges only AMD GPUs");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, READY", "3, UNKNOWN"})
+  void halfOfTheChecksMustDecide(int undecided, Verdict verdict) {
+    List<Diagnosis.Outcome> checks =
+        IntStream.range(0, 4)
+            .mapToObj(
+                i ->
+                    new Diagnosis.Outcome(
+                        Catalog.entries().get(i),
+                        false,
+                        Optional.of(Gap.refused("it")).filter(_ -> i < undecided)))
+            .toList();
+
+    assertThat(
+            Conclusion.reach(
+                    new Machine(healthy().host()),
+                    Inquiry.EVERYTHING,
+                    List.of(),
+                    checks,
+                    Optional.empty())
+                .verdict())
+        .isEqualTo(verdict);
+  }
+
+  @Test
+  void withNoSoftwareOnlyAContainerWithoutTheGpuIsToldOfItsFlags() {
+    String bare =
+        "Cannot tell whether the GPU works: the driver is up, but no ROCm software was found";
+
+    assertThat(said(ubuntu().with(RX_7900_XTX).without("/dev"))).isEqualTo(bare + ".");
+    assertThat(said(ubuntu().with(RX_7900_XTX).inContainer())).isEqualTo(bare + ".");
+    assertThat(said(ubuntu().with(RX_7900_XTX).inContainer().without("/dev")))
+        .startsWith(bare)
+        .contains("--device /dev/kfd");
+  }
+
+  @Test
+  void aServiceIsReadyThoughRocminfoFailsForThePerson() {
+    assertDoctor(ubuntu().with(RX_7900_XTX).ollama("gfx1100").user("sam", 1000, 1000L).rocminfo())
+        .concludes(Verdict.READY);
+  }
+
+  @Test
+  void aSymptomIsExplainedOnlyWhereNoFindingAccountsForIt() {
+    Diagnosis diagnosis =
+        assertDoctor(
+                healthy().outsideRenderGroup(), Focus.NONE, "Unable to open /dev/kfd; Bus error")
+            .diagnosis();
+
+    assertThat(diagnosis.symptoms())
+        .extracting(Symptoms.Message::text)
+        .containsExactly("Bus error");
+  }
+
+  @Test
+  void onlyACheckThatRanAndFoundNothingRulesItsFaultOut() {
+    Diagnosis diagnosis =
+        assertDoctor(healthy().outsideRenderGroup().variable("ROCR_VISIBLE_DEVICES", "GPU-dead"))
+            .diagnosis();
+
+    assertThat(
+            Stream.of("nomodeset", "render-group", "gpu-hidden", "wsl1")
+                .filter(diagnosis::ruledOut))
+        .containsExactly("nomodeset");
+    assertThat(diagnosis.undecided())
+        .extracting(check -> check.entry().id())
+        .contains("gpu-hidden")
+        .doesNotContain("nomodeset");
+  }
+}
