@@ -26,6 +26,8 @@ public record Usage(
   public record Example(String command, String purpose) {}
 
   /**
+   * The words of a command that are no options.
+   *
    * @param arity such as "0..1" or "1..*"
    * @param endOptions whether the first of them ends the options, as another program's name does
    */

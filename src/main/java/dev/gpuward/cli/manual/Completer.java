@@ -35,11 +35,11 @@ record Completer(Usage gpuward, Console console) {
     if (usage.verbs().isEmpty()) {
       return within(usage, words.subList(0, words.size() - 1), words.getLast());
     }
-    if (usage == gpuward && words.size() > 1 && words.getFirst().equals("help")) {
+    if (usage.equals(gpuward) && words.size() > 1 && words.getFirst().equals("help")) {
       return offers(usage, words.subList(1, words.size()));
     }
     boolean isOption = words.getFirst().startsWith("-");
-    if (usage == gpuward && (isOption || words.getFirst().equals("diagnose"))) {
+    if (usage.equals(gpuward) && (isOption || words.getFirst().equals("diagnose"))) {
       return Stream.concat(
               words.size() == 1 ? options(usage) : Stream.empty(),
               under(

@@ -81,7 +81,12 @@ final class Ranges {
   /** A path is asked for again by itself, so that a capture can give it another name. */
   private String alone(long offset, String path) {
     return host.range(this.path, offset, Bytes.of(path).length)
-        .map(bytes -> Bytes.toText(bytes.array()))
+        .map(
+            bytes -> {
+              byte[] name = new byte[bytes.remaining()];
+              bytes.get(0, name);
+              return Bytes.toText(name);
+            })
         .seen()
         .orElse(path);
   }
