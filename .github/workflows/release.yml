@@ -30,7 +30,7 @@ jobs:
           sudo apt-get install -y ./target/dist/gpuward_*.deb
           /usr/bin/gpuward doctor --demo healthy
           unzip -q target/dist/*-portable.zip -d "$RUNNER_TEMP/zip"
-          "$RUNNER_TEMP"/zip/*/bin/gpuward doctor --demo healthy
+          "$RUNNER_TEMP/zip/gpuward-${GITHUB_REF_NAME#v}/bin/gpuward" doctor --demo healthy
       - uses: actions/upload-artifact@v4
         with:
           name: dist

@@ -92,6 +92,7 @@ class FrontTest {
         .startsWith("503")
         .contains("has waited 0.3 s, and train has the whole card");
 
+    Rig.await(() -> "that request to leave", () -> gate.demand().isEmpty());
     IntStream.range(0, Gate.MOST_WAITING).forEach(_ -> gate.join(Gate.Need.WORK));
     assertThat(Web.call(port, "/v1/completions", "1"))
         .startsWith("503")
