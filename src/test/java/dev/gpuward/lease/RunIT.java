@@ -113,9 +113,10 @@ class RunIT {
   void aSignalArrivesOnceWhetherItIsSentToTheWrapperOrItsGroup(String signal) throws Exception {
     String script =
         "trap 'echo got' " + signal + "; echo ready; while ! read x; do :; done; echo end";
-    Rig.Started run =
-        rig.start("setsid", Rig.GPUWARD, "run", "-q", "--needs", "1M", "sh", "-c", script)
-            .awaitOutput("ready");
+    // A build that runs in the background ignores INT, and a shell cannot trap what it inherits so.
+    String wrapped =
+        "exec env --default-signal setsid \"$G\" run -q --needs 1M sh -c \"" + script + "\"";
+    Rig.Started run = rig.shell("sh", wrapped).awaitOutput("ready");
 
     String expected = "ready\n";
     for (String target : List.of("-", "", "-", "")) {
