@@ -1,6 +1,8 @@
 package dev.gpuward.base;
 
 import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -48,6 +50,11 @@ public final class Durations {
       case 'h' -> HOUR;
       default -> 24 * HOUR;
     };
+  }
+
+  /** For polling: unlike a sleep, it throws nothing, and an interrupt ends it early. */
+  public static void pause(long millis) {
+    LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(millis));
   }
 
   /** For example "0.8 s", "42 s", "5 min" or "2 h 10 min". */

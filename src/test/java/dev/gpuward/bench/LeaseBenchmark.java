@@ -174,7 +174,7 @@ public final class LeaseBenchmark {
     ProcessHandle daemon = rig.daemon.process().toHandle();
     within &= Benchmark.report("idle, in percent of a core", corePercent(daemon), 0.5, 1);
     Rig.Started all = rig.run("--gpus 8", "echo holding; read x").awaitOutput("holding");
-    Benchmark.report("with all eight cards leased", corePercent(daemon), 0.5, 1);
+    System.out.printf("with all eight cards leased, %.1f percent%n", corePercent(daemon));
     all.process().getOutputStream().close();
 
     double[] megabytes = new double[BATCHES];

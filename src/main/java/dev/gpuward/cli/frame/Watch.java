@@ -1,7 +1,6 @@
 package dev.gpuward.cli.frame;
 
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
+import dev.gpuward.base.Durations;
 import java.util.function.Supplier;
 
 /** --watch: prints a report again every second, in place on a terminal, until nobody reads it. */
@@ -16,7 +15,7 @@ public final class Watch {
     boolean redraws = arguments.has("--watch") && !arguments.has("--json") && console.isTerminal();
     console.out().print((redraws ? "\033[H\033[2J" : "") + report.get());
     while (arguments.has("--watch") && !console.out().checkError()) {
-      LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
+      Durations.pause(Durations.SECOND);
       String text = report.get();
       console
           .out()

@@ -29,8 +29,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * Takes a daemon and its clients through a handoff, so that no class is loaded during a real one.
@@ -62,7 +60,7 @@ final class LeaseTraining {
                         console));
 
     while (daemon.isAlive() && Main.run(List.of("status"), console) != Command.FINE) {
-      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
+      Durations.pause(50);
     }
     if (!daemon.isAlive()) {
       return; // No daemon can run here, and the cache is only the poorer for it.

@@ -2,8 +2,6 @@ package dev.gpuward.lane.platform;
 
 import dev.gpuward.base.Deadline;
 import dev.gpuward.base.Durations;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -28,7 +26,7 @@ public record Preflight(long waitMillis, long everyMillis, long queryMillis) {
         told = now.message();
         tell.accept("waiting: " + now.oneLine());
       }
-      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(Math.min(everyMillis, left)));
+      Durations.pause(Math.min(everyMillis, left));
     }
   }
 }

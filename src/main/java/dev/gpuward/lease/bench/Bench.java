@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -130,9 +129,7 @@ public final class Bench implements AutoCloseable {
 
   /** It is a failure if the time runs out, or the process that it depends on ends. */
   <T> T await(String what, long patience, Process process, Supplier<Optional<T>> condition) {
-    for (long end = Self.now() + patience;
-        ;
-        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(20))) {
+    for (long end = Self.now() + patience; ; Durations.pause(20)) {
       boolean mayGoOn = process.isAlive() && Self.now() < end;
       Optional<T> result = condition.get();
       if (result.isPresent()) {

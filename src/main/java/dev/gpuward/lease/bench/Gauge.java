@@ -1,5 +1,6 @@
 package dev.gpuward.lease.bench;
 
+import dev.gpuward.base.Durations;
 import dev.gpuward.host.Host;
 import dev.gpuward.lease.core.Memory;
 import dev.gpuward.lease.probe.Probe;
@@ -10,8 +11,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 
 /** Watches a card's used figure, and the machine's RAM, apart from the daemon. */
 final class Gauge implements AutoCloseable {
@@ -32,9 +31,7 @@ final class Gauge implements AutoCloseable {
   }
 
   private void watch() {
-    for (int glance = 0;
-        !Thread.interrupted();
-        glance++, LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1))) {
+    for (int glance = 0; !Thread.interrupted(); glance++, Durations.pause(1)) {
       probe
           .glance()
           .seen()

@@ -25,8 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -90,7 +88,7 @@ public final class Swap {
                     .start(
                         () -> {
                           while (bench.first(next.name(), began, "waiting").isEmpty()) {
-                            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+                            Durations.pause(1);
                           }
                           bench.ask(Connection.request("stop").put("name", job.name()));
                         }));
@@ -103,7 +101,7 @@ public final class Swap {
         start(next, List.of()),
         () -> bench.first(next.name(), began, "granted"));
     // It needs a moment to take its memory, or its release would show nothing.
-    LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(300));
+    Durations.pause(300);
     return Optional.empty();
   }
 

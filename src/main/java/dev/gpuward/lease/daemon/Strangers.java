@@ -17,8 +17,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -61,7 +59,7 @@ final class Strangers {
       List<Set<ProcessId>> matches =
           watched.stream().map(rule -> table.matching(rule.rule())).toList();
       mailbox.post(() -> apply(matches));
-      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(SCAN_PERIOD));
+      Durations.pause(SCAN_PERIOD);
     }
   }
 

@@ -15,7 +15,6 @@ import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * Carries out the steps of one engine's lease, on a thread of its own, since an engine may hang.
@@ -203,7 +202,7 @@ public final class Attendant implements AutoCloseable {
         () -> {
           adapter.resume();
           while (!isReady() && !isDismissed && steps.stream().allMatch(step::equals)) {
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(LOADING_PERIOD));
+            Durations.pause(LOADING_PERIOD);
           }
           mood = Report.LOADING;
         });

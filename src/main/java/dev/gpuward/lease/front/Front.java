@@ -8,8 +8,6 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /**
@@ -67,7 +65,7 @@ public record Front(InetSocketAddress address, long patience) {
       } catch (IOException _) {
         // Out of descriptors: the connection stays in the backlog until some are back.
         room.release();
-        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
+        Durations.pause(100);
       }
     }
   }

@@ -14,8 +14,6 @@ import dev.gpuward.os.Signal;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * One run of the command, in one lease. Losing the daemon neither stops a command nor starts one.
@@ -235,9 +233,7 @@ final class Stint implements Tenancy.Holder, Attendant.Listener, AutoCloseable {
   }
 
   private void find(Container container) {
-    for (long end = Self.now() + Engine.USUAL_LOAD_TIME;
-        Self.now() < end;
-        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(500))) {
+    for (long end = Self.now() + Engine.USUAL_LOAD_TIME; Self.now() < end; Durations.pause(500)) {
       if (isClosed) {
         return;
       }
