@@ -2,6 +2,10 @@ package dev.gpuward;
 
 import static dev.gpuward.survey.sample.Model.RX_7900_XTX;
 
+import dev.gpuward.host.Answer;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.Os;
+import dev.gpuward.host.Question;
 import dev.gpuward.host.capture.CaptureWriter;
 import dev.gpuward.os.Child;
 import dev.gpuward.survey.sample.Model;
@@ -12,6 +16,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.function.Function;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
@@ -78,5 +83,20 @@ public final class Machines {
         new ProcessBuilder(Arrays.stream(command).map(String::valueOf).toList()),
         new byte[0],
         Duration.ofMinutes(2));
+  }
+
+  /** A host whose answers a test watches or changes. */
+  public static Host answering(Os os, Function<Question, Answer> answers) {
+    return new Host() {
+      @Override
+      public Os os() {
+        return os;
+      }
+
+      @Override
+      public Answer ask(Question question) {
+        return answers.apply(question);
+      }
+    };
   }
 }

@@ -23,6 +23,11 @@ public final class Failure extends RuntimeException {
     return new Failure(attempt + ": " + reason(cause), cause);
   }
 
+  /** For a stored file that another release wrote. */
+  public static Failure ofFormat(String file, long found, long known) {
+    return new Failure(file + " has format " + found + ", and this gpuward reads format " + known);
+  }
+
   /** Why an operation on a file failed, without the path that Java's message repeats. */
   public static String reason(IOException cause) {
     if (cause instanceof NoSuchFileException) {

@@ -12,10 +12,10 @@ import static dev.gpuward.survey.sample.Model.RX_7900_XTX;
 import static dev.gpuward.survey.sample.Model.STRIX_HALO;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuward.Machines;
 import dev.gpuward.host.Answer;
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
-import dev.gpuward.host.Os;
 import dev.gpuward.host.Question;
 import dev.gpuward.host.Transcript;
 import dev.gpuward.stack.Focus;
@@ -63,23 +63,17 @@ class LessEvidenceTest {
     return Doctor.diagnose(
         new Machine(
             new Transcript(
-                new Host() {
-                  @Override
-                  public Os os() {
-                    return machine.os();
-                  }
-
-                  @Override
-                  public Answer ask(Question question) {
-                    // A refused KFD node is no gap but evidence: the GPU is withheld, and takes no
-                    // index.
-                    boolean isEvidence =
-                        reason == Gap.Kind.REFUSED && question.subject().endsWith("/properties");
-                    return hidden.test(question) && !isEvidence
-                        ? Answer.unknown(new Gap(reason, "hidden"))
-                        : machine.ask(question);
-                  }
-                })),
+                Machines.answering(
+                    machine.os(),
+                    question -> {
+                      // A refused KFD node is no gap but evidence: the GPU is withheld, and takes
+                      // no index.
+                      boolean isEvidence =
+                          reason == Gap.Kind.REFUSED && question.subject().endsWith("/properties");
+                      return hidden.test(question) && !isEvidence
+                          ? Answer.unknown(new Gap(reason, "hidden"))
+                          : machine.ask(question);
+                    }))),
         Inquiry.EVERYTHING);
   }
 

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpuward.Machines;
 import dev.gpuward.Tools;
 import dev.gpuward.base.Text;
-import dev.gpuward.host.HostPath;
 import dev.gpuward.lease.Rig;
 import dev.gpuward.survey.sample.Disks;
 import dev.gpuward.survey.sample.Model;
@@ -61,16 +60,7 @@ class ExamplesIT {
             .rocm("7.2.1", "gfx942")
             .file(Sketch.gpu(1) + "/iommu_group/devices/" + Sketch.address(1), "");
     var disks = new Disks(machine.variable("PWD", home.toString()));
-    disks
-        .mount("/scratch", "xfs", disks.nvme("pcie"))
-        .finish()
-        .file("/proc/kallsyms", "0 t kfd_ais_rw_file\t[amdgpu]");
-    machine
-        .capture()
-        .exports
-        .put(
-            HostPath.of("/opt/rocm-7.2.1/lib/libamdhip64.so.7"),
-            List.of("hipAmdFileRead", "hipAmdFileWrite"));
+    disks.mount("/scratch", "xfs", disks.nvme("pcie")).finishWithHipFile();
     Machines.unpack(machine, home);
     for (String name : List.of("machine.tar.gz", "captures/n1.tar.gz")) {
       Files.createDirectories(home.resolve(name).getParent());

@@ -74,13 +74,11 @@ public record Config(Optional<Path> file, Optional<TomlSection> top) {
   }
 
   private static void refuse(TomlSection section, List<String> keys, String complaint) {
-    keys.stream()
-        .filter(section::has)
-        .findFirst()
-        .ifPresent(
-            key -> {
-              throw section.invalid(key, complaint);
-            });
+    for (String key : keys) {
+      if (section.has(key)) {
+        throw section.invalid(key, complaint);
+      }
+    }
   }
 
   /** The tables [kind.NAME], by name. */

@@ -93,15 +93,12 @@ public final class DoctorCommand implements Command {
                             () -> new Failure("--pid needs a number, and " + typed + " is none")));
     Demands demands = FocusOptions.demands(arguments);
     Target target = Target.of(arguments, console);
-    arguments.parameters().stream()
-        .filter(
-            folder ->
-                target.kind() == Target.Kind.LIVE && CaptureReader.isUnpackedAt(Path.of(folder)))
-        .forEach(
-            folder -> {
-              throw new Failure(
-                  folder + " is a capture, not a project. Try `gpuward --from " + folder + "`.");
-            });
+    for (String folder : arguments.parameters()) {
+      if (target.kind() == Target.Kind.LIVE && CaptureReader.isUnpackedAt(Path.of(folder))) {
+        throw new Failure(
+            folder + " is a capture, not a project. Try `gpuward --from " + folder + "`.");
+      }
+    }
     Optional<Trial> trial =
         arguments.has("--deep")
             ? Optional.of(tryOut(arguments, console, target))

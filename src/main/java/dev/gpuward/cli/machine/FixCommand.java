@@ -51,13 +51,11 @@ public final class FixCommand implements Command {
 
   @Override
   public int run(Arguments arguments, Console console) {
-    arguments.parameters().stream()
-        .filter(word -> word.equals(".") || word.contains("/"))
-        .forEach(
-            folder -> {
-              throw new Failure(
-                  "fix takes an entry's id. For a project's folder, try --dir " + folder);
-            });
+    for (String word : arguments.parameters()) {
+      if (word.equals(".") || word.contains("/")) {
+        throw new Failure("fix takes an entry's id. For a project's folder, try --dir " + word);
+      }
+    }
     List<Entry> named =
         arguments.parameters().stream().flatMap(id -> Catalog.named(id).stream()).toList();
     Target target = Target.of(arguments, console);

@@ -141,8 +141,7 @@ public record PlatformFile(
   private static void requireFormat(Path file, JsonValue json) {
     long format = json.get("format").whole();
     if (format != FORMAT) {
-      throw new Failure(
-          file + " has format " + format + ", and this gpuward reads format " + FORMAT);
+      throw Failure.ofFormat(file.toString(), format, FORMAT);
     }
   }
 

@@ -74,12 +74,8 @@ public final class Builds {
     List<Build> builds = at(host, path);
     long format = builds.getFirst().manifest().format();
     if (format != Manifest.FORMAT) {
-      throw new Failure(
-          path.resolve(Manifest.FILE).shownOn(host.os())
-              + " has format "
-              + format
-              + ", and this gpuward reads format "
-              + Manifest.FORMAT);
+      throw Failure.ofFormat(
+          path.resolve(Manifest.FILE).shownOn(host.os()), format, Manifest.FORMAT);
     }
     for (Build build : builds) {
       Optional<Gap> doubt = build.backendDoubt(host);

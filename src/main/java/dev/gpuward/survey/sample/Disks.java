@@ -39,13 +39,18 @@ public final class Disks {
             disks.md("raid5", disks.nvme("pcie"), disks.nvme("pcie"), disks.nvme("pcie")))
         .mount(
             "/scratch", "xfs", disks.raidVolume("raid0", disks.nvme("pcie"), disks.nvme("pcie")));
+    return disks.finishWithHipFile();
+  }
+
+  /** With a driver and a ROCm 7.2.1 that have hipFile's calls. */
+  public Sketch finishWithHipFile() {
     machine
         .capture()
         .exports
         .put(
             HostPath.of("/opt/rocm-7.2.1/lib/libamdhip64.so.7"),
             List.of("hipAmdFileRead", "hipAmdFileWrite"));
-    return disks.finish().file("/proc/kallsyms", "0 t kfd_ais_rw_file\t[amdgpu]");
+    return finish().file("/proc/kallsyms", "0 t kfd_ais_rw_file\t[amdgpu]");
   }
 
   public String nvme(String transport) {

@@ -7,12 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpuward.Machines;
 import dev.gpuward.gpu.Inventory;
 import dev.gpuward.gpu.Readings;
-import dev.gpuward.host.Answer;
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Os;
-import dev.gpuward.host.Question;
 import dev.gpuward.host.User;
 import dev.gpuward.survey.sample.Samples;
 import java.io.IOException;
@@ -95,21 +93,15 @@ class LiveHostTest {
     Host machine = healthy().host();
     var asked = new ArrayList<String>();
     Host wedged =
-        new Host() {
-          @Override
-          public Os os() {
-            return Os.LINUX;
-          }
-
-          @Override
-          public Answer ask(Question question) {
-            asked.add(question.key());
-            while (question.subject().endsWith("gpu_busy_percent")) {
-              LockSupport.park();
-            }
-            return machine.ask(question);
-          }
-        };
+        Machines.answering(
+            Os.LINUX,
+            question -> {
+              asked.add(question.key());
+              while (question.subject().endsWith("gpu_busy_percent")) {
+                LockSupport.park();
+              }
+              return machine.ask(question);
+            });
 
     Readings readings =
         new LiveSource(wedged, _ -> {}, Duration.ofSeconds(2))

@@ -3,11 +3,9 @@ package dev.gpuward.lease.daemon;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuward.Machines;
 import dev.gpuward.base.JsonValue;
-import dev.gpuward.host.Answer;
-import dev.gpuward.host.Host;
 import dev.gpuward.host.Os;
-import dev.gpuward.host.Question;
 import dev.gpuward.lease.Cards;
 import dev.gpuward.lease.core.Client;
 import dev.gpuward.lease.core.Input;
@@ -87,19 +85,7 @@ class CensusTest {
   void aProcessThatCouldNotBeReadOnceIsLookedAtAgain() {
     running(process(10, 1, 1));
     machine.file("/proc/11/stat", "garbled");
-    var census =
-        new Census(
-            new Host() {
-              @Override
-              public Os os() {
-                return Os.LINUX;
-              }
-
-              @Override
-              public Answer ask(Question question) {
-                return machine.host().ask(question);
-              }
-            });
+    var census = new Census(Machines.answering(Os.LINUX, question -> machine.host().ask(question)));
     census.take(state, 0);
 
     ProcessId command = process(11, 10, 2);

@@ -4,8 +4,8 @@ import static dev.gpuward.base.Sizes.GIB;
 import static dev.gpuward.base.Sizes.KIB;
 import static dev.gpuward.base.Sizes.MIB;
 
+import dev.gpuward.Machines;
 import dev.gpuward.gpu.Inventory;
-import dev.gpuward.host.Answer;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Question;
@@ -107,23 +107,18 @@ public final class Sysfs {
   /** Empty if the probe calls it invalid. The pid that is named is used again in mid-sample. */
   public Optional<Sample> read(Optional<Integer> reused) {
     Host host =
-        new Host() {
-          @Override
-          public Os os() {
-            return Os.LINUX;
-          }
-
-          @Override
-          public Answer ask(Question question) {
-            if (question.subject().startsWith("/dev/dri") || question.kind() == Question.Kind.RUN) {
-              throw new AssertionError("broken: sampling opens no device: " + question);
-            }
-            reused
-                .filter(pid -> question.subject().startsWith("/proc/" + pid + "/fdinfo"))
-                .ifPresent(pid -> begin(pid, Integer.MAX_VALUE));
-            return machine.host().ask(question);
-          }
-        };
+        Machines.answering(
+            Os.LINUX,
+            question -> {
+              if (question.subject().startsWith("/dev/dri")
+                  || question.kind() == Question.Kind.RUN) {
+                throw new AssertionError("broken: sampling opens no device: " + question);
+              }
+              reused
+                  .filter(pid -> question.subject().startsWith("/proc/" + pid + "/fdinfo"))
+                  .ifPresent(pid -> begin(pid, Integer.MAX_VALUE));
+              return machine.host().ask(question);
+            });
     var probe =
         new AmdProbe(
             host,
