@@ -117,7 +117,7 @@ class CrashIT {
             .ifPresent(ProcessHandle::destroyForcibly);
       }
     }
-    Rig.await(() -> "the last job", () -> rig.status().items("leases").isEmpty());
+    rig.awaitNoLeases();
 
     assertThat(Rig.read(folder.resolve("turns"))).matches("(in\nout\n){6,12}");
   }

@@ -153,17 +153,23 @@ class EngineIT {
     assertThat(rig.events("batch")).doesNotContain("draining");
   }
 
+  /** Leaves the engine unloaded, the daemon with the idle card's figure, and no lease. */
+  private void adopt(MockEngine ollama) throws Exception {
+    ollama.load(false);
+    rig.configure(
+        "[adopt.ollama]\nengine = 'ollama'\nengine_url = '"
+            + ollama.url()
+            + "'\ngpu = 'card0'\nexe = 'sleep'\ncommand_line = '6077'\n");
+    rig.serve("--gpu-backend", "amd");
+    assertThat(rig.run("--gpu card0", "true").exit()).isZero();
+    rig.awaitNoLeases();
+  }
+
   @Test
   void anAdoptedEngineIsUnloadedAfterItsRequestsAndNeverSignalled() throws Exception {
     try (var ollama = new MockEngine(0, Optional.of(rig.usedFile(0)))) {
-      ollama.load(false);
       Rig.Started server = rig.start("sleep", "6077");
-      rig.configure(
-          "[adopt.ollama]\nengine = 'ollama'\nengine_url = '"
-              + ollama.url()
-              + "'\ngpu = 'card0'\nexe = 'sleep'\ncommand_line = '6077'\n");
-      rig.serve("--gpu-backend", "amd");
-      assertThat(rig.run("--gpu card0", "true").exit()).isZero();
+      adopt(ollama);
 
       ollama.load(true);
       ollama.running.set(1);
@@ -176,13 +182,28 @@ class EngineIT {
       job.awaitOutput("it-ran");
       assertThat(rig.events("ollama")).endsWith("unloaded", "freed");
       assertThat(server.process().isAlive()).isTrue();
+      rig.awaitNoLeases();
 
       ollama.load(true);
       rig.awaitState("ollama", "active");
       ollama.close();
       ollama.load(false);
-      Rig.await(
-          () -> "the lease of an engine that died to end", () -> rig.lease("ollama").isEmpty());
+      rig.awaitNoLeases();
+    }
+  }
+
+  @Test
+  void anAdoptedEngineThatLoadsOntoAnothersCardIsUnloadedAgain() throws Exception {
+    try (var ollama = new MockEngine(0, Optional.of(rig.usedFile(0)))) {
+      adopt(ollama);
+      rig.run("--gpu card0 --as job", "read x");
+      rig.awaitCommand("job");
+
+      ollama.load(true);
+
+      rig.awaitEvent("ollama", "freed");
+      assertThat(ollama.isLoaded).isFalse();
+      assertThat(rig.events("job")).doesNotContain("draining");
     }
   }
 

@@ -10,6 +10,7 @@ import dev.gpuward.survey.sample.Sketch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -37,6 +38,11 @@ class GivingAwayIT {
         .writeTo(folder.resolve("root"));
     rig.configure("[claim.games]\nsteam = true\nexclude = 'updater'\nlinger = '1s'\n");
     rig.serve("--gpu-backend", "amd");
+  }
+
+  @AfterEach
+  void leaveTheCardsFree() {
+    rig.awaitNoLeases();
   }
 
   @Test

@@ -14,6 +14,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -29,6 +30,11 @@ class HandoffIT {
     rig =
         new Rig(folder)
             .serve("--gpu-backend", "amd", "--strict-release", "--release-timeout", "3s");
+  }
+
+  @AfterEach
+  void leaveTheCardsFree() {
+    rig.awaitNoLeases();
   }
 
   @Test

@@ -163,6 +163,13 @@ public final class Rig implements AutoCloseable {
     return awaitLease(name, lease -> lease.get("state").text().equals(state));
   }
 
+  /** A lease outlasts its command and its wrapper, until the driver shows its memory free. */
+  public void awaitNoLeases() {
+    await(
+        () -> "every lease to end in: " + ask("status").out(),
+        () -> status().items("leases").isEmpty());
+  }
+
   /** Its command, which is killed with the rig whatever becomes of its wrapper. */
   public ProcessHandle awaitCommand(String name) {
     return own(awaitLease(name, lease -> lease.find("pid").isPresent()).get("pid").whole());

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -26,6 +27,11 @@ class RunIT {
   @BeforeAll
   static void serve() throws IOException {
     rig = new Rig(folder).serve("--gpu-backend", "amd");
+  }
+
+  @AfterEach
+  void leaveTheCardsFree() {
+    rig.awaitNoLeases();
   }
 
   /**
