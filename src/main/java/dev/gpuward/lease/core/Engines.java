@@ -59,7 +59,13 @@ final class Engines {
       return;
     }
     switch (input.report()) {
-      case LOADING, IDLE, BUSY, SILENT, UNRESPONSIVE -> feel(draft, lease, input.report());
+      case LOADING, IDLE, BUSY, SILENT, UNRESPONSIVE -> {
+        if (!lease.stage().isParked()) {
+          feel(draft, lease, input.report());
+        } else if (input.report() == Report.BUSY && !isLate(input, lease)) {
+          Parking.wake(draft, lease);
+        }
+      }
       case DONE, FAILED -> {
         // An answer to a step that is over says nothing of this one.
         if (input.step() == lease.phase().step()) {
@@ -69,20 +75,21 @@ final class Engines {
       case WANTED -> Parking.recall(draft, lease);
       case UNWANTED -> Parking.withdraw(draft, lease, "it is no longer asked for");
       case UNLOADED -> {
-        if (lease.role() == Role.ADOPTED && (lease.is(Stage.ACTIVE) || lease.is(Stage.YIELDING))) {
+        if (lease.role() == Role.ADOPTED
+            && !isLate(input, lease)
+            && (lease.is(Stage.ACTIVE) || lease.is(Stage.YIELDING))) {
           Parking.replied(draft, Proof.markFloors(draft, lease));
         }
       }
     }
   }
 
+  /** The lease may move on while a report is on its way. One that names no step is of this one. */
+  private static boolean isLate(Input.Reported input, Lease lease) {
+    return input.step() != 0 && input.step() != lease.phase().step();
+  }
+
   private static void feel(Draft draft, Lease before, Report mood) {
-    if (before.stage().isParked()) {
-      if (mood == Report.BUSY) {
-        Parking.wake(draft, before);
-      }
-      return;
-    }
     Lease lease = draft.put(before.with(before.turn().feeling(mood, draft.now, draft.policy)));
     if (before.turn().mood() == Report.LOADING && mood != Report.LOADING) {
       draft.announce(

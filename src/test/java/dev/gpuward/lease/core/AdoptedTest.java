@@ -68,6 +68,14 @@ class AdoptedTest {
   }
 
   @Test
+  void anUnloadThatWasSeenInAnEarlierStepIsNotThisOnes() {
+    long earlier = new Phase(Stage.ACTIVE, world.now - 1000, 0).step();
+
+    assertThat(serving().then(world.now, new Input.Reported(id, Report.UNLOADED, earlier)).events())
+        .isEmpty();
+  }
+
+  @Test
   void anUnloadOfItsOwnEndsTheLeaseOnlyOnTheDriversProof() {
     Outcome unloaded = answering(serving(), world.now + 1000, Report.UNLOADED);
     assertThat(unloaded.events())

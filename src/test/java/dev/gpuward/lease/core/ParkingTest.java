@@ -162,6 +162,18 @@ class ParkingTest {
   }
 
   @Test
+  void whatAnEngineSaidBeforeItParkedDoesNotWakeItButAReportWithNoStepDoes() {
+    Job engine = serving(world.job("engine", card).parking());
+    var late = new Input.Reported(engine.lease, Report.BUSY, lease(engine).phase().step());
+    var unnumbered = new Input.Reported(engine.lease, Report.BUSY, 0);
+    waiterOn(card);
+
+    assertThat(Outcome.of(world).then(world.now, late).stage(engine)).isEqualTo(Stage.PARKED);
+    assertThat(Outcome.of(world).then(world.now, unnumbered).events())
+        .startsWith("lease.unparked: it woke by itself");
+  }
+
+  @Test
   void aRecallJoinsTheEndOfTheQueueAndIsAnnouncedLikeItsWithdrawal() {
     Job engine = parked(card);
     Job earlier = world.run(world.job("earlier", card));
