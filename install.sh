@@ -33,7 +33,7 @@ while [ $# -gt 0 ]; do
     -h | --help) usage && exit ;;
     --uninstall) uninstall=yes ;;
     --prefix=?*) prefix=${1#*=} ;;
-        --ref=?*) ref=${1#*=} ;;
+    --ref=?*) ref=${1#*=} ;;
     --prefix | --ref)
       [ -n "${2-}" ] || fail "$1 needs a value"
       if [ "$1" = --ref ]; then ref=$2; else prefix=$2; fi
@@ -54,7 +54,7 @@ case $here in */lib/gpuward) prefix=${prefix:-${here%/lib/gpuward}} ;; esac
 prefix=${prefix:-$HOME/.local}
 case $prefix in
   /*) ;;
-    \~/*)
+  \~/*)
     [ -n "${HOME-}" ] || fail "HOME is not set, so ~ means nothing: give --prefix in full"
     prefix=$HOME/${prefix#??}
     ;;
@@ -103,7 +103,7 @@ fi
 
 verify() {
   sums=$(dirname -- "$1")/SHA256SUMS
-    if ! grep -qsF -- "${1##*/}" "$sums"; then
+  if ! grep -qsF -- "${1##*/}" "$sums"; then
     [ ! -f "$sums" ] || say "$sums does not list ${1##*/}, so its checksum was not checked."
     return 0
   fi
@@ -158,7 +158,7 @@ case $source in
   *.zip) fail "$source needs no installing: unpack it, and run its bin/gpuward" ;;
   *)
     [ -e "$source" ] || fail "there is no file $source"
-        [ ! -f "$source/bin/gpuward.cmd" ] || is_image "$source" || fail "$source needs no installing: run its bin/gpuward"
+    [ ! -f "$source/bin/gpuward.cmd" ] || is_image "$source" || fail "$source needs no installing: run its bin/gpuward"
     if is_image "$source"; then fetch=copy; elif [ -d "$source" ]; then fetch=clone; else fetch=unpack; fi
     ;;
 esac

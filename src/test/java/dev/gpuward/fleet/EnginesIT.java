@@ -205,16 +205,19 @@ class EnginesIT {
 
       assertThat(succeed(kubectl, "apply", "--validate=strict", "-k", "deploy/kubernetes"))
           .contains("daemonset.apps/gpuward created");
-      assertThat(
-              succeed(
-                  kubectl,
-                  "auth",
-                  "can-i",
-                  "patch",
-                  "nodes",
-                  "--subresource=status",
-                  "--as=system:serviceaccount:kube-system:gpuward"))
-          .contains("yes");
+      // The server learns of a new role a moment after it has stored it.
+      programs.await(
+          () ->
+              Machines.exec(
+                      kubectl,
+                      "auth",
+                      "can-i",
+                      "patch",
+                      "nodes",
+                      "--subresource=status",
+                      "--as=system:serviceaccount:kube-system:gpuward")
+                  .stdout(),
+          "yes");
       succeed(kubectl, "create", "-f", node);
       succeed(Stream.concat(Stream.of(kubectl, "label", "node", "n1"), labels.stream()).toArray());
       assertThat(succeed(kubectl, "get", "node", "n1", "--show-labels"))

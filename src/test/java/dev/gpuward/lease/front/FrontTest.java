@@ -41,7 +41,7 @@ class FrontTest {
   void aRequestWaitsAtAClosedGateAndItsStreamCountsUntilItsEnd() throws Exception {
     try (var engine = new MockEngine(0, Optional.empty())) {
       listen(engine.url().getPort(), 60_000);
-      HttpURLConnection request = Web.open(port, "/v1/completions", "10");
+      HttpURLConnection request = Web.open(port, "/v1/completions", "40");
       request.getOutputStream().close();
       Rig.await(() -> "demand", () -> gate.demand().equals(Optional.of(Gate.Need.WORK)));
       assertThat(engine.calls).isEmpty();
