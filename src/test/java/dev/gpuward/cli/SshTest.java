@@ -5,8 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.Machines;
 import dev.gpuward.base.JsonValue;
-import java.net.InetAddress;
-import java.net.ServerSocket;
+import dev.gpuward.lease.Web;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -25,10 +24,7 @@ class SshTest {
 
   /** An ssh that knows the server as "box". Its logins get a banner and that shell. */
   private Map<String, String> serve(String shell) throws Exception {
-    int port;
-    try (var probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = probe.getLocalPort();
-    }
+    int port = Web.freePort();
     Path key = folder.resolve("key");
     Machines.exec("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key);
     Machines.exec("busybox", "--install", "-s", Files.createDirectory(folder.resolve("busybox")));

@@ -2,9 +2,8 @@ package dev.gpuward.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuward.lease.Web;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,10 +24,8 @@ final class Background implements AutoCloseable {
   }
 
   /** HOST:PORT on loopback, with a port that is free. */
-  static String address() throws IOException {
-    try (var probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return "127.0.0.1:" + probe.getLocalPort();
-    }
+  static String address() {
+    return "127.0.0.1:" + Web.freePort();
   }
 
   void start(Object... command) throws IOException {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.gpuward.base.Durations;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -20,7 +21,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /**
@@ -142,7 +142,7 @@ public final class MockEngine implements AutoCloseable {
     running.incrementAndGet();
     try {
       exchange.sendResponseHeaders(isLoaded ? 200 : 500, 0);
-      for (int i = 0; i < tokens; i++, LockSupport.parkNanos(50_000_000)) {
+      for (int i = 0; i < tokens; i++, Durations.pause(50)) {
         exchange
             .getResponseBody()
             .write(("data: " + (isLoaded ? i : "asleep") + "\n\n").getBytes(UTF_8));

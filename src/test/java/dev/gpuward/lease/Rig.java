@@ -3,6 +3,7 @@ package dev.gpuward.lease;
 import static dev.gpuward.base.Sizes.MIB;
 
 import dev.gpuward.base.Bytes;
+import dev.gpuward.base.Durations;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.base.Text;
 import dev.gpuward.cli.Run;
@@ -27,7 +28,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -236,9 +236,7 @@ public final class Rig implements AutoCloseable {
   }
 
   public static void await(Supplier<String> what, BooleanSupplier condition) {
-    for (long end = Self.now() + 25_000;
-        !condition.getAsBoolean();
-        LockSupport.parkNanos(20_000_000)) {
+    for (long end = Self.now() + 25_000; !condition.getAsBoolean(); Durations.pause(20)) {
       if (Self.now() > end) {
         throw new AssertionError("waited in vain for " + what.get());
       }

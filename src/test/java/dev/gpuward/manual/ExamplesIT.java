@@ -6,12 +6,10 @@ import dev.gpuward.Machines;
 import dev.gpuward.Tools;
 import dev.gpuward.base.Text;
 import dev.gpuward.lease.Rig;
+import dev.gpuward.lease.Web;
 import dev.gpuward.survey.sample.Disks;
 import dev.gpuward.survey.sample.Model;
 import dev.gpuward.survey.sample.Sketch;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -105,8 +103,8 @@ class ExamplesIT {
                 .findFirst()
                 .orElseThrow()
                 .code()
-                .replace("= 8080", "= " + freePort())
-                .replace("= 8188", "= " + freePort()));
+                .replace("= 8080", "= " + Web.freePort())
+                .replace("= 8188", "= " + Web.freePort()));
       }
       if (example.code().contains(" run ") && !example.code().contains("gpuward daemon")) {
         rig.start(Rig.GPUWARD, "daemon", "--root", home.resolve("root")).awaitOutput("serving");
@@ -124,12 +122,6 @@ class ExamplesIT {
 
       shell.awaitOutput("the-end");
       assertThat(home.resolve("refused")).as(shell.output()).doesNotExist();
-    }
-  }
-
-  private static int freePort() throws IOException {
-    try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
     }
   }
 }

@@ -5,6 +5,7 @@ import static dev.gpuward.base.Sizes.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.gpuward.Machines;
 import dev.gpuward.host.Answer;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.Os;
@@ -40,20 +41,13 @@ class AmdProbeTest {
   private final List<Question> asked = new ArrayList<>();
   private Consumer<Question> meanwhile = _ -> {};
 
-  private final Host host =
-      new Host() {
-        @Override
-        public Os os() {
-          return Os.LINUX;
-        }
+  private final Host host = Machines.answering(Os.LINUX, this::answer);
 
-        @Override
-        public synchronized Answer ask(Question question) {
-          asked.add(question);
-          meanwhile.accept(question);
-          return machine.host().ask(question);
-        }
-      };
+  private synchronized Answer answer(Question question) {
+    asked.add(question);
+    meanwhile.accept(question);
+    return machine.host().ask(question);
+  }
 
   private void process(int pid, long start, String state) {
     machine.file(
