@@ -1,17 +1,17 @@
 package dev.gpuward.doctor;
 
 import dev.gpuward.base.Text;
-import dev.gpuward.gpu.AmdCard;
+import dev.gpuward.gpu.DeviceNodes;
 import dev.gpuward.gpu.Gpu;
+import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.DeviceNodes;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Reach;
-import dev.gpuward.stack.RunningProcess;
-import dev.gpuward.stack.Trial;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.machine.Reach;
+import dev.gpuward.machine.RunningProcess;
+import dev.gpuward.machine.Trial;
 import dev.gpuward.system.Platform;
 import java.util.List;
 import java.util.Optional;

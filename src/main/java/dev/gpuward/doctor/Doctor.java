@@ -1,13 +1,13 @@
 package dev.gpuward.doctor;
 
 import dev.gpuward.base.Order;
-import dev.gpuward.gpu.Gfx;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Stack;
+import dev.gpuward.knowledge.Gfx;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Stack;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.gpuward.doctor;
 
-import dev.gpuward.stack.Focus;
+import dev.gpuward.machine.Focus;
 import dev.gpuward.system.Platform;
 import java.util.Collections;
 import java.util.EnumSet;

@@ -5,7 +5,7 @@ import dev.gpuward.gpu.Gpu;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import java.util.List;
 
 /** One fault: how to tell it from facts, and how to mend it on that machine. */

@@ -5,7 +5,7 @@ import dev.gpuward.base.Failure;
 import dev.gpuward.base.Numbers;
 import dev.gpuward.base.TomlSection;
 import dev.gpuward.doctor.Catalog;
-import dev.gpuward.stack.Demands;
+import dev.gpuward.machine.Demands;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;

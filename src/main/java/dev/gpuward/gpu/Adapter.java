@@ -9,6 +9,7 @@ import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Programs;
+import dev.gpuward.knowledge.Gfx;
 import dev.gpuward.os.Child;
 import java.util.List;
 import java.util.Optional;

@@ -4,6 +4,7 @@ import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Text;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Gap;
+import dev.gpuward.knowledge.Gfx;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -110,7 +111,7 @@ public final class Chips {
     return Optional.empty();
   }
 
-  static Optional<Gfx> ofGraphicsCore(String version) {
+  public static Optional<Gfx> ofGraphicsCore(String version) {
     return Text.words(BY_GRAPHICS_CORE).stream()
         .filter(pair -> pair.startsWith(version + "="))
         .findAny()

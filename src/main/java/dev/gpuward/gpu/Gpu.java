@@ -1,6 +1,7 @@
 package dev.gpuward.gpu;
 
 import dev.gpuward.host.Fact;
+import dev.gpuward.knowledge.Gfx;
 
 /** One physical GPU, however it was found. Only {@link #readings} changes from moment to moment. */
 public interface Gpu {

@@ -65,7 +65,7 @@ public final class PciDevice {
   }
 
   /** Whether a sensor can be read with no risk of waking the card. A capture cannot be woken. */
-  boolean isSafeToAsk() {
+  public boolean isSafeToAsk() {
     Fact<Boolean> asleep = asleep();
     return asleep
         .seen()

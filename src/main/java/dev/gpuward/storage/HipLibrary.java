@@ -1,12 +1,12 @@
 package dev.gpuward.storage;
 
+import dev.gpuward.binary.Loader;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Programs;
 import dev.gpuward.host.Search;
-import dev.gpuward.stack.Loader;
 import java.util.List;
 
 /** A HIP runtime on disk, and whether it has the AIS calls. The fact's source says how we know. */

@@ -1,8 +1,8 @@
 package dev.gpuward.storage;
 
 import dev.gpuward.base.Numbers;
-import dev.gpuward.gpu.Kfd;
-import dev.gpuward.gpu.KfdNode;
+import dev.gpuward.gpu.amd.Kfd;
+import dev.gpuward.gpu.amd.KfdNode;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;

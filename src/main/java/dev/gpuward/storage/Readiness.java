@@ -13,7 +13,7 @@ import dev.gpuward.host.Listing;
 import dev.gpuward.host.Node;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Mount;
 import dev.gpuward.system.Mounts;
 import java.util.ArrayList;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.toSet;
 
 import dev.gpuward.base.Bytes;
+import dev.gpuward.binary.LoaderCache;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Transcript;
-import dev.gpuward.stack.binary.LoaderCache;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.Set;

@@ -1,6 +1,6 @@
 package dev.gpuward.survey;
 
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import java.util.ArrayList;
 import java.util.List;
 

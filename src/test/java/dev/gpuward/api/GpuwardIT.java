@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gpuward.Machines;
+import dev.gpuward.binary.ElfFile;
 import dev.gpuward.os.Child;
-import dev.gpuward.stack.binary.ElfFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

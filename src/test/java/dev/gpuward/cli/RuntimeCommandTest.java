@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.base.Bytes;
 import dev.gpuward.base.JsonValue;
-import dev.gpuward.stack.binary.Bundle;
-import dev.gpuward.stack.binary.ElfFile;
+import dev.gpuward.binary.Bundle;
+import dev.gpuward.binary.ElfFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -12,7 +12,7 @@ import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Node;
 import dev.gpuward.host.capture.Capture;
 import dev.gpuward.host.capture.CaptureReader;
-import dev.gpuward.stack.Focus;
+import dev.gpuward.machine.Focus;
 import dev.gpuward.storage.Readiness;
 import dev.gpuward.storage.view.StorageText;
 import dev.gpuward.survey.Snapshot;

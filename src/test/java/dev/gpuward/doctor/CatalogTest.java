@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gpuward.base.Text;
 import dev.gpuward.host.Transcript;
-import dev.gpuward.stack.Focus;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Focus;
+import dev.gpuward.machine.Machine;
 import dev.gpuward.survey.Examination;
 import java.util.List;
 import org.junit.jupiter.api.Test;

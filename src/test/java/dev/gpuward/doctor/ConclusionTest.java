@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.HostPath;
-import dev.gpuward.stack.Focus;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Trial;
+import dev.gpuward.machine.Focus;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.machine.Trial;
 import dev.gpuward.survey.sample.Sketch;
 import java.util.List;
 import java.util.Optional;

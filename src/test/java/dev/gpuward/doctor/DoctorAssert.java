@@ -3,8 +3,8 @@ package dev.gpuward.doctor;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gpuward.stack.Focus;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Focus;
+import dev.gpuward.machine.Machine;
 import dev.gpuward.survey.sample.Sketch;
 import java.util.Set;
 import java.util.stream.Stream;

@@ -9,9 +9,9 @@ import static dev.gpuward.survey.sample.Model.RX_9070_XT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.gpuward.binary.ElfFile;
 import dev.gpuward.host.HostPath;
-import dev.gpuward.stack.Focus;
-import dev.gpuward.stack.binary.ElfFile;
+import dev.gpuward.machine.Focus;
 import dev.gpuward.survey.sample.Sketch;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;

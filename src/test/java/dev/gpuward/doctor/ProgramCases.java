@@ -5,7 +5,7 @@ import static dev.gpuward.Machines.ubuntu;
 import static dev.gpuward.survey.sample.Model.RAPHAEL;
 import static dev.gpuward.survey.sample.Model.RX_7900_XTX;
 
-import dev.gpuward.stack.binary.ElfFile;
+import dev.gpuward.binary.ElfFile;
 import dev.gpuward.survey.sample.Sketch;
 import java.util.List;
 

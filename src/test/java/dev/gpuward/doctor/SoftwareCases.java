@@ -2,7 +2,7 @@ package dev.gpuward.doctor;
 
 import static dev.gpuward.Machines.healthy;
 import static dev.gpuward.Machines.ubuntu;
-import static dev.gpuward.stack.AmdGpus.OVERRIDE;
+import static dev.gpuward.gpu.amd.AmdGpus.OVERRIDE;
 import static dev.gpuward.survey.sample.Model.RAPHAEL;
 import static dev.gpuward.survey.sample.Model.RX_6700_XT;
 import static dev.gpuward.survey.sample.Model.RX_7900_XTX;

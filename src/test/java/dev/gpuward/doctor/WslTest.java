@@ -7,7 +7,7 @@ import static dev.gpuward.doctor.DoctorAssert.assertDoctor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.base.Bytes;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import dev.gpuward.survey.sample.Sketch;
 import java.util.List;
 import java.util.Optional;

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.gpu.view.GpusJson;
 import dev.gpuward.host.Transcript;
+import dev.gpuward.knowledge.Gfx;
 import dev.gpuward.survey.sample.Sketch;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -7,7 +7,7 @@ import dev.gpuward.base.Text;
 import dev.gpuward.cli.Commands;
 import dev.gpuward.cli.frame.Usage;
 import dev.gpuward.lane.verdict.Expectations;
-import dev.gpuward.stack.runtime.Manifest;
+import dev.gpuward.runtime.Manifest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.Machines;
 import dev.gpuward.base.Text;
+import dev.gpuward.binary.ElfFile;
 import dev.gpuward.cli.Run;
 import dev.gpuward.doctor.ServerCases;
-import dev.gpuward.stack.binary.ElfFile;
 import dev.gpuward.survey.sample.Samples;
 import dev.gpuward.survey.sample.Sketch;
 import java.io.IOException;

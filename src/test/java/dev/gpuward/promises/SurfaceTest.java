@@ -1,5 +1,6 @@
 package dev.gpuward.promises;
 
+import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -17,12 +18,13 @@ import dev.gpuward.lease.core.Priority;
 import dev.gpuward.lease.core.Role;
 import dev.gpuward.lease.core.Stage;
 import dev.gpuward.lease.core.Wait;
-import dev.gpuward.stack.runtime.Reason;
+import dev.gpuward.runtime.Reason;
 import dev.gpuward.storage.Fastpath;
 import dev.gpuward.survey.sample.Samples;
 import dev.gpuward.system.Platform;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Modifier;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -62,32 +64,25 @@ class SurfaceTest {
     }
     Samples.NAMES.forEach(name -> pins.add("sample " + name));
     Config.SETTINGS.forEach(key -> pins.add("setting " + key));
-    Stream.<Class<? extends Enum<?>>>of(
-            dev.gpuward.doctor.Verdict.class,
-            Severity.class,
-            Platform.class,
-            Gap.Kind.class,
-            Fastpath.class,
-            Reason.Kind.class,
-            dev.gpuward.lane.verdict.Verdict.class,
-            dev.gpuward.lane.platform.Readiness.State.class,
-            Health.State.class,
-            Stage.class,
-            Priority.class,
-            Role.class,
-            dev.gpuward.lease.core.Report.class,
-            Wait.Cause.class,
-            Event.Kind.class,
-            dev.gpuward.lease.engine.Kind.class)
-        .forEach(
-            type ->
-                Stream.of(type.getEnumConstants())
-                    .forEach(
-                        word ->
-                            pins.add(
-                                type.getName().replaceAll("dev.gpuward.(\\w+).*\\.", "$1 ")
-                                    + " "
-                                    + word)));
+    // The labels are those of the pins, so that a type can be moved or renamed.
+    Map.<String, Object[]>ofEntries(
+            entry("doctor Verdict", dev.gpuward.doctor.Verdict.values()),
+            entry("doctor Severity", Severity.values()),
+            entry("system Platform", Platform.values()),
+            entry("host Gap$Kind", Gap.Kind.values()),
+            entry("storage Fastpath", Fastpath.values()),
+            entry("stack Reason$Kind", Reason.Kind.values()),
+            entry("lane Verdict", dev.gpuward.lane.verdict.Verdict.values()),
+            entry("lane Readiness$State", dev.gpuward.lane.platform.Readiness.State.values()),
+            entry("fleet Health$State", Health.State.values()),
+            entry("lease Stage", Stage.values()),
+            entry("lease Priority", Priority.values()),
+            entry("lease Role", Role.values()),
+            entry("lease Report", dev.gpuward.lease.core.Report.values()),
+            entry("lease Wait$Cause", Wait.Cause.values()),
+            entry("lease Event$Kind", Event.Kind.values()),
+            entry("lease Kind", dev.gpuward.lease.engine.Kind.values()))
+        .forEach((label, words) -> Stream.of(words).forEach(word -> pins.add(label + " " + word)));
     pins.areExactly("words.txt");
   }
 

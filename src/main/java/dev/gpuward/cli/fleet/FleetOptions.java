@@ -14,7 +14,7 @@ import dev.gpuward.cli.machine.FocusOptions;
 import dev.gpuward.fleet.Health;
 import dev.gpuward.fleet.Policy;
 import dev.gpuward.fleet.survey.Member;
-import dev.gpuward.stack.Demands;
+import dev.gpuward.machine.Demands;
 import java.io.IOException;
 import java.nio.file.Path;
 

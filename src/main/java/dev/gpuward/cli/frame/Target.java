@@ -16,7 +16,7 @@ import dev.gpuward.host.live.LocalPaths;
 import dev.gpuward.host.shell.Rounds;
 import dev.gpuward.host.shell.Route;
 import dev.gpuward.host.shell.ShellMachine;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import dev.gpuward.survey.Examination;
 import dev.gpuward.survey.sample.Samples;
 import java.io.IOException;

@@ -6,7 +6,7 @@ import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import dev.gpuward.survey.Examination;
 import dev.gpuward.survey.Section;
 import dev.gpuward.survey.view.ExaminationView;

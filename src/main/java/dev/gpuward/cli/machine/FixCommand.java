@@ -17,7 +17,7 @@ import dev.gpuward.doctor.Inquiry;
 import dev.gpuward.doctor.fix.Planner;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.live.LiveHost;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
 import java.util.Collections;
 import java.util.List;

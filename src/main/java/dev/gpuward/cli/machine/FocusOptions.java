@@ -9,8 +9,8 @@ import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Programs;
-import dev.gpuward.stack.Demands;
-import dev.gpuward.stack.Focus;
+import dev.gpuward.machine.Demands;
+import dev.gpuward.machine.Focus;
 import java.util.Optional;
 
 /** The options with which people say which project, Python and GPU they mean. */

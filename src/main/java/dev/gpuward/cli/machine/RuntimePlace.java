@@ -12,7 +12,7 @@ import dev.gpuward.host.Os;
 import dev.gpuward.host.Source;
 import dev.gpuward.host.live.LiveHost;
 import dev.gpuward.host.live.LiveSource;
-import dev.gpuward.stack.runtime.view.RuntimeJson;
+import dev.gpuward.runtime.view.RuntimeJson;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;

@@ -5,10 +5,10 @@ import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.gpu.DeviceNodes;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.DeviceNodes;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
 import java.util.List;
 

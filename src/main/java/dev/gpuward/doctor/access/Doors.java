@@ -1,12 +1,12 @@
 package dev.gpuward.doctor.access;
 
 import dev.gpuward.base.Text;
+import dev.gpuward.gpu.DeviceNodes;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Node;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.host.User;
-import dev.gpuward.stack.DeviceNodes;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Service;
 import java.util.List;
 

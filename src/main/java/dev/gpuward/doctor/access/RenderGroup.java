@@ -9,11 +9,11 @@ import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.gpu.DeviceNodes;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.host.User;
-import dev.gpuward.stack.DeviceNodes;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
 import java.util.List;
 

@@ -1,8 +1,8 @@
 package dev.gpuward.doctor.kernel;
 
 import dev.gpuward.base.Version;
-import dev.gpuward.gpu.Gfx;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.Gfx;
 import dev.gpuward.system.Kernel;
 import java.util.Optional;
 

@@ -7,8 +7,8 @@ import dev.gpuward.doctor.remedy.Wheels;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Stack;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Stack;
 import java.util.List;
 
 /** ROCm software with nothing to run on. */

@@ -7,8 +7,8 @@ import dev.gpuward.doctor.Symptoms;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Trial;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.machine.Trial;
 import java.util.List;
 
 /** The one check that tries the GPU rather than reading about it. */

@@ -2,12 +2,12 @@ package dev.gpuward.doctor.program;
 
 import dev.gpuward.base.Shell;
 import dev.gpuward.base.Text;
+import dev.gpuward.binary.Obstacle;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.remedy.Admin;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.host.HostPath;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.binary.Obstacle;
+import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
 import java.util.List;
 import java.util.Optional;

@@ -10,9 +10,9 @@ import dev.gpuward.gpu.Gpu;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Ollama;
-import dev.gpuward.stack.Stack;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Ollama;
+import dev.gpuward.software.Stack;
 import java.util.List;
 
 /** From 0.30 Ollama passes over an integrated GPU unless it is told not to. */

@@ -5,8 +5,8 @@ import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.RunningProcess;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.machine.RunningProcess;
 import java.util.List;
 
 /** An upgrade replaces files, and a running process keeps the old ones. */

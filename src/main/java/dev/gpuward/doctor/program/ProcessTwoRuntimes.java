@@ -7,8 +7,8 @@ import dev.gpuward.doctor.Rule;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.RunningProcess;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.machine.RunningProcess;
 import java.util.List;
 
 /** Two copies of the runtime in one process fight over its GPUs. */

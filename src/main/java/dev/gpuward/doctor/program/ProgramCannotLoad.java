@@ -1,11 +1,11 @@
 package dev.gpuward.doctor.program;
 
+import dev.gpuward.binary.Obstacle;
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.binary.Obstacle;
+import dev.gpuward.machine.Machine;
 import java.util.List;
 
 /** Follows all that the user's own program needs, without running it. */

@@ -7,8 +7,8 @@ import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.Severity;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Stack;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Stack;
 import java.util.List;
 
 /** Whatever library is missing or too old, following the loader finds it. */

@@ -10,8 +10,8 @@ import dev.gpuward.doctor.remedy.Wheels;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Torch;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Torch;
 import dev.gpuward.system.Platform;
 import java.util.List;
 

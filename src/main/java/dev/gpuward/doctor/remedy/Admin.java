@@ -4,7 +4,7 @@ import dev.gpuward.base.Shell;
 import dev.gpuward.base.Version;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.User;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Distribution;
 import java.util.List;
 import java.util.Optional;

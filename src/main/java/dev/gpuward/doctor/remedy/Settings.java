@@ -5,7 +5,7 @@ import dev.gpuward.base.Text;
 import dev.gpuward.doctor.Change;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.host.Listing;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Assignment;
 import dev.gpuward.system.Environment;
 import dev.gpuward.system.Platform;

@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import dev.gpuward.base.Shell;
 import dev.gpuward.doctor.Fault;
-import dev.gpuward.gpu.Gfx;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.host.Listing;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Torch;
+import dev.gpuward.knowledge.Gfx;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Torch;
 import dev.gpuward.system.Platform;
 import java.util.ArrayList;
 import java.util.List;

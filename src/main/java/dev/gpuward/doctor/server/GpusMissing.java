@@ -4,11 +4,11 @@ import dev.gpuward.base.Text;
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.gpu.AmdCard;
 import dev.gpuward.gpu.Gpu;
+import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import java.util.List;
 
 /** A card that has dropped off the bus leaves no trace, so only the site knows that it is gone. */

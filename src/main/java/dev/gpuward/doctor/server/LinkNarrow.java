@@ -5,10 +5,10 @@ import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.Severity;
-import dev.gpuward.gpu.SlotLink;
+import dev.gpuward.gpu.amd.SlotLink;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
 import java.util.List;
 

@@ -4,10 +4,10 @@ import dev.gpuward.base.Version;
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.gpu.BadPages;
+import dev.gpuward.gpu.amd.BadPages;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
 import java.util.List;
 

@@ -8,9 +8,9 @@ import dev.gpuward.doctor.Rule;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Software;
-import dev.gpuward.stack.Torch;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Software;
+import dev.gpuward.software.Torch;
 import java.util.List;
 
 /** Conda's Python loads conda's C++ library first, and it is often older than ROCm needs. */

@@ -7,9 +7,9 @@ import dev.gpuward.doctor.remedy.Admin;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Software;
-import dev.gpuward.stack.Torch;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Software;
+import dev.gpuward.software.Torch;
 import java.util.List;
 
 /** ROCm's compiler takes the newest GCC that it finds, whether or not its C++ half is installed. */

@@ -1,6 +1,7 @@
 package dev.gpuward.doctor.software;
 
 import dev.gpuward.base.Shell;
+import dev.gpuward.binary.Libraries;
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
@@ -8,9 +9,8 @@ import dev.gpuward.doctor.remedy.Wheels;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Libraries;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Torch;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Torch;
 import java.util.List;
 
 /** From 2.41, glibc will not load a library that asks for an executable stack, as old wheels do. */

@@ -7,11 +7,11 @@ import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.gpu.amd.AmdGpus;
+import dev.gpuward.gpu.amd.Visibility;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.AmdGpus;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Visibility;
+import dev.gpuward.machine.Machine;
 import java.util.List;
 
 /** The filters are easy to get wrong, since the second counts within what the first one left. */

@@ -4,12 +4,12 @@ import dev.gpuward.base.Text;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.Severity;
-import dev.gpuward.gpu.Gfx;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Stack;
+import dev.gpuward.knowledge.Gfx;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Stack;
 import dev.gpuward.system.Platform;
 
 /** Whether a stack lacks code for its GPUs, for the two rules that turn on that. */

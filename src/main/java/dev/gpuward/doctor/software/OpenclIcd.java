@@ -7,8 +7,8 @@ import dev.gpuward.doctor.remedy.Admin;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.OpenCl;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.software.OpenCl;
 import java.util.List;
 import java.util.Optional;
 

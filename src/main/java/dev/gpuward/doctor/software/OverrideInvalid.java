@@ -4,10 +4,10 @@ import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.remedy.Settings;
-import dev.gpuward.gpu.Gfx;
+import dev.gpuward.gpu.amd.AmdGpus;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.AmdGpus;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.knowledge.Gfx;
+import dev.gpuward.machine.Machine;
 import java.util.List;
 
 /** The runtime refuses to start on an override that it cannot read, even an empty one. */

@@ -10,8 +10,8 @@ import dev.gpuward.doctor.remedy.Admin;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Packages;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Packages;
 import java.util.List;
 import java.util.Set;
 

@@ -6,7 +6,7 @@ import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.remedy.Settings;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Session;
 import java.util.List;
 

@@ -12,9 +12,9 @@ import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Rocm;
-import dev.gpuward.stack.Software;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Rocm;
+import dev.gpuward.software.Software;
 import java.util.List;
 
 /**

@@ -5,8 +5,8 @@ import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.remedy.Admin;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Rocm;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Rocm;
 import java.util.List;
 
 /** AMD's packages leave it to the user to tell the loader of them. */

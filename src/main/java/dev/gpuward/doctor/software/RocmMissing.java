@@ -7,7 +7,7 @@ import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.remedy.Wheels;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import java.util.List;
 
 /** Not a fault: most machines with an AMD GPU never compute on it. */

@@ -9,8 +9,8 @@ import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.remedy.Settings;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Software;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Software;
 import dev.gpuward.system.Platform;
 import java.util.List;
 

@@ -4,9 +4,9 @@ import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.gpu.amd.AmdGpus;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.AmdGpus;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
 import java.util.List;
 

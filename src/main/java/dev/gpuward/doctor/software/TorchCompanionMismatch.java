@@ -8,8 +8,8 @@ import dev.gpuward.doctor.remedy.Wheels;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Torch;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Torch;
 import java.util.List;
 import java.util.Optional;
 

@@ -8,10 +8,10 @@ import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.Severity;
 import dev.gpuward.doctor.remedy.Wheels;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Reach;
-import dev.gpuward.stack.Stack;
-import dev.gpuward.stack.Torch;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.machine.Reach;
+import dev.gpuward.software.Stack;
+import dev.gpuward.software.Torch;
 import java.util.List;
 
 /**

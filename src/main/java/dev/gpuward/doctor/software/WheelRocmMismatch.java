@@ -5,9 +5,9 @@ import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.remedy.Wheels;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Software;
-import dev.gpuward.stack.Torch;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Software;
+import dev.gpuward.software.Torch;
 import java.util.List;
 
 /** A torch without a ROCm of its own needs the very major version that it was built with. */

@@ -5,9 +5,9 @@ import dev.gpuward.doctor.Diagnosis;
 import dev.gpuward.doctor.Finding;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Gap;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.RunningProcess;
-import dev.gpuward.stack.Trial;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.machine.RunningProcess;
+import dev.gpuward.machine.Trial;
 import java.util.Optional;
 
 /** A diagnosis, for programs. */

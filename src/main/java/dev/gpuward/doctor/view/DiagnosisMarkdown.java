@@ -2,7 +2,7 @@ package dev.gpuward.doctor.view;
 
 import dev.gpuward.base.Screen;
 import dev.gpuward.doctor.Diagnosis;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import java.util.Optional;
 
 /** A diagnosis to paste into an issue. All that came from the machine stays within code fences. */

@@ -14,7 +14,7 @@ import dev.gpuward.doctor.Symptoms;
 import dev.gpuward.doctor.Verdict;
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.User;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;

@@ -10,8 +10,8 @@ import dev.gpuward.doctor.remedy.Settings;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Vulkan;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Vulkan;
 import dev.gpuward.system.Platform;
 import java.util.List;
 

@@ -12,10 +12,10 @@ import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Reach;
-import dev.gpuward.stack.Stack;
-import dev.gpuward.stack.Vulkan;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.machine.Reach;
+import dev.gpuward.software.Stack;
+import dev.gpuward.software.Vulkan;
 import dev.gpuward.system.Platform;
 import java.util.List;
 

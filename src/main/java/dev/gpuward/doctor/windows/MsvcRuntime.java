@@ -9,8 +9,8 @@ import dev.gpuward.doctor.Rule;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Windows;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.machine.Windows;
 import dev.gpuward.system.Platform;
 import java.util.List;
 

@@ -3,10 +3,10 @@ package dev.gpuward.doctor.windows;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.gpu.Adapter;
 import dev.gpuward.gpu.Vendor;
+import dev.gpuward.gpu.amd.Rocminfo;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Rocminfo;
+import dev.gpuward.machine.Machine;
 import java.util.List;
 import java.util.Optional;
 

@@ -11,8 +11,8 @@ import dev.gpuward.gpu.Gpu;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Stack;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Stack;
 import dev.gpuward.system.Platform;
 import java.util.List;
 

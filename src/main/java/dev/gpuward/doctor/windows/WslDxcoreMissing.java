@@ -7,8 +7,8 @@ import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.remedy.Admin;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Wsl;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.machine.Wsl;
 import dev.gpuward.system.Platform;
 import java.util.List;
 

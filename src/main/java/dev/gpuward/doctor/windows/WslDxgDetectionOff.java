@@ -8,9 +8,9 @@ import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.remedy.Settings;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Stack;
-import dev.gpuward.stack.Wsl;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.machine.Wsl;
+import dev.gpuward.software.Stack;
 import dev.gpuward.system.Platform;
 import java.util.List;
 

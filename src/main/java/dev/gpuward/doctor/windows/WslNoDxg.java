@@ -6,7 +6,7 @@ import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
 import java.util.List;
 

@@ -11,9 +11,9 @@ import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
-import dev.gpuward.stack.Software;
-import dev.gpuward.stack.Torch;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Software;
+import dev.gpuward.software.Torch;
 import dev.gpuward.system.Platform;
 import java.util.List;
 

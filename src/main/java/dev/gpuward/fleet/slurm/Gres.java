@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.Text;
-import dev.gpuward.gpu.AmdCard;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.Inventory;
-import dev.gpuward.gpu.KfdNode;
 import dev.gpuward.gpu.Vendor;
+import dev.gpuward.gpu.amd.AmdCard;
+import dev.gpuward.gpu.amd.KfdNode;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.Undecided;
 import java.util.LinkedHashMap;

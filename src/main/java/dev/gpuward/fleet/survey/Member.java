@@ -8,7 +8,7 @@ import dev.gpuward.host.capture.CaptureReader;
 import dev.gpuward.host.shell.Rounds;
 import dev.gpuward.host.shell.Route;
 import dev.gpuward.host.shell.ShellMachine;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import dev.gpuward.survey.Examination;
 import java.io.IOException;
 import java.nio.file.Files;

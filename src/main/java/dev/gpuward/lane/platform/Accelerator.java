@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.Text;
-import dev.gpuward.gpu.AmdCard;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.Vendor;
+import dev.gpuward.gpu.amd.AmdCard;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

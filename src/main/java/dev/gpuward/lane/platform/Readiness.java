@@ -9,7 +9,7 @@ import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import java.util.ArrayList;
 import java.util.Locale;
 import java.util.Optional;

@@ -3,12 +3,12 @@ package dev.gpuward.lease.probe;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.gpuward.gpu.AmdCard;
-import dev.gpuward.gpu.DrmClient;
 import dev.gpuward.gpu.Inventory;
-import dev.gpuward.gpu.KfdNode;
 import dev.gpuward.gpu.PciDevice;
 import dev.gpuward.gpu.Vendor;
+import dev.gpuward.gpu.amd.AmdCard;
+import dev.gpuward.gpu.amd.DrmClient;
+import dev.gpuward.gpu.amd.KfdNode;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;

@@ -4,8 +4,8 @@ import static dev.gpuward.base.Sizes.MIB;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.gpuward.base.Durations;
-import dev.gpuward.gpu.DrmClient;
 import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.gpu.amd.DrmClient;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.lease.core.Memory;

@@ -3,9 +3,9 @@ package dev.gpuward.lease.probe;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import dev.gpuward.gpu.Nvidia;
 import dev.gpuward.gpu.ProcessMemory;
 import dev.gpuward.gpu.Vendor;
+import dev.gpuward.gpu.nvidia.Nvidia;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;

@@ -1,8 +1,8 @@
 package dev.gpuward.lease.probe;
 
-import dev.gpuward.gpu.Nvidia;
-import dev.gpuward.gpu.NvidiaLibrary;
 import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.gpu.nvidia.Nvidia;
+import dev.gpuward.gpu.nvidia.NvidiaLibrary;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.Undecided;

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpuward.base.Durations;
 import dev.gpuward.base.Numbers;
-import dev.gpuward.gpu.Nvidia;
 import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.gpu.nvidia.Nvidia;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.os.Self;

@@ -1,7 +1,6 @@
 package dev.gpuward.lease.vfio;
 
 import dev.gpuward.base.Numbers;
-import dev.gpuward.gpu.Gfx;
 import dev.gpuward.gpu.Inventory;
 import dev.gpuward.gpu.PciAddress;
 import dev.gpuward.gpu.PciDevice;
@@ -11,6 +10,7 @@ import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
+import dev.gpuward.knowledge.Gfx;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -2,8 +2,8 @@ package dev.gpuward.lease.vfio;
 
 import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Text;
-import dev.gpuward.gpu.DrmClient;
 import dev.gpuward.gpu.Vendor;
+import dev.gpuward.gpu.amd.DrmClient;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;

@@ -2,8 +2,8 @@ package dev.gpuward.survey.sample;
 
 import dev.gpuward.base.Sizes;
 import dev.gpuward.gpu.Chips;
-import dev.gpuward.gpu.Gfx;
 import dev.gpuward.host.Fact;
+import dev.gpuward.knowledge.Gfx;
 
 /** An AMD GPU to put in a made-up machine. */
 public record Model(String name, int deviceId, long vramBytes) {

@@ -9,10 +9,10 @@ import static dev.gpuward.doctor.advice.Situation.clear;
 import static dev.gpuward.doctor.advice.Situation.holds;
 import static dev.gpuward.survey.sample.Model.*;
 
+import dev.gpuward.binary.ElfFile;
 import dev.gpuward.host.HostPath;
-import dev.gpuward.stack.Focus;
-import dev.gpuward.stack.Trial;
-import dev.gpuward.stack.binary.ElfFile;
+import dev.gpuward.machine.Focus;
+import dev.gpuward.machine.Trial;
 import dev.gpuward.survey.sample.Sketch;
 import java.util.Arrays;
 import java.util.List;

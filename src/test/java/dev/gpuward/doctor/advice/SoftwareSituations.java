@@ -7,7 +7,7 @@ import static dev.gpuward.doctor.Case.faulty;
 import static dev.gpuward.doctor.advice.KernelSituations.OS;
 import static dev.gpuward.doctor.advice.Situation.clear;
 import static dev.gpuward.doctor.advice.Situation.holds;
-import static dev.gpuward.stack.AmdGpus.OVERRIDE;
+import static dev.gpuward.gpu.amd.AmdGpus.OVERRIDE;
 import static dev.gpuward.survey.sample.Model.*;
 import static dev.gpuward.survey.sample.Sketch.SITE;
 

@@ -14,7 +14,7 @@ import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Transcript;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import dev.gpuward.survey.Examination;
 import dev.gpuward.survey.sample.Sketch;
 import dev.gpuward.survey.view.ExaminationView;

@@ -16,7 +16,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.Machines;
 import dev.gpuward.doctor.Case;
-import dev.gpuward.gpu.Driver;
+import dev.gpuward.gpu.amd.Driver;
 import dev.gpuward.host.Answer;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
@@ -24,7 +24,7 @@ import dev.gpuward.host.Os;
 import dev.gpuward.host.Question;
 import dev.gpuward.host.Transcript;
 import dev.gpuward.host.live.LiveHost;
-import dev.gpuward.stack.Machine;
+import dev.gpuward.machine.Machine;
 import dev.gpuward.survey.Examination;
 import dev.gpuward.survey.sample.Sketch;
 import java.nio.file.Files;

@@ -1,0 +1,241 @@
+package dev.gpuward.gpu.amd;
+
+import dev.gpuward.base.Memo;
+import dev.gpuward.base.Numbers;
+import dev.gpuward.base.Text;
+import dev.gpuward.gpu.Chips;
+import dev.gpuward.gpu.Gpu;
+import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.gpu.PciDevice;
+import dev.gpuward.gpu.Readings;
+import dev.gpuward.gpu.Vendor;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Search;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.Gfx;
+import java.util.Locale;
+
+/** An AMD GPU on Linux, read from sysfs and KFD. */
+public final class AmdCard implements Gpu {
+  private static final HostPath PRODUCT_NAMES = HostPath.of("/usr/share/libdrm/amdgpu.ids");
+
+  private final Host host;
+  private final PciDevice device;
+  private final Fact<Integer> card;
+  private final Listing<KfdNode> nodes;
+  private final Kfd kfd;
+  private final Memo<Fact<String>> name = new Memo<>(this::findName);
+  private final Memo<Fact<Gfx>> gfx = new Memo<>(this::findGfx);
+
+  public AmdCard(Host host, PciDevice device, Fact<Integer> card, Listing<KfdNode> nodes, Kfd kfd) {
+    this.host = host;
+    this.device = device;
+    this.card = card;
+    this.nodes = nodes;
+    this.kfd = kfd;
+  }
+
+  public PciDevice device() {
+    return device;
+  }
+
+  public Board board() {
+    return new Board(host, device, nodes);
+  }
+
+  public PciAddress address() {
+    return device.address();
+  }
+
+  public Listing<KfdNode> nodes() {
+    return nodes;
+  }
+
+  /**
+   * Whether the compute driver offers it. While a node is withheld, no card is known to be down.
+   */
+  public boolean isUp() throws Undecided {
+    if (nodes.isEmpty() && !kfd.withheld().isEmpty()) {
+      throw new Undecided("some GPUs are withheld from this job or container");
+    }
+    return !nodes.isEmpty();
+  }
+
+  @Override
+  public Vendor vendor() {
+    return Vendor.AMD;
+  }
+
+  @Override
+  public Fact<PciAddress> pci() {
+    return Fact.known(address(), device.folder());
+  }
+
+  public Fact<Integer> deviceId() {
+    return device
+        .deviceId()
+        .or(() -> nodes.findAny().flatMap(node -> node.property("device_id")).map(Long::intValue));
+  }
+
+  @Override
+  public Fact<String> name() {
+    return name.get();
+  }
+
+  private Fact<String> findName() {
+    return device
+        .text("product_name")
+        .filter(text -> !text.isBlank())
+        .or(this::marketingName)
+        .or(() -> Chips.of(deviceId()).map(Chips.Chip::name))
+        .map(text -> text.startsWith("AMD ") ? text.substring("AMD ".length()) : text);
+  }
+
+  private Fact<String> marketingName() {
+    return Fact.derive(
+        PRODUCT_NAMES,
+        () -> {
+          String id = Numbers.toHex(deviceId().need(), 4).toUpperCase(Locale.ROOT);
+          long revision = device.text("revision").parse(Numbers::hex).need();
+          return host.search(PRODUCT_NAMES, new Search("names-of-" + id, "^" + id + ",.*"))
+              .map(row -> row.text().split(",", 3))
+              .find(
+                  row ->
+                      row.length == 3
+                          && Numbers.hex(row[1]).filter(listed -> listed == revision).isPresent())
+              .map(row -> row[2].strip());
+        });
+  }
+
+  @Override
+  public Fact<Gfx> gfx() {
+    return gfx.get();
+  }
+
+  private Fact<Gfx> findGfx() {
+    return nodes
+        .findAny()
+        .flatMap(KfdNode::gfx)
+        .or(this::discoveredGfx)
+        .or(() -> Chips.of(deviceId()).map(Chips.Chip::gfx))
+        .expected();
+  }
+
+  private Fact<Gfx> discoveredGfx() {
+    // "GC" is only a link to "11", and copies lose it.
+    String core = "ip_discovery/die/0/11/0/";
+    return device
+        .number(core + "major")
+        .flatMap(
+            major ->
+                device
+                    .number(core + "minor")
+                    .flatMap(
+                        minor ->
+                            device
+                                .number(core + "revision")
+                                .select(
+                                    revision ->
+                                        Chips.ofGraphicsCore(
+                                            major + "." + minor + "." + revision))));
+  }
+
+  @Override
+  public Fact<Boolean> integrated() {
+    return gfx()
+        .flatMap(
+            target ->
+                target.is("gfx942")
+                    ? deviceId().map(id -> id == Chips.MI300A)
+                    : gfx().map(Gfx::isIntegrated));
+  }
+
+  @Override
+  public Fact<Integer> card() {
+    return card.or(device::cardNumber);
+  }
+
+  @Override
+  public Fact<Integer> partitions() {
+    return Fact.derive(
+        nodes.source(), () -> Fact.known(isUp() ? nodes.seen().size() : 0, nodes.source()));
+  }
+
+  @Override
+  public Fact<String> driver() {
+    return device.driver();
+  }
+
+  /** The device nodes through which programs reach it, whether they exist or not. */
+  public Listing<HostPath> renderNodes() {
+    Listing<HostPath> offered = nodes.collect(KfdNode::renderNode);
+    return offered.seen().isEmpty()
+        ? host.list(device.folder().resolve("drm"), "renderD*")
+            .map(node -> HostPath.of("/dev/dri/" + node.name()))
+        : offered;
+  }
+
+  public Readings.Pool vram() {
+    return new Readings.Pool(
+        device.number("mem_info_vram_total").or(this::bankBytes),
+        device.number("mem_info_vram_used"));
+  }
+
+  public Readings.Pool gtt() {
+    return new Readings.Pool(
+        device.number("mem_info_gtt_total"), device.number("mem_info_gtt_used"));
+  }
+
+  /** An APU's bank may be its GTT, so only a discrete card's banks tell its VRAM. */
+  private Fact<Long> bankBytes() {
+    return Fact.derive(
+        nodes.source(),
+        () ->
+            integrated().need() || nodes.isEmpty()
+                ? Fact.absent(nodes.source())
+                : Fact.known(
+                    Listing.of(nodes.seen(), "")
+                        .collect(node -> kfd.bankBytes(node).expected())
+                        .need()
+                        .stream()
+                        .mapToLong(Long::longValue)
+                        .sum(),
+                    nodes.source()));
+  }
+
+  @Override
+  public Readings readings() {
+    var sensors = new Sensors(host, device);
+    return new Readings(
+        device.asleep(), vram(), gtt(), sensors.busyPercent(), sensors.celsius(), sensors.watts());
+  }
+
+  /** Per hardware block, the count of errors that could not be corrected. */
+  public Listing<Fact<Long>> uncorrectableErrors() {
+    return host.list(device.folder().resolve("ras"), "*_err_count")
+        .map(
+            file ->
+                host.text(file)
+                    .parse(text -> Numbers.decimal(Text.fields(text, ':').getOrDefault("ue", ""))));
+  }
+
+  /** The firmware of the scheduler, MES. */
+  public Fact<Long> schedulerFirmware() {
+    return device.text("fw_version/mes_fw_version").parse(Numbers::hex);
+  }
+
+  /** "DMA" or "DMA-FQ" if its memory accesses are translated, "identity" if not. */
+  public Fact<String> iommuMode() {
+    return device.text("iommu_group/type");
+  }
+
+  /** Where the first memory window starts; 0 if it was given no address. */
+  public Fact<Long> windowStart() {
+    return device
+        .text("resource")
+        .parse(text -> Text.words(text).stream().findFirst().flatMap(Numbers::hex));
+  }
+}

@@ -1,0 +1,33 @@
+package dev.gpuward.gpu.nvidia;
+
+import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.gpu.ProcessMemory;
+import dev.gpuward.gpu.Readings;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Listing;
+
+/** What NVIDIA's driver says, through its library or through nvidia-smi. */
+public interface Nvidia {
+  /** One card. Its index is the driver's, and changes when another card leaves. */
+  record Row(
+      PciAddress pci,
+      Fact<Integer> index,
+      Fact<String> uuid,
+      Fact<String> name,
+      Readings.Pool memory,
+      Fact<Long> free,
+      boolean isSplitByMig) {}
+
+  record SensorRow(Fact<Long> busyPercent, Fact<Double> celsius, Fact<Double> watts) {}
+
+  Listing<Row> rows();
+
+  Fact<SensorRow> sensors(PciAddress pci);
+
+  /** A process is listed once for each card. */
+  Listing<ProcessMemory> processes();
+
+  default Fact<Row> row(PciAddress pci) {
+    return rows().find(row -> row.pci().equals(pci)).expected("NVIDIA's driver does not list it");
+  }
+}

@@ -1,0 +1,160 @@
+package dev.gpuward.gpu.nvidia;
+
+import dev.gpuward.base.Deadline;
+import dev.gpuward.base.Durations;
+import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.gpu.ProcessMemory;
+import dev.gpuward.gpu.Readings;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.Listing;
+import dev.gpuward.os.Nvml;
+import dev.gpuward.os.Self;
+import dev.gpuward.os.SystemError;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/**
+ * Asks a started NVML.
+ *
+ * @param only the one card to ask about, so that a sick neighbour is not touched
+ */
+public record NvidiaLibrary(Nvml nvml, Optional<PciAddress> only) implements Nvidia {
+  private static final String SOURCE = "NVML";
+  private static final long DEADLINE = 10 * Durations.SECOND;
+
+  private interface Call<T> {
+    T make() throws Nvml.Refusal;
+  }
+
+  private record Frozen(
+      Listing<Row> rows,
+      Map<PciAddress, Fact<SensorRow>> readings,
+      Listing<ProcessMemory> processes)
+      implements Nvidia {
+    static Frozen failed(Gap gap) {
+      return new Frozen(Listing.unknown(gap, SOURCE), Map.of(), Listing.unknown(gap, SOURCE));
+    }
+
+    @Override
+    public Fact<SensorRow> sensors(PciAddress pci) {
+      return readings.getOrDefault(pci, Fact.absent(SOURCE));
+    }
+  }
+
+  /** Everything at once, within a deadline. If it cannot be started, all is unknown. */
+  public static Nvidia readOnce(Nvml library) {
+    try {
+      // The toolkit's stub prints a banner.
+      return Self.withoutStdout(() -> Deadline.within(DEADLINE, () -> freeze(library)))
+          .orElseGet(() -> Frozen.failed(Gap.timedOut(SOURCE)));
+    } catch (SystemError e) {
+      return Frozen.failed(Gap.unavailable("NVML could not be started: " + e.getMessage()));
+    }
+  }
+
+  private static Frozen freeze(Nvml library) {
+    try (Nvml nvml = library.start()) {
+      var live = new NvidiaLibrary(nvml, Optional.empty());
+      Listing<Row> rows = live.rows();
+      var readings = new HashMap<PciAddress, Fact<SensorRow>>();
+      rows.seen().forEach(row -> readings.put(row.pci(), live.sensors(row.pci())));
+      return new Frozen(rows, readings, live.processes());
+    } catch (Nvml.Refusal e) {
+      return Frozen.failed(gap(e));
+    }
+  }
+
+  @Override
+  public Listing<Row> rows() {
+    return devices().collect(device -> address(device).map(pci -> row(device, pci)));
+  }
+
+  private Row row(long device, PciAddress pci) {
+    Fact<Nvml.MemoryInfo> memory = fact(() -> nvml.memory(device));
+    return new Row(
+        pci,
+        fact(() -> nvml.index(device)),
+        fact(() -> nvml.uuid(device)),
+        fact(() -> nvml.name(device)),
+        new Readings.Pool(memory.map(Nvml.MemoryInfo::total), memory.map(Nvml.MemoryInfo::used)),
+        memory.map(Nvml.MemoryInfo::free),
+        nvml.isSplitByMig(device));
+  }
+
+  @Override
+  public Fact<SensorRow> sensors(PciAddress pci) {
+    return fact(() -> nvml.device(pci.toString()))
+        .map(
+            device ->
+                new SensorRow(
+                    fact(() -> nvml.busyPercent(device)),
+                    fact(() -> nvml.celsius(device)),
+                    fact(() -> nvml.watts(device))));
+  }
+
+  @Override
+  public Listing<ProcessMemory> processes() {
+    return devices().flatMap(device -> address(device).expand(pci -> processes(device, pci)));
+  }
+
+  /** A process in two of the lists repeats its bytes, so the larger figure counts. */
+  private Listing<ProcessMemory> processes(long device, PciAddress pci) {
+    var bytes = new TreeMap<Integer, Long>();
+    Optional<Gap> gap = Optional.empty();
+    for (String kind : List.of("Compute", "Graphics", "MPSCompute")) {
+      try {
+        nvml.processes(device, kind)
+            .forEach(process -> bytes.merge(process.pid(), process.bytes(), Long::max));
+      } catch (Nvml.Refusal e) {
+        if (kind.equals("Compute") || !e.isUnsupported()) {
+          gap = Optional.of(gap(e));
+        }
+      }
+    }
+    long total = fact(() -> nvml.memory(device).total()).seen().orElse(Long.MAX_VALUE);
+    if (bytes.entrySet().stream()
+        .anyMatch(record -> record.getKey() <= 0 || record.getValue() > total)) {
+      return Listing.unknown(Gap.garbled("NVML's list of processes"), SOURCE);
+    }
+    return new Listing<>(List.copyOf(bytes.entrySet()), gap, SOURCE)
+        .map(
+            record ->
+                new ProcessMemory(
+                    record.getKey(),
+                    pci,
+                    Fact.known(record.getValue(), SOURCE)
+                        .filter(held -> held >= 0)
+                        .expected("the driver gives no figure for a process here"),
+                    Fact.absent(SOURCE)));
+  }
+
+  private Listing<Long> devices() {
+    return only.map(pci -> fact(() -> nvml.device(pci.toString())).toListing())
+        .orElseGet(
+            () ->
+                fact(nvml::count)
+                    .expand(count -> Listing.of(IntStream.range(0, count).boxed().toList(), SOURCE))
+                    .collect(index -> fact(() -> nvml.device(index))));
+  }
+
+  private Fact<PciAddress> address(long device) {
+    return fact(() -> nvml.busId(device)).parse(PciAddress::parse);
+  }
+
+  private static <T> Fact<T> fact(Call<T> call) {
+    try {
+      return Fact.known(call.make(), SOURCE);
+    } catch (Nvml.Refusal e) {
+      return Fact.unknown(gap(e), SOURCE);
+    }
+  }
+
+  private static Gap gap(Nvml.Refusal refusal) {
+    return Gap.unavailable(String.valueOf(refusal.getMessage()));
+  }
+}

@@ -1,0 +1,163 @@
+package dev.gpuward.gpu.nvidia;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.gpuward.base.Numbers;
+import dev.gpuward.base.Sizes;
+import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.gpu.PciDevice;
+import dev.gpuward.gpu.ProcessMemory;
+import dev.gpuward.gpu.Readings;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Programs;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Asks nvidia-smi, whose format carries no promise: any cell may be a text such as "[N/A]". */
+public final class NvidiaSmi implements Nvidia {
+  private static final String SOURCE = "nvidia-smi";
+  private static final String GPU_QUERY =
+      "--query-gpu=index,uuid,pci.bus_id,name,driver_version,compute_cap,memory.total,memory.used,memory.free,mig.mode.current";
+  private static final String SENSOR_QUERY =
+      "--query-gpu=pci.bus_id,utilization.gpu,temperature.gpu,power.draw";
+  private static final String PROCESS_QUERY =
+      "--query-compute-apps=gpu_uuid,gpu_bus_id,pid,used_gpu_memory";
+  private static final int CELLS_AFTER_NAME = 6;
+
+  private final Host host;
+  private final List<PciDevice> devices;
+  private final List<PciAddress> chosen;
+
+  /** Given the NVIDIA devices that sysfs shows, so that those asleep are left alone. */
+  public NvidiaSmi(Host host, List<PciDevice> devices) {
+    this(host, devices, List.of());
+  }
+
+  private NvidiaSmi(Host host, List<PciDevice> devices, List<PciAddress> chosen) {
+    this.host = host;
+    this.devices = devices;
+    this.chosen = chosen;
+  }
+
+  /** Asks about one card, so that a sick neighbour is not touched. */
+  public static NvidiaSmi only(Host host, PciAddress card) {
+    return new NvidiaSmi(host, List.of(), List.of(card));
+  }
+
+  public static Fact<HostPath> program(Host host) {
+    return Programs.find(host, SOURCE, "/usr/lib/wsl/lib");
+  }
+
+  @Override
+  public Listing<Row> rows() {
+    return query(GPU_QUERY, 10).collect(NvidiaSmi::row);
+  }
+
+  @Override
+  public Fact<SensorRow> sensors(PciAddress pci) {
+    return query(SENSOR_QUERY, 4)
+        .find(cells -> PciAddress.parse(cells.getFirst()).filter(pci::equals).isPresent())
+        .map(
+            cells ->
+                new SensorRow(
+                    number(cells.get(1)).map(Math::round),
+                    number(cells.get(2)),
+                    number(cells.get(3))));
+  }
+
+  @Override
+  public Listing<ProcessMemory> processes() {
+    return query(PROCESS_QUERY, 4).collect(NvidiaSmi::process);
+  }
+
+  private static Fact<ProcessMemory> process(List<String> cells) {
+    Fact<PciAddress> pci = Fact.known(cells.get(1), SOURCE).parse(PciAddress::parse);
+    Fact<Integer> pid = Fact.known(cells.get(2), SOURCE).parse(Numbers::natural);
+    return Fact.derive(
+        SOURCE,
+        () ->
+            Fact.known(
+                new ProcessMemory(
+                    pid.need(), pci.need(), mebibytes(cells.get(3)), Fact.absent(SOURCE)),
+                SOURCE));
+  }
+
+  /** A name may hold the separator, so it is what the fixed cells on both sides leave. */
+  private static Fact<Row> row(List<String> cells) {
+    int after = cells.size() - CELLS_AFTER_NAME;
+    return Fact.known(cells.get(2), SOURCE)
+        .parse(PciAddress::parse)
+        .map(
+            pci ->
+                new Row(
+                    pci,
+                    number(cells.get(0)).map(Double::intValue),
+                    Fact.known(cells.get(1), SOURCE).filter(uuid -> uuid.startsWith("GPU-")),
+                    Fact.known(String.join(", ", cells.subList(3, after)), SOURCE),
+                    new Readings.Pool(
+                        mebibytes(cells.get(after + 2)), mebibytes(cells.get(after + 3))),
+                    mebibytes(cells.get(after + 4)),
+                    cells.get(after + 5).equals("Enabled")));
+  }
+
+  private Listing<List<String>> query(String query, int width) {
+    var arguments = new ArrayList<>(List.of(query, "--format=csv,noheader,nounits"));
+    List<PciDevice> awake = devices.stream().filter(PciDevice::isSafeToAsk).toList();
+    if (awake.isEmpty() && !devices.isEmpty()) {
+      return Listing.unknown(
+          Gap.unavailable("the card is asleep, and nvidia-smi would wake it"), SOURCE);
+    }
+    List<PciAddress> ids =
+        awake.size() < devices.size() ? awake.stream().map(PciDevice::address).toList() : chosen;
+    if (!ids.isEmpty()) {
+      arguments.add(ids.stream().map(String::valueOf).collect(joining(",", "--id=", "")));
+    }
+    Fact<HostPath> program = program(host);
+    return (devices.isEmpty() ? program : program.expected("nvidia-smi was not found"))
+        .flatMap(path -> host.run(path, arguments.toArray(String[]::new)))
+        .expand(
+            output -> {
+              Listing<List<String>> lines =
+                  Listing.of(
+                          output
+                              .stdout()
+                              .lines()
+                              .filter(line -> !line.isBlank())
+                              .map(line -> List.of(line.strip().split(", ", -1)))
+                              .toList(),
+                          SOURCE)
+                      .collect(
+                          cells ->
+                              Fact.known(cells, SOURCE)
+                                  .parse(
+                                      _ -> Optional.of(cells).filter(_ -> cells.size() >= width)));
+              String complaint =
+                  (output.stderr() + "\n" + output.stdout())
+                      .strip()
+                      .lines()
+                      .findFirst()
+                      .orElse("exit " + output.exit());
+              return output.exit() == 0
+                  ? lines
+                  : new Listing<>(
+                      lines.seen(),
+                      Optional.of(Gap.unavailable("nvidia-smi failed: " + complaint)),
+                      SOURCE);
+            });
+  }
+
+  private static Fact<Long> mebibytes(String cell) {
+    return number(cell).map(mib -> Math.round(mib * Sizes.MIB));
+  }
+
+  private static Fact<Double> number(String cell) {
+    return cell.matches("\\d{1,12}(\\.\\d+)?")
+        ? Fact.known(Double.valueOf(cell), SOURCE)
+        : Fact.unknown(Gap.unavailable("nvidia-smi says " + cell), SOURCE);
+  }
+}

@@ -1,0 +1,214 @@
+package dev.gpuward.machine;
+
+import dev.gpuward.base.Memo;
+import dev.gpuward.binary.Libraries;
+import dev.gpuward.binary.Loader;
+import dev.gpuward.binary.Obstacle;
+import dev.gpuward.gpu.DeviceNodes;
+import dev.gpuward.gpu.Inventory;
+import dev.gpuward.gpu.amd.AmdGpus;
+import dev.gpuward.gpu.amd.Driver;
+import dev.gpuward.gpu.amd.Rocminfo;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.software.Flatpaks;
+import dev.gpuward.software.Loading;
+import dev.gpuward.software.OpenCl;
+import dev.gpuward.software.Packages;
+import dev.gpuward.software.Software;
+import dev.gpuward.software.Toolchain;
+import dev.gpuward.software.Vulkan;
+import dev.gpuward.system.Accounts;
+import dev.gpuward.system.BootLoader;
+import dev.gpuward.system.ContainerRuntime;
+import dev.gpuward.system.Distribution;
+import dev.gpuward.system.Kernel;
+import dev.gpuward.system.Platform;
+import dev.gpuward.system.Profiles;
+import dev.gpuward.system.Session;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+
+/** Hands out a machine's subjects. A subject reads only when it is asked. */
+public final class Machine {
+  private final Host host;
+  private final Focus focus;
+  private final Accounts accounts;
+  private final Session session;
+  private final Memo<Vulkan> vulkan;
+  private final Inventory gpus;
+  private final Driver driver;
+  private final Software software;
+  private final AmdGpus amd;
+  private final Memo<Set<Platform>> platforms;
+  private final Memo<Fact<Distribution>> distribution;
+  private final Memo<Fact<Rocminfo>> rocminfo;
+  private final Loader loader;
+  private final Memo<Fact<Obstacle>> programObstacle = new Memo<>(this::findProgramObstacle);
+
+  public Machine(Host host) {
+    this(host, Focus.NONE);
+  }
+
+  public Machine(Host host, Focus focus) {
+    focus.check(host);
+    this.host = host;
+    this.vulkan = new Memo<>(() -> new Vulkan(host, session()));
+    this.focus = focus;
+    platforms = new Memo<>(this::findPlatforms);
+    distribution = new Memo<>(() -> Distribution.of(host));
+    accounts = new Accounts(host);
+    session =
+        new Session(
+            host, accounts, focus.process().map(RunningProcess::toString).orElse(Session.SHELL));
+    gpus = new Inventory(host);
+    driver = new Driver(host);
+    loader = new Loader(host, session);
+    Software found = new Software(host, session, focus);
+    software = found;
+    rocminfo = new Memo<>(() -> Rocminfo.ask(host, found, session));
+    amd = new AmdGpus(host, gpus, rocminfo, focus.gpu());
+  }
+
+  public Focus focus() {
+    return focus;
+  }
+
+  public Loading loading() {
+    return new Loading(host, software);
+  }
+
+  /** What keeps the program that the user named from loading; absent if it loads. */
+  public Fact<Obstacle> programObstacle() {
+    return programObstacle.get();
+  }
+
+  private Fact<Obstacle> findProgramObstacle() {
+    return loading()
+        .ofProgram(
+            focus.program().orElseThrow(),
+            session,
+            amd.visible(session).collect(gpu -> amd.effectiveGfx(gpu, session)).distinct());
+  }
+
+  public Vulkan vulkan() {
+    return vulkan.get();
+  }
+
+  /** A container shares its node's kernel and sysfs, so the node can be judged from within one. */
+  private Set<Platform> findPlatforms() {
+    Set<Platform> possible = EnumSet.copyOf(Platform.possible(host));
+    if (focus.demands().wholeNode() && possible.remove(Platform.CONTAINER)) {
+      possible.add(Platform.LINUX);
+    }
+    return possible;
+  }
+
+  public Set<Platform> possiblePlatforms() {
+    return platforms.get();
+  }
+
+  /** Whether it is known to be that platform. */
+  public boolean isOn(Platform platform) {
+    return possiblePlatforms().equals(EnumSet.of(platform));
+  }
+
+  public Fact<Platform> platform() {
+    return Platform.of(host);
+  }
+
+  public Fact<String> containerMark() {
+    return Platform.containerMark(host);
+  }
+
+  public ContainerRuntime containerRuntime() {
+    return ContainerRuntime.guess(host);
+  }
+
+  public Fact<Distribution> distribution() {
+    return distribution.get();
+  }
+
+  public List<HostPath> grubSettings() {
+    return BootLoader.grubSettings(host);
+  }
+
+  public BootLoader bootLoader() {
+    return BootLoader.guess(host);
+  }
+
+  public Kernel kernel() {
+    return new Kernel(host);
+  }
+
+  public Accounts accounts() {
+    return accounts;
+  }
+
+  public Session session() {
+    return session;
+  }
+
+  public Profiles profiles() {
+    return new Profiles(host, session);
+  }
+
+  public Inventory gpus() {
+    return gpus;
+  }
+
+  public AmdGpus amd() {
+    return amd;
+  }
+
+  public Driver driver() {
+    return driver;
+  }
+
+  public DeviceNodes devices() {
+    return new DeviceNodes(host, gpus, session);
+  }
+
+  public Software software() {
+    return software;
+  }
+
+  /** Absent if rocminfo is not installed. */
+  public Fact<Rocminfo> rocminfo() {
+    return rocminfo.get();
+  }
+
+  public Loader loader() {
+    return loader;
+  }
+
+  public Libraries libraries() {
+    return new Libraries(host);
+  }
+
+  public Packages packages() {
+    return new Packages(host);
+  }
+
+  public OpenCl openCl() {
+    return new OpenCl(host, loader);
+  }
+
+  public Flatpaks flatpaks() {
+    return new Flatpaks(host, session);
+  }
+
+  public Toolchain toolchain() {
+    return new Toolchain(host, session);
+  }
+
+  public Wsl wsl() {
+    return new Wsl(host, software, loader);
+  }
+
+  public Windows windows() {
+    return new Windows(host, session);
+  }
+}

@@ -1,0 +1,201 @@
+package dev.gpuward.runtime;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.binary.Binary;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Node;
+import dev.gpuward.host.Undecided;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Finds what a folder holds, from its manifest or else from the libraries themselves. */
+public final class Builds {
+  private static final List<String> FOLDERS = List.of(".", "lib", "lib64", "bin");
+  private static final Pattern LIBRARY = Pattern.compile("(?i)(.+?)\\.(so(\\.\\d+){0,4}|dll)");
+  private static final Pattern GGML_PLUGIN =
+      Pattern.compile("(?:lib)?ggml-(cuda|hip|rocm|vulkan|cpu)(?:-.*)?");
+
+  private final Host host;
+  private final HostPath path;
+  private final Manifest manifest;
+
+  /** By name without the suffix, so that a library and its links count once. */
+  private final Map<String, HostPath> found = new TreeMap<>();
+
+  private Builds(Host host, HostPath path, Manifest manifest) {
+    this.host = host;
+    this.path = path;
+    this.manifest = manifest;
+  }
+
+  /**
+   * A build for each backend of a folder, the best first; or the one of a single file. Never empty:
+   * bad input is a {@link Failure}.
+   */
+  public static List<Build> at(Host host, HostPath path) {
+    try {
+      Fact<Node> node = host.stat(path);
+      if (!node.exists()) {
+        throw new Failure("cannot read " + path.shownOn(host.os()) + ": no such file or folder");
+      }
+      if (!node.need().isDirectory()) {
+        Binary.read(host, path).need();
+        return List.of(new Builds(host, path, Manifest.NONE).single(List.of(path), List.of(path)));
+      }
+      Fact<String> text = host.text(path.resolve(Manifest.FILE));
+      Manifest manifest =
+          text.exists() ? Manifest.parse(text.source(), text.need()) : Manifest.NONE;
+      return new Builds(host, path, manifest).inFolder(text.exists());
+    } catch (Undecided undecided) {
+      throw new Failure(undecided.gap().reason(), undecided);
+    }
+  }
+
+  /**
+   * For a command about that one folder, which cannot pass over a build that it does not
+   * understand.
+   */
+  public static List<Build> understoodAt(Host host, HostPath path) {
+    List<Build> builds = at(host, path);
+    long format = builds.getFirst().manifest().format();
+    if (format != Manifest.FORMAT) {
+      throw Failure.ofFormat(
+          path.resolve(Manifest.FILE).shownOn(host.os()), format, Manifest.FORMAT);
+    }
+    for (Build build : builds) {
+      Optional<Gap> doubt = build.backendDoubt(host);
+      if (doubt.isPresent()) {
+        throw new Failure(doubt.get().reason());
+      }
+    }
+    return builds;
+  }
+
+  private List<Build> inFolder(boolean hasManifest) throws Undecided {
+    for (HostPath file :
+        Listing.of(FOLDERS, path).flatMap(name -> host.list(path.resolve(name), "*.*")).need()) {
+      Matcher name = LIBRARY.matcher(file.name());
+      if (name.matches()) {
+        found.putIfAbsent(name.group(1).toLowerCase(Locale.ROOT), file);
+      }
+    }
+    if (found.isEmpty() && !hasManifest) {
+      throw new Failure(
+          path.shownOn(host.os())
+              + " holds no "
+              + Manifest.FILE
+              + ", and no library directly or in lib or bin");
+    }
+    List<HostPath> stated = manifest.libraries().stream().map(path::resolve).toList();
+    // Ollama's folders for a backend hold only its plug-in.
+    List<HostPath> ggml = Stream.of("(lib)?ggml-base", "(lib)?ggml").flatMap(this::named).toList();
+    if (!ggml.isEmpty() || named(GGML_PLUGIN.pattern()).findAny().isPresent()) {
+      return ggml(stated.isEmpty() ? ggml : stated);
+    }
+    if (!stated.isEmpty()) {
+      return List.of(single(stated, stated));
+    }
+    // A linker script has a library's name, but is no binary.
+    List<HostPath> all = found.values().stream().filter(file -> !isLinkerScript(file)).toList();
+    List<HostPath> hip = named("(lib)?amdhip64.*").limit(1).toList();
+    return List.of(single(hip.isEmpty() ? all : hip, all));
+  }
+
+  private boolean isLinkerScript(HostPath file) {
+    return host.range(file, 0, 5)
+        .map(start -> ISO_8859_1.decode(start).toString().matches("(?s)/\\*.*|INPUT|GROUP"))
+        .seen()
+        .orElse(false);
+  }
+
+  private List<Build> ggml(List<HostPath> libraries) {
+    var plugins = new EnumMap<Backend, List<HostPath>>(Backend.class);
+    found.forEach(
+        (name, file) -> {
+          Matcher plugin = GGML_PLUGIN.matcher(name);
+          if (plugin.matches()) {
+            Backend named = Backend.parse(plugin.group(1)).orElseThrow();
+            Backend real = backendOf(List.of(file)) == Backend.ROCM ? Backend.ROCM : named;
+            plugins.computeIfAbsent(real, _ -> new ArrayList<>()).add(file);
+          }
+        });
+    // Older builds have their backend within libggml itself.
+    plugins.putIfAbsent(manifest.backend().orElseGet(() -> backendOf(libraries)), List.of());
+    manifest.backend().ifPresent(stated -> plugins.keySet().retainAll(Set.of(stated)));
+    if (libraries.isEmpty()) {
+      plugins.values().removeIf(files -> files.isEmpty() && plugins.size() > 1);
+    }
+    var builds = new ArrayList<Build>();
+    plugins.forEach(
+        (backend, files) -> {
+          boolean isFirst = builds.isEmpty();
+          builds.add(
+              new Build(
+                  path,
+                  isFirst ? id() : id() + "+" + backend,
+                  backend,
+                  manifest.abi().or(() -> Optional.of(Build.GGML)),
+                  // A folder that is made for a backend beats one that has it besides.
+                  backend.rank() + manifest.priority() - (isFirst ? 0 : 1),
+                  manifest,
+                  libraries,
+                  files,
+                  Stream.concat(libraries.stream(), files.stream()).distinct().toList()));
+        });
+    return builds;
+  }
+
+  private Build single(List<HostPath> libraries, List<HostPath> carriers) {
+    Backend backend = manifest.backend().orElseGet(() -> backendOf(libraries));
+    Optional<String> abi =
+        manifest
+            .abi()
+            .or(() -> Optional.of(Build.GGML).filter(_ -> anyIs(libraries, "(lib)?ggml[.-].*")))
+            .or(() -> Optional.of(Build.HIP).filter(_ -> anyIs(libraries, "(lib)?amdhip64.*")));
+    int rank = backend.rank() + manifest.priority();
+    return new Build(path, id(), backend, abi, rank, manifest, libraries, List.of(), carriers);
+  }
+
+  private static boolean anyIs(List<HostPath> files, String form) {
+    return files.stream().anyMatch(file -> file.name().matches(form));
+  }
+
+  private Backend backendOf(List<HostPath> files) {
+    Listing<Binary> binaries = Listing.of(files, path).collect(file -> Binary.read(host, file));
+    Backend linked =
+        Backend.using(
+            binaries
+                .flatMap(file -> Listing.of(file.needs(), path))
+                .plus(Listing.of(files, path).map(HostPath::name))
+                .seen());
+    boolean holdsAmdCode =
+        linked != Backend.ROCM
+            && !binaries.flatMap(file -> file.targets(_ -> true)).seen().isEmpty();
+    return holdsAmdCode ? Backend.ROCM : linked;
+  }
+
+  private Stream<HostPath> named(String form) {
+    return found.entrySet().stream()
+        .filter(library -> library.getKey().matches(form))
+        .map(Map.Entry::getValue);
+  }
+
+  private String id() {
+    return manifest.id().orElse(path.name());
+  }
+}

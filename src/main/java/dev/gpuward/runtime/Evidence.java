@@ -1,0 +1,244 @@
+package dev.gpuward.runtime;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.Numbers;
+import dev.gpuward.base.Text;
+import dev.gpuward.base.Version;
+import dev.gpuward.gpu.Gpu;
+import dev.gpuward.gpu.Vendor;
+import dev.gpuward.gpu.amd.AmdCard;
+import dev.gpuward.gpu.amd.AmdGpus;
+import dev.gpuward.gpu.amd.GpuTarget;
+import dev.gpuward.gpu.amd.KfdNode;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Os;
+import dev.gpuward.knowledge.Gfx;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.system.Environment;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * What a machine shows of its GPUs before any runtime is loaded. It chooses a build, and never
+ * stands in for the devices that the build then offers.
+ *
+ * @param stated the targets in the user's own list
+ * @param drivers the version of the driver that each backend would use; absent if it has none
+ * @param notes where the sources disagree
+ */
+public record Evidence(
+    Listing<Sighting> adapters,
+    List<Sighting> stated,
+    Map<Backend, Fact<Version>> drivers,
+    List<String> notes) {
+
+  private static final long SRAM_ECC = 0x04000000;
+  private static final long SRAM_ECC_OF_OLD_KERNELS = 0x00080000;
+
+  /** From files. Programs are asked only if those show no GPU, or may have missed one. */
+  public static Evidence of(Host host) {
+    var machine = new Machine(host);
+    Listing<Gpu> gpus = machine.gpus().all();
+    Listing<Sighting> adapters = gpus.map(gpu -> sighting(gpu, machine));
+    var notes = new ArrayList<String>();
+    for (AmdCard card : machine.gpus().cards().seen()) {
+      if (card.nodes().findAny().isAbsent()) {
+        notes.add(
+            card.label() + " is not offered by KFD, so ROCm will not see it: run `gpuward doctor`");
+      }
+    }
+    var evidence =
+        new Evidence(
+            host.os() == Os.LINUX ? adapters.plus(Labels.intel(host)) : adapters,
+            List.of(),
+            Map.of(
+                Backend.ROCM,
+                driver(machine, host, gpus, Vendor.AMD),
+                Backend.CUDA,
+                driver(machine, host, gpus, Vendor.NVIDIA),
+                Backend.VULKAN,
+                vulkanDriver(machine, host)),
+            notes);
+    Optional<Gfx> override = machine.amd().override(machine.session()).seen();
+    for (Sighting gpu : evidence.adapters.seen()) {
+      if (override.isPresent() && gpu.suits(Backend.ROCM)) {
+        evidence = evidence.overriding(gpu, GpuTarget.of(override.get()), "$" + AmdGpus.OVERRIDE);
+      }
+    }
+    return gpus.seen().isEmpty() || gpus.gap().isPresent() ? evidence.withLabels(host) : evidence;
+  }
+
+  /** A label is dropped only for an adapter at its own address, never by maker or name. */
+  public Evidence withLabels(Host host) {
+    Listing<Sighting> all =
+        adapters.plus(
+            Listing.of(Labels.fromLspci(host), "lspci")
+                .filter(
+                    label ->
+                        adapters.seen().stream()
+                            .noneMatch(
+                                seen ->
+                                    seen.pins().pci().isPresent()
+                                        && seen.pins().pci().equals(label.pins().pci()))));
+    return new Evidence(
+        all.seen().isEmpty() ? all.plus(Listing.of(Labels.fromVulkan(host), "")) : all,
+        stated,
+        drivers,
+        notes);
+  }
+
+  /** Adds a target from the user's list, such as "gfx942". */
+  public Evidence withTarget(String typed) {
+    GpuTarget target = device(typed);
+    List<String> seen =
+        adapters.collect(Sighting::target).map(GpuTarget::processor).distinct().seen();
+    var gpu =
+        new Sighting(
+            "a GPU that you named",
+            Optional.of(Vendor.AMD),
+            Pins.NONE,
+            Fact.known(target, "your list"));
+    return new Evidence(
+        adapters,
+        plus(stated, gpu),
+        drivers,
+        seen.isEmpty() || seen.contains(target.processor())
+            ? notes
+            : plus(notes, "you named " + target + ", but this machine shows " + Text.and(seen)));
+  }
+
+  /** Replaces one GPU's target, as in "pci:0000:03:00.0=gfx1030". */
+  public Evidence withOverride(String typed) {
+    int equals = typed.indexOf('=');
+    if (equals < 0) {
+      throw new Failure(typed + " is not an override, such as pci:0000:03:00.0=gfx1030");
+    }
+    List<Sighting> amd = adapters.filter(gpu -> gpu.suits(Backend.ROCM)).seen();
+    Sighting gpu = Pins.resolve(typed.substring(0, equals), amd, Sighting::pins);
+    return overriding(gpu, device(typed.substring(equals + 1)), "your override");
+  }
+
+  /** The adapters, and then the user's list. */
+  public Listing<Sighting> gpus() {
+    return adapters.plus(Listing.of(stated, ""));
+  }
+
+  private Evidence overriding(Sighting gpu, GpuTarget target, String origin) {
+    Optional<GpuTarget> own = gpu.target().seen();
+    boolean agrees =
+        own.map(GpuTarget::processor).orElse(target.processor()).equals(target.processor());
+    var features = new HashMap<>(own.filter(_ -> agrees).map(GpuTarget::features).orElse(Map.of()));
+    features.putAll(target.features());
+    Sighting changed =
+        gpu.withTarget(Fact.known(new GpuTarget(target.processor(), features), origin));
+    return new Evidence(
+        adapters.map(other -> other.equals(gpu) ? changed : other),
+        stated,
+        drivers,
+        agrees
+            ? notes
+            : plus(
+                notes,
+                origin
+                    + " says "
+                    + target
+                    + " for "
+                    + gpu
+                    + ", but "
+                    + gpu.target().source()
+                    + " says "
+                    + own.orElseThrow().processor()));
+  }
+
+  private static GpuTarget device(String typed) {
+    return GpuTarget.parse(typed)
+        .filter(target -> Gfx.parse(target.processor()).isPresent())
+        .orElseThrow(
+            () -> new Failure(typed + " is not a GPU's target, such as gfx942 or gfx90a:xnack+"));
+  }
+
+  private static Sighting sighting(Gpu gpu, Machine machine) {
+    List<KfdNode> nodes = gpu instanceof AmdCard card ? card.nodes().seen() : List.of();
+    Fact<GpuTarget> target =
+        gpu.gfx()
+            .parse(
+                gfx ->
+                    Optional.of(GpuTarget.of(gfx))
+                        .filter(_ -> gfx.minor() < 16 && gfx.stepping() < 16));
+    if (!nodes.isEmpty()) {
+      target = target.map(plain -> withFeatures(plain, nodes.getFirst(), machine.session()));
+    }
+    return new Sighting(
+        gpu.name().seen().orElse(gpu.vendor().name() + " GPU"),
+        Optional.of(gpu.vendor()),
+        new Pins(gpu.pci().seen(), nodes.stream().findFirst().flatMap(node -> node.uuid().seen())),
+        gpu.vendor() == Vendor.AMD ? target.expected("its gfx target is not known") : target);
+  }
+
+  /** Of the chips that have these features, only the discrete ones start with xnack off. */
+  private static GpuTarget withFeatures(GpuTarget plain, KfdNode node, Environment environment) {
+    if (!plain.processor().matches("gfx9(00|06|08|0a|4.|5.)|gfx101[0-2]")) {
+      return plain;
+    }
+    Fact<String> xnack = environment.variable("HSA_XNACK");
+    GpuTarget target =
+        xnack.whyUnknown().isPresent()
+            ? plain
+            : plain.with("xnack", xnack.seen().equals(Optional.of("1")));
+    return Numbers.decimal(node.properties().getOrDefault("capability", ""))
+        .map(bits -> target.with("sramecc", (bits & (SRAM_ECC | SRAM_ECC_OF_OLD_KERNELS)) != 0))
+        .orElse(target);
+  }
+
+  /** The kernel's own amdgpu has no version but the kernel's, which AMD's package also follows. */
+  private static Fact<Version> driver(
+      Machine machine, Host host, Listing<Gpu> gpus, Vendor vendor) {
+    Fact<String> version;
+    if (machine.gpus().isUnderWindows()) {
+      // Windows numbers NVIDIA's driver otherwise than NVIDIA does.
+      version =
+          gpus.find(gpu -> vendor == Vendor.AMD && gpu.vendor() == vendor).flatMap(Gpu::driver);
+    } else if (vendor == Vendor.NVIDIA) {
+      version = host.text(HostPath.of("/sys/module/nvidia/version"));
+    } else {
+      version =
+          machine
+              .driver()
+              .dkmsVersion()
+              .orIfAbsent(
+                  () ->
+                      machine
+                          .driver()
+                          .loaded()
+                          .flatMap(_ -> host.text(HostPath.of("/proc/sys/kernel/osrelease"))));
+    }
+    return version.parse(Version::parse).expected("the driver's version is not known");
+  }
+
+  /** Absent where Vulkan has only a software renderer, or nothing. */
+  private static Fact<Version> vulkanDriver(Machine machine, Host host) {
+    boolean isMissing =
+        host.os() == Os.LINUX
+            && machine
+                .vulkan()
+                .drivers()
+                .find(driver -> !driver.isSoftware() && driver.file().exists())
+                .isAbsent();
+    return isMissing
+        ? Fact.absent("Vulkan's manifests")
+        : Fact.unknown(
+            Gap.unavailable("the version of the Vulkan driver is not read"), "Vulkan's manifests");
+  }
+
+  private static <T> List<T> plus(List<T> items, T more) {
+    return Stream.concat(items.stream(), Stream.of(more)).toList();
+  }
+}

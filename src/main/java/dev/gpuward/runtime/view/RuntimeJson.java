@@ -1,0 +1,157 @@
+package dev.gpuward.runtime.view;
+
+import dev.gpuward.base.JsonObject;
+import dev.gpuward.binary.Binary;
+import dev.gpuward.binary.Obstacle;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Gap;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Os;
+import dev.gpuward.runtime.Build;
+import dev.gpuward.runtime.Device;
+import dev.gpuward.runtime.Inspection;
+import dev.gpuward.runtime.Judgement;
+import dev.gpuward.runtime.Offer;
+import dev.gpuward.runtime.Reply;
+import dev.gpuward.runtime.Selection;
+import dev.gpuward.runtime.Sighting;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The JSON of runtime inspect, select and devices. */
+public final class RuntimeJson {
+  private final Os os;
+
+  public RuntimeJson(Os os) {
+    this.os = os;
+  }
+
+  /** The best backend's fields stand at the top, and the others' in a list. */
+  public JsonObject inspection(List<Inspection> backends) {
+    return inspection(JsonObject.report(), backends.getFirst())
+        .put(
+            "other_backends",
+            backends.stream().skip(1).map(each -> inspection(new JsonObject(), each)).toList());
+  }
+
+  private JsonObject inspection(JsonObject json, Inspection found) {
+    return build(json, found.build())
+        .put("os", found.files().seen().stream().findFirst().map(Binary::os))
+        .put("arch", found.files().seen().stream().findFirst().map(Binary::cpu))
+        .put("libraries", found.build().files().stream().map(file -> file.shownOn(os)).toList())
+        .put("targets", whole(found.compiled()))
+        .put("targets_seen", found.compiled().seen())
+        .put("stated_targets", found.build().manifest().targets())
+        .put("rocblas_targets", whole(found.kernels()))
+        .put("usable_targets", whole(found.usable()))
+        .put("needs", whole(found.needs()))
+        .put("loads", Fact.derive("", () -> Fact.known(found.obstacles().isEmpty(), "")).seen())
+        .put("obstacles", found.obstacles().map(this::obstacle).seen())
+        .put(
+            "unchecked",
+            Stream.of(found.compiled(), found.kernels(), found.needs(), found.obstacles())
+                .flatMap(listing -> listing.gap().stream())
+                .map(Gap::reason)
+                .distinct()
+                .toList());
+  }
+
+  private JsonObject obstacle(Obstacle obstacle) {
+    return new JsonObject()
+        .put("kind", obstacle.kind())
+        .put("library", obstacle.library())
+        .put("needed_by", obstacle.neededBy().shownOn(os))
+        .put("message", obstacle.sentence());
+  }
+
+  public JsonObject selection(Selection selection) {
+    return JsonObject.report()
+        .put("choice", selection.choice())
+        .put("chosen", selection.chosen().map(this::judgement))
+        .put("cpu_beside_gpu", selection.leavesGpuIdle())
+        .put("adapters", selection.evidence().adapters().map(RuntimeJson::sighting).seen())
+        .put("adapters_unknown", selection.evidence().adapters().gap().map(Gap::reason))
+        .put("stated", selection.evidence().stated().stream().map(RuntimeJson::sighting).toList())
+        .put("notes", selection.evidence().notes())
+        .put("candidates", selection.candidates().stream().map(this::judgement).toList());
+  }
+
+  private JsonObject judgement(Judgement judgement) {
+    return build(new JsonObject(), judgement.build())
+        .put("rank", judgement.build().rank())
+        .put("fits", judgement.fits())
+        .put(
+            "reasons",
+            judgement.reasons().stream()
+                .map(
+                    reason ->
+                        new JsonObject()
+                            .put("kind", reason.kind())
+                            .put("wanted", reason.wanted())
+                            .put("found", reason.found()))
+                .toList())
+        .put(
+            "coverage",
+            judgement.coverage().stream()
+                .map(entry -> sighting(entry.gpu()).put("covered", entry.isCovered().seen()))
+                .toList())
+        .put("unchecked", judgement.unchecked());
+  }
+
+  /** With the given devices, which may be fewer than were offered. */
+  public JsonObject offer(Offer offer, List<Device> devices) {
+    Reply reply = offer.reply();
+    boolean isUnknown = reply.devices().gap().isPresent();
+    return build(JsonObject.report(), offer.build())
+        .put("version", reply.version())
+        .put(
+            "devices",
+            Optional.of(devices.stream().map(device -> device(offer, device)).toList())
+                .filter(_ -> !isUnknown))
+        .put(
+            "other_adapters",
+            offer
+                .otherAdapters()
+                .map(adapter -> sighting(adapter).put("index", Optional.empty()))
+                .seen())
+        .put("adapters_unknown", offer.otherAdapters().gap().map(Gap::reason))
+        .put("error", reply.devices().gap().map(Gap::reason))
+        .put("skipped_plugins", reply.skipped())
+        .put("messages", reply.messages());
+  }
+
+  private static JsonObject device(Offer offer, Device device) {
+    return new JsonObject()
+        .put("index", device.index())
+        .put("name", device.name())
+        .put("type", device.type())
+        .put("description", device.description())
+        .put("memory_free", device.freeBytes())
+        .put("memory_total", device.totalBytes())
+        .put("pci", device.pins().pci())
+        .put("pins", device.pins().all())
+        .put("target", offer.adapterOf(device).flatMap(adapter -> adapter.target().seen()));
+  }
+
+  private JsonObject build(JsonObject json, Build build) {
+    return json.put("id", build.id())
+        .put("path", build.path().shownOn(os))
+        .put("backend", build.backend())
+        .put("abi", build.abi());
+  }
+
+  private static JsonObject sighting(Sighting gpu) {
+    return new JsonObject()
+        .put("label", gpu.label())
+        .put("vendor", gpu.vendor())
+        .put("pci", gpu.pins().pci())
+        .put("pins", gpu.pins().all())
+        .put("target", gpu.target().seen())
+        .put("origin", gpu.target().source());
+  }
+
+  private static Optional<List<?>> whole(Listing<?> listing) {
+    return listing.gap().isPresent() ? Optional.empty() : Optional.of(listing.seen());
+  }
+}

@@ -1,0 +1,66 @@
+package dev.gpuward.software;
+
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
+import dev.gpuward.system.Session;
+import java.util.List;
+
+/** The Flatpak applications that are known to want ROCm. */
+public final class Flatpaks {
+  private static final List<String> IDS = List.of("org.blender.Blender", "org.darktable.Darktable");
+
+  /** {@code installation} is the system's or the person's folder of Flatpaks. */
+  public record Application(String id, HostPath installation) {
+    public String name() {
+      return id.substring(id.lastIndexOf('.') + 1);
+    }
+
+    public HostPath folder() {
+      return installation.resolve("app/" + id);
+    }
+
+    @Override
+    public String toString() {
+      return folder().toString();
+    }
+  }
+
+  private final Host host;
+  private final Session session;
+
+  public Flatpaks(Host host, Session session) {
+    this.host = host;
+    this.session = session;
+  }
+
+  public Listing<Application> installed() {
+    return installations()
+        .flatMap(
+            installation ->
+                Listing.of(IDS, installation).map(id -> new Application(id, installation)))
+        .filter(application -> host.stat(application.folder()).exists());
+  }
+
+  /** A ROCm library in the application or in an extension. Base runtimes are huge and hold none. */
+  public Fact<HostPath> rocmInside(Application application) {
+    return Listing.of(List.of(application.folder()), application.folder())
+        .plus(
+            installations()
+                .flatMap(installation -> host.list(installation.resolve("runtime"), "*"))
+                .filter(
+                    runtime ->
+                        !runtime
+                            .name()
+                            .matches(
+                                "org\\.(freedesktop|gnome|kde)\\.(Platform|Sdk)(\\.Locale|\\.Debug)?")))
+        .flatMap(folder -> host.find(folder, "libamd*64.so*"))
+        .find(file -> file.name().matches("libamd(hip|ocl)64.*"));
+  }
+
+  private Listing<HostPath> installations() {
+    return Listing.of(List.of(HostPath.of("/var/lib/flatpak")), "/var/lib/flatpak")
+        .plus(session.home().map(home -> home.resolve(".local/share/flatpak")).toListing());
+  }
+}

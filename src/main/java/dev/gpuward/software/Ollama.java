@@ -1,0 +1,78 @@
+package dev.gpuward.software;
+
+import dev.gpuward.base.Version;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Node;
+import dev.gpuward.host.Os;
+import dev.gpuward.machine.Focus;
+import dev.gpuward.system.Environment;
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** An installation of Ollama, by its folder of back ends. */
+public final class Ollama {
+  public static final String IGPU_ENABLE = "OLLAMA_IGPU_ENABLE";
+  private static final Pattern VERSIONED = Pattern.compile("rocm_v(\\d{1,4})_(\\d{1,4})");
+
+  private final Host host;
+  private final HostPath folder;
+
+  private Ollama(Host host, HostPath folder) {
+    this.host = host;
+    this.folder = folder;
+  }
+
+  static Fact<Ollama> find(Host host, Environment environment, Focus focus) {
+    Listing<HostPath> usual =
+        host.os() == Os.WINDOWS
+            ? environment
+                .path("LOCALAPPDATA")
+                .map(local -> local.resolve("Programs/Ollama"))
+                .toListing()
+            : Listing.of(List.of(HostPath.of("/usr/local"), HostPath.of("/usr")), "");
+    return Listing.of(focus.folder().stream().toList(), "lib/ollama")
+        .plus(usual)
+        .collect(prefix -> host.existing(prefix.resolve("lib/ollama")))
+        .findAny()
+        .flatMap(folder -> Fact.known(new Ollama(host, folder), folder));
+  }
+
+  public HostPath folder() {
+    return folder;
+  }
+
+  /** Its bundled ROCm. An upgrade may leave an older one, whose name sorts first. */
+  public Fact<HostPath> rocm() {
+    return host.list(folder, "rocm*")
+        .sorted(Comparator.reverseOrder())
+        .find(path -> host.stat(path).is(Node::isDirectory));
+  }
+
+  Fact<Version> rocmVersion(HostPath rocm) {
+    Matcher name = VERSIONED.matcher(rocm.name());
+    return name.matches()
+        ? Fact.known(
+            Version.of(Integer.valueOf(name.group(1)), Integer.valueOf(name.group(2))), rocm)
+        : Rocm.versionOfHipIn(host, rocm);
+  }
+
+  public Fact<HostPath> vulkan() {
+    return host.existing(folder.resolve("vulkan"));
+  }
+
+  /** Distributions build the back end against the system's ROCm or Vulkan. */
+  public Fact<HostPath> gpuBackend() {
+    return host.find(folder, "libggml-*.so")
+        .find(file -> file.name().matches("libggml-(hip|vulkan)\\.so"));
+  }
+
+  @Override
+  public String toString() {
+    return "Ollama in " + folder.shownOn(host.os());
+  }
+}

@@ -1,0 +1,96 @@
+package dev.gpuward.software;
+
+import dev.gpuward.base.Order;
+import dev.gpuward.base.Version;
+import dev.gpuward.binary.Loader;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Os;
+import dev.gpuward.system.Environment;
+import java.util.List;
+
+/** A ROCm installation: AMD's, in a folder of its own, or the distribution's, in /usr. */
+public record Rocm(HostPath root, HostPath lib, Fact<Version> version) {
+  /** Those that work only with others of their own release. */
+  public static final List<String> CORE_LIBRARIES =
+      List.of("libamdhip64", "libhsa-runtime64", "libamd_comgr");
+
+  private static final HostPath USR = HostPath.of("/usr");
+  private static final String HIP = "libamdhip64.so.";
+
+  public boolean isFromDistribution() {
+    return root.equals(USR);
+  }
+
+  public HostPath bin() {
+    return root.resolve("bin");
+  }
+
+  /** Every installation, starting with the one in use. */
+  static Listing<Rocm> installed(Host host, Environment environment) {
+    if (host.os() == Os.WINDOWS) {
+      HostPath programs =
+          environment.path("ProgramFiles").seen().orElse(HostPath.of("/C/Program Files"));
+      return environment
+          .path("HIP_PATH")
+          .flatMap(host::existing)
+          .toListing()
+          .plus(newestFirst(host.list(programs.resolve("AMD/ROCm"), "*")))
+          .distinct()
+          .map(
+              root ->
+                  new Rocm(
+                      root,
+                      root.resolve("bin"),
+                      Fact.of(Version.parse(root.name()), root)
+                          .expected(root.forWindows() + " gives no version")));
+    }
+    HostPath opt = HostPath.of("/opt");
+    return Listing.of(List.<HostPath>of(), "/opt/rocm")
+        .plus(environment.path("ROCM_PATH").toListing())
+        .plus(Listing.of(List.of(opt.resolve("rocm")), opt))
+        .plus(newestFirst(host.list(opt, "rocm-*")))
+        .plus(newestFirst(host.list(opt.resolve("rocm"), "core-*")))
+        .distinct()
+        .collect(root -> at(host, root))
+        .plus(
+            Listing.of(Loader.DEFAULT_FOLDERS, USR)
+                .find(folder -> !host.list(folder, HIP + "*").isEmpty())
+                .map(folder -> new Rocm(USR, folder, versionOfHipIn(host, folder)))
+                .toListing());
+  }
+
+  static Fact<Rocm> at(Host host, HostPath root) {
+    Fact<String> version = host.text(root.resolve(".info/version"));
+    return version.map(
+        _ ->
+            new Rocm(
+                root,
+                root.resolve("lib"),
+                version
+                    .parse(Version::parse)
+                    .or(() -> versionOfHipIn(host, root.resolve("lib")))
+                    .expected()));
+  }
+
+  /** The first two numbers of a file such as libamdhip64.so.6.3.60303. */
+  static Fact<Version> versionOfHipIn(Host host, HostPath folder) {
+    return host.list(folder, HIP + "*.*")
+        .findAny()
+        .flatMap(file -> Fact.known(file.name().substring(HIP.length()), file))
+        .parse(Version::parse)
+        .map(version -> Version.of(version.major(), version.minor()))
+        .expected("the ROCm in " + folder.shownOn(host.os()) + " gives no version");
+  }
+
+  private static Listing<HostPath> newestFirst(Listing<HostPath> folders) {
+    return folders.sorted(Order.by((HostPath folder) -> Version.within(folder.name())).reversed());
+  }
+
+  /** For example "ROCm 7.2.1". */
+  public String name() {
+    return "ROCm" + version.map(known -> " " + known).seen().orElse("");
+  }
+}

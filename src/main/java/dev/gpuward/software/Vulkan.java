@@ -1,0 +1,180 @@
+package dev.gpuward.software;
+
+import dev.gpuward.base.Bytes;
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.JsonValue;
+import dev.gpuward.base.Memo;
+import dev.gpuward.binary.LoadCheck;
+import dev.gpuward.binary.Loader;
+import dev.gpuward.binary.Obstacle;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Os;
+import dev.gpuward.host.Programs;
+import dev.gpuward.host.Search;
+import dev.gpuward.system.Environment;
+import dev.gpuward.system.Session;
+import java.util.List;
+import java.util.Optional;
+
+/** The drivers that Vulkan's loader would find, from their manifests. */
+public final class Vulkan {
+  /** Each replaces the loader's whole search; the first outranks the second, its older name. */
+  public static final List<String> OVERRIDES = List.of("VK_DRIVER_FILES", "VK_ICD_FILENAMES");
+
+  private static final String MANIFESTS = "vulkan/icd.d";
+
+  /** {@code library} is as the manifest writes it, and {@code file} is where that leads. */
+  public record Driver(HostPath manifest, String library, Fact<HostPath> file) {
+    /** Mesa's RADV, AMD's own, or Mesa's bridge to Direct3D on WSL. */
+    public boolean isForAmd() {
+      return library.matches(".*(radeon|amdvlk|dzn)[^/]*");
+    }
+
+    public boolean isSoftware() {
+      return library.matches(".*(_lvp|swiftshader)[^/]*");
+    }
+
+    @Override
+    public String toString() {
+      return manifest + " names " + library + (file.isAbsent() ? ", which is missing" : "");
+    }
+  }
+
+  private final Host host;
+  private final Environment environment;
+  private final Fact<HostPath> home;
+  private final Memo<Listing<Driver>> drivers =
+      new Memo<>(() -> manifests().distinct().collect(this::read));
+
+  public Vulkan(Host host, Session session) {
+    this.host = host;
+    this.environment = session;
+    this.home = session.home();
+  }
+
+  /** The variable that replaces the search, if one is set. */
+  public Fact<String> override() {
+    return Listing.of(OVERRIDES, "$" + OVERRIDES.getFirst())
+        .find(name -> environment.variable(name).is(value -> !value.isEmpty()));
+  }
+
+  public Fact<HostPath> loader() {
+    return library("libvulkan.so.1");
+  }
+
+  public Listing<Driver> drivers() {
+    return drivers.get();
+  }
+
+  /** What keeps a driver whose file is there from loading. */
+  public Fact<Obstacle> obstacle(Driver driver) {
+    return driver
+        .file()
+        .flatMap(file -> LoadCheck.firstObstacle(host, file, environment, List.of()));
+  }
+
+  /**
+   * A folder with llama.cpp's Vulkan back end: the one that the user named, Ollama's, or LM
+   * Studio's.
+   */
+  public Fact<HostPath> engine(Optional<HostPath> named, Fact<Ollama> ollama) {
+    return Fact.of(named, "")
+        .expand(
+            folder ->
+                host.glob(folder, "libggml-vulkan.so")
+                    .plus(host.glob(folder, "*/libggml-vulkan.so")))
+        .plus(ollama.expand(found -> host.find(found.folder(), "libggml-vulkan.so")))
+        .plus(
+            home.expand(
+                folder ->
+                    host.glob(
+                        folder.resolve(".lmstudio/extensions/backends"),
+                        "*vulkan*/libggml-vulkan.so")))
+        .map(HostPath::parent)
+        .findAny();
+  }
+
+  private Listing<HostPath> manifests() {
+    Fact<String> override = override();
+    if (!override.isAbsent()) {
+      return override.expand(this::named);
+    }
+    Listing<HostPath> folders =
+        folders("XDG_CONFIG_HOME", home.map(folder -> folder.resolve(".config")).toListing())
+            .plus(folders("XDG_CONFIG_DIRS", fixed("/etc/xdg")))
+            .plus(fixed("/etc"))
+            .plus(
+                folders(
+                    "XDG_DATA_HOME",
+                    home.map(folder -> folder.resolve(".local/share")).toListing()))
+            .plus(folders("XDG_DATA_DIRS", fixed("/usr/local/share", "/usr/share")))
+            .plus(fixed("/run/opengl-driver/share"));
+    return folders
+        .flatMap(folder -> host.list(folder.resolve(MANIFESTS), "*.json"))
+        .plus(named("VK_ADD_DRIVER_FILES"))
+        .from("/usr/share/" + MANIFESTS);
+  }
+
+  /** A variable lists manifests, or folders of them. */
+  private Listing<HostPath> named(String variable) {
+    return Programs.folders(Os.LINUX, environment.variable(variable))
+        .flatMap(
+            path ->
+                path.name().endsWith(".json")
+                    ? Listing.of(List.of(path), path)
+                    : host.list(path, "*.json"));
+  }
+
+  private Listing<HostPath> folders(String variable, Listing<HostPath> usual) {
+    Fact<String> value = environment.variable(variable).filter(text -> !text.isEmpty());
+    return value.isAbsent() ? usual : Programs.folders(Os.LINUX, value);
+  }
+
+  private static Listing<HostPath> fixed(String... paths) {
+    return Listing.of(List.of(paths), "").map(HostPath::of);
+  }
+
+  private Fact<Driver> read(HostPath manifest) {
+    return host.text(manifest)
+        .parse(Vulkan::libraryPath)
+        .map(
+            library ->
+                new Driver(
+                    manifest,
+                    library,
+                    library.contains("/")
+                        ? host.existing(manifest.parent().resolve(library))
+                        : library(library)));
+  }
+
+  private static Optional<String> libraryPath(String manifest) {
+    try {
+      return Optional.of(
+          JsonValue.parse("a manifest", Bytes.of(manifest)).get("ICD").get("library_path").text());
+    } catch (Failure _) {
+      return Optional.empty();
+    }
+  }
+
+  /**
+   * A bare name may also be in the loader's cache, under a folder of the administrator's choice.
+   */
+  private Fact<HostPath> library(String name) {
+    return Listing.of(Loader.DEFAULT_FOLDERS, name)
+        .plus(Programs.folders(Os.LINUX, environment.variable("LD_LIBRARY_PATH")))
+        .collect(folder -> host.existing(folder.resolve(name)))
+        .findAny()
+        .or(
+            () ->
+                host.search(
+                        HostPath.of("/etc/ld.so.cache"),
+                        new Search("vulkan-libraries", "/[ -~]*/(libvulkan|amdvlk)[!-~]*"))
+                    .map(match -> HostPath.of(match.text()))
+                    .filter(file -> file.name().equals(name))
+                    .collect(host::existing)
+                    .findAny());
+  }
+}

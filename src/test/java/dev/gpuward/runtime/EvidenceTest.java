@@ -1,0 +1,90 @@
+package dev.gpuward.runtime;
+
+import static dev.gpuward.Machines.ubuntu;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.Version;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.survey.sample.Model;
+import dev.gpuward.survey.sample.Sketch;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What a machine shows of its GPUs before any runtime is loaded. */
+class EvidenceTest {
+  private static final String NODE = "/sys/class/kfd/kfd/topology/nodes/1/properties";
+  private static final String NVIDIA = "/sys/bus/pci/devices/0000:01:00.0";
+
+  private static List<String> targets(Evidence evidence) {
+    return evidence.gpus().collect(Sighting::target).map(String::valueOf).seen();
+  }
+
+  private static Sketch instinct(long capability) {
+    Sketch machine = ubuntu().with(Model.MI300X);
+    return machine.file(
+        NODE,
+        machine.host().text(HostPath.of(NODE)).seen().orElseThrow() + "\ncapability " + capability);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "0x4000000, gfx942:sramecc+:xnack-",
+    "0x80000, gfx942:sramecc+:xnack-",
+    "0x40, gfx942:sramecc-:xnack-"
+  })
+  void srameccIsReadFromEitherOfItsBits(long capability, String target) {
+    assertThat(targets(Evidence.of(instinct(capability).host()))).containsExactly(target);
+  }
+
+  @Test
+  void anOverrideKeepsTheGpusFeaturesOnlyForItsOwnProcessor() {
+    Evidence evidence = Evidence.of(instinct(0x4000000).host());
+
+    assertThat(targets(evidence.withOverride("uuid:GPU-a1b2c3d4e5f60700=gfx942:xnack+")))
+        .containsExactly("gfx942:sramecc+:xnack+");
+    assertThat(targets(evidence.withOverride("pci:03:00.0=gfx90a"))).containsExactly("gfx90a");
+  }
+
+  @Test
+  void anNvidiaCardHasNoTargetAndTakesNoOverride() {
+    Evidence evidence =
+        Evidence.of(
+            ubuntu().file(NVIDIA + "/vendor", "0x10de").file(NVIDIA + "/class", "0x030000").host());
+
+    assertThat(evidence.adapters().seen().getFirst().target().isAbsent()).isTrue();
+    assertThatThrownBy(() -> evidence.withOverride("pci:01:00.0=gfx942"))
+        .isInstanceOf(Failure.class);
+  }
+
+  @Test
+  void aNamedTargetIsNotedOnlyIfTheMachineShowsOthers() {
+    Evidence evidence = Evidence.of(ubuntu().with(Model.MI300X).host());
+
+    assertThat(evidence.withTarget("gfx90a").notes())
+        .containsExactly("you named gfx90a, but this machine shows gfx942");
+    assertThat(evidence.withTarget("gfx942").notes()).isEmpty();
+    assertThat(Evidence.of(ubuntu().host()).withTarget("gfx90a").notes()).isEmpty();
+  }
+
+  @Test
+  void anIntelGpuIsAnAdapter() {
+    Sketch machine =
+        ubuntu().file(NVIDIA + "/vendor", "0x8086").file(NVIDIA + "/class", "0x030000");
+
+    assertThat(Evidence.of(machine.host()).adapters().seen())
+        .singleElement()
+        .matches(gpu -> gpu.suits(Backend.VULKAN) && !gpu.suits(Backend.ROCM));
+  }
+
+  @Test
+  void underWindowsOnlyAmdsDriverHasAVersionThatCanBeCompared() {
+    Evidence evidence = Evidence.of(Sketch.windows(Model.RX_7900_XTX).host());
+
+    assertThat(evidence.drivers().get(Backend.ROCM).seen()).contains(Version.of(32, 0, 21025, 1));
+    assertThat(evidence.drivers().get(Backend.CUDA).whyUnknown()).isPresent();
+  }
+}
