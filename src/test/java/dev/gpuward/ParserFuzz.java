@@ -181,7 +181,7 @@ class ParserFuzz {
         Evidence.of(ubuntu().with(MI300X).program("/usr/bin/lspci", List.of("-D"), 0, text).host());
     mayRefuse(() -> Choice.parse(text));
     mayRefuse(() -> evidence.withTarget(text));
-    mayRefuse(() -> evidence.withOverride(text));
+    mayRefuse(() -> evidence.withOverride(text, Fact::absent));
     Evidence.of(
         ubuntu()
             .program("/usr/bin/lspci", List.of("-D"), 0, text)

@@ -74,10 +74,19 @@ public final class Text {
 
   /** For example "a, b and c". */
   public static String and(Collection<?> items) {
+    return series(items, " and ");
+  }
+
+  /** For example "a, b or c". */
+  public static String or(Collection<?> items) {
+    return series(items, " or ");
+  }
+
+  private static String series(Collection<?> items, String beforeLast) {
     List<String> names = items.stream().map(String::valueOf).toList();
     return names.size() < 2
         ? String.join("", names)
-        : String.join(", ", names.subList(0, names.size() - 1)) + " and " + names.getLast();
+        : String.join(", ", names.subList(0, names.size() - 1)) + beforeLast + names.getLast();
   }
 
   /** For example "1 error" or "2 errors". */

@@ -71,4 +71,9 @@ public record Version(List<Integer> parts) implements Comparable<Version> {
   private int part(int index) {
     return index < parts.size() ? parts.get(index) : 0;
   }
+
+  /** The first numbers only: 7.2.1 cut to two is 7.2. */
+  public Version cutTo(int count) {
+    return new Version(parts.subList(0, Math.min(count, parts.size())));
+  }
 }

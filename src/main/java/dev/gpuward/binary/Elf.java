@@ -5,6 +5,7 @@ import static dev.gpuward.binary.Ranges.u32;
 
 import dev.gpuward.gpu.amd.GpuTarget;
 import dev.gpuward.host.Fact;
+import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Os;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /** A little-endian ELF file. Like the loader, it reads segments; sections only for GPU code. */
 final class Elf implements Binary {
@@ -24,6 +26,9 @@ final class Elf implements Binary {
   private static final int PT_LOAD = 1;
   private static final int PT_DYNAMIC = 2;
   private static final int PT_INTERP = 3;
+  private static final int PT_GNU_STACK = 0x6474e551;
+  private static final int EXECUTABLE = 1;
+  private static final int SEGMENT = 56;
   private static final int SHT_NOBITS = 8;
   private static final int SECTION = 64;
 
@@ -41,7 +46,7 @@ final class Elf implements Binary {
     }
     is64 = header.get(4) == 2;
     int count = u16(header, is64 ? 56 : 44);
-    int size = is64 ? 56 : 32;
+    int size = is64 ? SEGMENT : 32;
     if (count == 0 || count > MOST_SEGMENTS || u16(header, is64 ? 54 : 42) != size) {
       throw file.damaged("it has no sound table of segments, so nothing can load it");
     }
@@ -65,6 +70,28 @@ final class Elf implements Binary {
     Span.checkPresent(loaded, file);
     interpreter = named;
     dynamic = new Dynamic(file, loaded, links, is64);
+  }
+
+  /** Whether a 64-bit file asks for an executable stack. Only its table of segments is read. */
+  static Fact<Boolean> wantsExecutableStack(Host host, HostPath file) {
+    return host.range(file, 0, HEADER)
+        .parse(header -> isSound64(header) ? Optional.of(header) : Optional.empty())
+        .flatMap(header -> host.range(file, header.getLong(32), u16(header, 56) * SEGMENT))
+        .map(
+            table ->
+                IntStream.range(0, table.limit() / SEGMENT)
+                    .map(row -> row * SEGMENT)
+                    .anyMatch(
+                        at ->
+                            table.getInt(at) == PT_GNU_STACK
+                                && (table.getInt(at + 4) & EXECUTABLE) != 0));
+  }
+
+  private static boolean isSound64(ByteBuffer header) {
+    return header.limit() == HEADER
+        && Ranges.startsWith(header, MAGIC)
+        && header.get(4) == 2
+        && header.getLong(32) >= 0;
   }
 
   /** From the first bytes of a file; empty if it is no ELF file. */

@@ -1,8 +1,6 @@
 package dev.gpuward.binary;
 
-import dev.gpuward.base.Memo;
 import dev.gpuward.base.Order;
-import dev.gpuward.base.Text;
 import dev.gpuward.base.Version;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Gap;
@@ -13,29 +11,30 @@ import dev.gpuward.system.Environment;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** glibc's order: RPATH, LD_LIBRARY_PATH, RUNPATH, the cache, and then the default folders. */
+/**
+ * Adds to {@link Loader}'s search what an ELF file asks for itself: its RPATH, its RUNPATH and
+ * versions of symbols.
+ */
 final class ElfLinking implements Linking {
-  private final Environment environment;
+  private final Loader loader;
   private final HostPath home;
-  private final String triplet;
-  private final Memo<Fact<Map<String, List<HostPath>>>> cache;
+  private final String cpu;
+
   private final boolean isMusl;
   private final Map<HostPath, List<Dynamic.Wanted>> wanted = new HashMap<>();
   private final Map<HostPath, Set<String>> offered = new HashMap<>();
 
   /** {@code home} is the program's folder. */
   ElfLinking(Host host, Environment environment, HostPath home, String cpu, boolean isMusl) {
-    this.environment = environment;
+    this.loader = new Loader(host, environment);
     this.home = home;
+    this.cpu = cpu;
     this.isMusl = isMusl;
-    this.triplet = cpu.replaceFirst("^x86$", "i386") + "-linux-gnu";
-    this.cache = new Memo<>(() -> LoaderCache.read(host));
   }
 
   @Override
@@ -51,45 +50,40 @@ final class ElfLinking implements Linking {
 
   @Override
   public List<Fact<HostPath>> candidates(String name, Loaded asker) {
+    Optional<HostPath> origin = Optional.of(asker.path().parent());
     if (name.contains("/")) {
-      return expand(name, asker.path().parent());
+      return loader.expand(name, origin);
     }
     Dynamic dynamic = dynamic(asker.binary());
     var folders = new ArrayList<Fact<HostPath>>();
-    Optional<Loaded> heir = Optional.of(asker).filter(_ -> dynamic.runpath().isEmpty());
-    for (; heir.isPresent(); heir = heir.get().parent()) {
-      HostPath owner = heir.get().path().parent();
-      dynamic(heir.get().binary()).rpath().ifPresent(list -> folders.addAll(expand(list, owner)));
+    if (dynamic.runpath().isEmpty()) {
+      // Unlike RUNPATH, an RPATH is inherited from the files that led to this one.
+      for (Optional<Loaded> file = Optional.of(asker);
+          file.isPresent();
+          file = file.get().parent()) {
+        Optional<HostPath> owner = Optional.of(file.get().path().parent());
+        dynamic(file.get().binary())
+            .rpath()
+            .ifPresent(list -> folders.addAll(loader.expand(list, owner)));
+      }
     }
-    folders.addAll(libraryPath());
-    dynamic.runpath().ifPresent(list -> folders.addAll(expand(list, asker.path().parent())));
+    folders.addAll(loader.libraryPath(Optional.of(home)));
+    dynamic.runpath().ifPresent(list -> folders.addAll(loader.expand(list, origin)));
     return files(name, folders, !dynamic.shunsDefaultFolders());
   }
 
   @Override
   public List<Fact<HostPath>> candidates(String name) {
-    return files(name, libraryPath(), true);
-  }
-
-  private List<Fact<HostPath>> libraryPath() {
-    return Linking.folders(
-        environment.variable("LD_LIBRARY_PATH"), list -> expand(list.replace(';', ':'), home));
+    return files(name, loader.libraryPath(Optional.of(home)), true);
   }
 
   private List<Fact<HostPath>> files(
       String name, List<Fact<HostPath>> folders, boolean withDefaults) {
     var files = new ArrayList<Fact<HostPath>>();
-    folders.forEach(folder -> files.add(folder.map(path -> path.resolve(name))));
-    files.addAll(inCache(name));
-    if (withDefaults) {
-      for (String folder : List.of("/lib/" + triplet, "/lib64", "/lib")) {
-        files.add(Fact.known(HostPath.of(folder + "/" + name), folder));
-        files.add(Fact.known(HostPath.of("/usr" + folder + "/" + name), folder));
-      }
-    }
+    List<HostPath> defaults = withDefaults ? Loader.defaultFolders(List.of(cpu)) : List.of();
+    loader.places(folders, defaults).forEach(place -> files.addAll(place.candidates(name)));
     // The loader prefers these, but a library is seldom there alone, so they are tried last.
-    for (String level :
-        triplet.startsWith("x86_64") ? List.of("v2", "v3", "v4") : List.<String>of()) {
+    for (String level : cpu.equals("x86_64") ? List.of("v2", "v3", "v4") : List.<String>of()) {
       folders.forEach(
           folder ->
               files.add(
@@ -101,30 +95,6 @@ final class ElfLinking implements Linking {
               Gap.unavailable("musl's own search for " + name + " is not followed"), name));
     }
     return files;
-  }
-
-  private List<Fact<HostPath>> inCache(String name) {
-    Fact<Map<String, List<HostPath>>> all = cache.get();
-    if (!all.isKnown()) {
-      return List.of(all.map(_ -> LoaderCache.FILE));
-    }
-    return all.seen().orElseThrow().getOrDefault(name, List.of()).stream()
-        .map(path -> Fact.known(path, LoaderCache.FILE))
-        .toList();
-  }
-
-  private List<Fact<HostPath>> expand(String list, HostPath owner) {
-    String origin = owner.toString();
-    var folders = new ArrayList<Fact<HostPath>>();
-    for (String entry : new LinkedHashSet<>(Text.split(list, ':'))) {
-      if (entry.contains("$") && entry.matches(".*\\$\\{?(LIB|PLATFORM)\\b.*")) {
-        folders.add(Fact.unknown(Gap.unavailable("only the loader can expand " + entry), owner));
-      } else {
-        String path = entry.replace("${ORIGIN}", origin).replace("$ORIGIN", origin);
-        folders.addAll(Linking.folders(List.of(path), environment));
-      }
-    }
-    return folders;
   }
 
   @Override

@@ -122,7 +122,12 @@ public final class LoadCheck {
                 lack(
                     file,
                     " has kernels only for ",
-                    RocblasKernels.of(host, file.path(), environment),
+                    RocblasKernels.inUse(
+                        host,
+                        environment,
+                        () ->
+                            host.realPath(file.path())
+                                .expand(real -> RocblasKernels.beside(host, real.parent()))),
                     devices))
         : lack;
   }

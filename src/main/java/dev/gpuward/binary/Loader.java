@@ -1,135 +1,165 @@
 package dev.gpuward.binary;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import dev.gpuward.base.Memo;
+import dev.gpuward.base.Text;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Glob;
+import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
-import dev.gpuward.host.Programs;
-import dev.gpuward.host.Search;
-import dev.gpuward.software.Rocm;
 import dev.gpuward.system.Environment;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Where the dynamic loader finds a library: LD_LIBRARY_PATH, its cache, then the default folders.
+ * Where glibc's dynamic loader looks for a library: in the folders that the program and
+ * LD_LIBRARY_PATH name, then in its cache, and then in the default folders. A library's name may
+ * hold "*".
  */
 public final class Loader {
-  public static final List<HostPath> DEFAULT_FOLDERS =
-      Stream.of("/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib")
-          .map(HostPath::of)
-          .toList();
-  private static final HostPath CACHE = HostPath.of("/etc/ld.so.cache");
-  private static final Search GPU_LIBRARIES =
-      new Search(
-          "gpu-libraries",
-          "/[ -~]*/lib(amdhip64|hsa-runtime64|amd_comgr|amdocl64|dxcore|rocdxg)[!-~]*");
+  /** For a search by name alone, the processor is not known, and other ones' folders do no harm. */
+  private static final List<String> USUAL_CPUS = List.of("x86_64", "aarch64");
+
+  /** The libraries of the cache that `examine` shows, and that a capture therefore keeps. */
+  private static final List<String> GPU_LIBRARIES =
+      List.of(
+          "libamdhip64",
+          "libhsa-runtime64",
+          "libamd_comgr",
+          "libamdocl64",
+          "libdxcore",
+          "librocdxg");
+
+  /** A folder or the cache, which gives the files that the loader would try there for a name. */
+  interface Place {
+    List<Fact<HostPath>> candidates(String name);
+  }
 
   private final Host host;
   private final Environment environment;
-  private final Memo<Listing<HostPath>> cached = new Memo<>(this::readCache);
+  private final LoaderCache cache;
 
   public Loader(Host host, Environment environment) {
     this.host = host;
     this.environment = environment;
+    this.cache = new LoaderCache(host);
   }
 
-  /**
-   * What a program of that ROCm gets for a library. It asks by a name with one number, so another
-   * major version is harmless.
-   */
-  public Fact<HostPath> takesInPlaceOf(Rocm rocm, String library) {
-    return host.list(rocm.lib(), library + ".so.*")
-        .find(file -> file.name().matches(".*\\.so\\.\\d+"))
-        .flatMap(own -> takes(own.name()))
-        .orIfAbsent(() -> takes(library + ".so.*"));
+  /** The file that the loader takes. It is unknown if an earlier place could not be read. */
+  public Fact<HostPath> takes(String name) {
+    return search(name, Fact::orIfAbsent);
   }
 
-  /** Whether a line of ldconfig's list is one that is read here. */
-  public static boolean mentionsGpuLibrary(String line) {
-    return Pattern.compile(GPU_LIBRARIES.regex()).matcher(line).find();
-  }
-
-  private Fact<HostPath> takes(String name) {
-    return onLibraryPath(name).orIfAbsent(() -> inCache(name)).orIfAbsent(() -> inDefaults(name));
-  }
-
-  /** Any file of that name that it can find, which needs less evidence than which one it takes. */
+  /** Some file that the loader can find, which needs less evidence than which one it takes. */
   public Fact<HostPath> finds(String name) {
-    return inDefaults(name).or(() -> inCache(name)).or(() -> onLibraryPath(name));
+    return search(name, Fact::or);
   }
 
+  private Fact<HostPath> search(
+      String name, BiFunction<Fact<HostPath>, Supplier<Fact<HostPath>>, Fact<HostPath>> orElse) {
+    Fact<HostPath> found = Fact.absent(LoaderCache.FILE);
+    for (Place place : places(libraryPath(Optional.empty()), allDefaultFolders())) {
+      found = orElse.apply(found, () -> firstExisting(place, name));
+    }
+    return found;
+  }
+
+  private Fact<HostPath> firstExisting(Place place, String name) {
+    Fact<HostPath> found = Fact.absent(LoaderCache.FILE);
+    for (Fact<HostPath> candidate : place.candidates(name)) {
+      found = found.or(() -> candidate.flatMap(host::existing));
+    }
+    return found;
+  }
+
+  /** The folders of LD_LIBRARY_PATH. */
   public Listing<HostPath> libraryPath() {
-    return Programs.folders(host.os(), environment.variable("LD_LIBRARY_PATH"));
+    return Listing.of(libraryPath(Optional.empty()), "$LD_LIBRARY_PATH").collect(folder -> folder);
   }
 
-  /** The GPU libraries in its cache, in the order in which it tries them. */
-  public Listing<HostPath> cached() {
-    return cached.get();
+  static List<HostPath> allDefaultFolders() {
+    return defaultFolders(USUAL_CPUS);
   }
 
-  private Fact<HostPath> onLibraryPath(String name) {
-    return located(libraryPath().flatMap(folder -> host.glob(folder, name)));
+  /** The default folders under /usr, in which a distribution installs its libraries. */
+  public static List<HostPath> systemFolders() {
+    return allDefaultFolders().stream()
+        .filter(folder -> folder.isWithin(HostPath.of("/usr")))
+        .toList();
   }
 
-  private Fact<HostPath> inCache(String name) {
-    return located(
-        cached().filter(file -> Glob.matches(name, file.name())).collect(host::existing));
+  /** The libraries in the cache whose names match, in the order in which the loader tries them. */
+  public Listing<HostPath> cached(String name) {
+    return cache.matching(name);
   }
 
-  private Fact<HostPath> inDefaults(String name) {
-    return located(
-        Listing.of(DEFAULT_FOLDERS, "/usr/lib").flatMap(folder -> host.glob(folder, name)));
+  public Listing<HostPath> cachedGpuLibraries() {
+    return Listing.of(GPU_LIBRARIES, LoaderCache.FILE).flatMap(library -> cached(library + "*"));
   }
 
-  private static Fact<HostPath> located(Listing<HostPath> files) {
-    return files.findAny().flatMap(file -> Fact.known(file, file));
+  public static boolean isGpuLibrary(HostPath file) {
+    return GPU_LIBRARIES.stream().anyMatch(file.name()::startsWith);
   }
 
-  /**
-   * The cache holds each path as a string. Their order there means nothing, so ldconfig settles
-   * rivals.
-   */
-  private Listing<HostPath> readCache() {
-    Listing<HostPath> paths =
-        host.range(CACHE, 0, 17)
-            .parse(
-                magic ->
-                    Optional.of(ISO_8859_1.decode(magic).toString())
-                        .filter(
-                            text ->
-                                text.startsWith("glibc-ld.so.cache")
-                                    || text.startsWith("ld.so-1.7.0")))
-            .expected()
-            .expand(_ -> host.search(CACHE, GPU_LIBRARIES))
-            .map(match -> HostPath.of(match.text()))
-            .distinct();
-    boolean hasRivals = paths.map(HostPath::name).distinct().seen().size() < paths.seen().size();
-    return paths.gap().isEmpty() && !hasRivals ? paths : askLdconfig();
+  /** The places in the loader's order. */
+  List<Place> places(List<Fact<HostPath>> named, List<HostPath> defaults) {
+    var places = new ArrayList<Place>();
+    named.forEach(folder -> places.add(name -> inFolder(folder, name)));
+    places.add(name -> asCandidates(cache.matching(name)));
+    defaults.forEach(folder -> places.add(name -> inFolder(Fact.known(folder, folder), name)));
+    return places;
   }
 
-  private Listing<HostPath> askLdconfig() {
-    Matcher library = Pattern.compile(GPU_LIBRARIES.regex()).matcher("");
-    return Programs.find(host, "ldconfig", "/sbin", "/usr/sbin")
-        .expected("the loader's cache cannot be read, and ldconfig was not found")
-        .flatMap(ldconfig -> host.run(ldconfig, "-p"))
-        .parse(output -> Optional.of(output.stdout()).filter(_ -> output.exit() == 0))
-        .expand(
-            text ->
-                Listing.of(
-                    text.lines()
-                        .map(
-                            line -> line.substring(line.indexOf("=> ") + 1).replaceFirst("^> ", ""))
-                        .filter(path -> library.reset(path).matches())
-                        .map(HostPath::of)
-                        .toList(),
-                    "ldconfig -p"));
+  static List<HostPath> defaultFolders(List<String> cpus) {
+    return Stream.concat(
+            cpus.stream().map(cpu -> "/lib/" + (cpu.equals("x86") ? "i386" : cpu) + "-linux-gnu"),
+            Stream.of("/lib64", "/lib"))
+        .flatMap(folder -> Stream.of(HostPath.of(folder), HostPath.of("/usr" + folder)))
+        .toList();
+  }
+
+  /** {@code origin} is the folder of the program, if there is one, for $ORIGIN to stand for. */
+  List<Fact<HostPath>> libraryPath(Optional<HostPath> origin) {
+    return Linking.folders(
+        environment.variable("LD_LIBRARY_PATH"), list -> expand(list.replace(';', ':'), origin));
+  }
+
+  /** The paths in a list such as RPATH. */
+  List<Fact<HostPath>> expand(String list, Optional<HostPath> origin) {
+    var paths = new ArrayList<Fact<HostPath>>();
+    for (String entry : new LinkedHashSet<>(Text.split(list, ':'))) {
+      String path =
+          origin
+              .map(
+                  folder ->
+                      entry
+                          .replace("${ORIGIN}", folder.toString())
+                          .replace("$ORIGIN", folder.toString()))
+              .orElse(entry);
+      if (path.contains("$") && path.matches(".*\\$\\{?(LIB|PLATFORM|ORIGIN)\\b.*")) {
+        paths.add(Fact.unknown(Gap.unavailable("only the loader can expand " + entry), entry));
+      } else {
+        paths.addAll(Linking.folders(List.of(path), environment));
+      }
+    }
+    return paths;
+  }
+
+  private List<Fact<HostPath>> inFolder(Fact<HostPath> folder, String name) {
+    return name.contains("*")
+        ? asCandidates(folder.expand(path -> host.list(path, name)))
+        : List.of(folder.map(path -> path.resolve(name)));
+  }
+
+  /** A gap comes first, since a file that was not seen might have been taken before the others. */
+  private static List<Fact<HostPath>> asCandidates(Listing<HostPath> files) {
+    var candidates = new ArrayList<Fact<HostPath>>();
+    files.gap().ifPresent(gap -> candidates.add(Fact.unknown(gap, files.source())));
+    files.seen().forEach(file -> candidates.add(Fact.known(file, files.source())));
+    return candidates;
   }
 }

@@ -9,6 +9,7 @@ import dev.gpuward.doctor.server.ServerRules;
 import dev.gpuward.doctor.software.SoftwareRules;
 import dev.gpuward.doctor.vulkan.VulkanRules;
 import dev.gpuward.doctor.windows.WindowsRules;
+import dev.gpuward.gpu.Vendor;
 import java.util.List;
 import java.util.Locale;
 
@@ -34,6 +35,11 @@ public final class Catalog {
 
   public static List<Rule> rules() {
     return CHAPTERS.stream().flatMap(chapter -> chapter.rules().stream()).toList();
+  }
+
+  /** The vendors whose GPUs some rule is about. */
+  static List<Vendor> vendors() {
+    return entries().stream().flatMap(entry -> entry.vendor().stream()).distinct().toList();
   }
 
   public static List<Entry> entries() {

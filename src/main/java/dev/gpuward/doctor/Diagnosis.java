@@ -1,6 +1,7 @@
 package dev.gpuward.doctor;
 
 import dev.gpuward.host.Gap;
+import dev.gpuward.knowledge.ErrorMessages;
 import java.util.List;
 import java.util.Optional;
 
@@ -20,7 +21,7 @@ public record Diagnosis(
     List<Finding> hints,
     List<Outcome> checks,
     List<String> ignored,
-    List<Symptoms.Message> symptoms) {
+    List<ErrorMessages.Message> symptoms) {
   /** An entry's own result, before causes are weighed. */
   public record Outcome(Entry entry, boolean holds, Optional<Gap> undecided) {}
 

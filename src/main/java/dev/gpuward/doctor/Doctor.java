@@ -5,8 +5,9 @@ import dev.gpuward.gpu.Gpu;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.knowledge.Gfx;
+import dev.gpuward.knowledge.ErrorMessages;
 import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Framework;
 import dev.gpuward.software.Stack;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,6 +21,7 @@ import java.util.Optional;
 public final class Doctor {
   private final Machine machine;
   private final Inquiry inquiry;
+  private final JudgedGpus gpus;
   private final List<Diagnosis.Outcome> checks = new ArrayList<>();
   private final List<Finding> holding = new ArrayList<>();
 
@@ -29,11 +31,14 @@ public final class Doctor {
   private Doctor(Machine machine, Inquiry inquiry) {
     this.machine = machine;
     this.inquiry = inquiry;
+    this.gpus = JudgedGpus.of(machine);
   }
 
   public static Diagnosis diagnose(Machine machine, Inquiry inquiry) {
     var doctor = new Doctor(machine, inquiry);
-    Catalog.rules().stream().filter(rule -> inquiry.includes(rule.entry())).forEach(doctor::run);
+    if (!doctor.gpus.isAnotherNamed()) {
+      Catalog.rules().stream().filter(rule -> inquiry.includes(rule.entry())).forEach(doctor::run);
+    }
     return doctor.conclude();
   }
 
@@ -56,11 +61,11 @@ public final class Doctor {
     if (!entry.platforms().containsAll(machine.possiblePlatforms())) {
       throw new Undecided(machine.platform().whyUnknown().orElseThrow());
     }
-    if (entry.has(Entry.Trait.NEEDS_AMD_GPU)) {
-      return !machine.amd().all().isEmpty();
+    if (entry.vendor().isEmpty()) {
+      return true;
     }
-    return !entry.has(Entry.Trait.MOOT_WITHOUT_AMD_GPU)
-        || !machine.amd().all().findAny().isAbsent();
+    Listing<Gpu> needed = machine.gpusOf(entry.vendor().get()).all();
+    return entry.runsIfGpuIsUnknown() ? !needed.findAny().isAbsent() : !needed.isEmpty();
   }
 
   private Severity weigh(Entry entry, Fault fault) {
@@ -68,21 +73,29 @@ public final class Doctor {
     if (severity == Severity.HINT || machine.focus().wantsGpu()) {
       return severity;
     }
-    Fact<Gpu> forCompute =
-        machine.amd().all().find(gpu -> gpu.gfx().is(Gfx::isStrixHalo) || !gpu.integrated().need());
+    Fact<Gpu> forCompute = gpus.all().find(Gpu::isForCompute);
     Listing<Stack> stacks = machine.software().stacks();
-    // Nobody seems to want AMD compute here: a Ryzen laptop, or an NVIDIA PC with Ollama's ROCm.
+    // Nobody seems to want these GPUs to compute, as on a laptop that has only its processor's
+    // graphics.
     if (!forCompute.isKnown()
-        && stacks.seen().stream().allMatch(stack -> stack.kind() == Stack.Kind.OLLAMA)) {
+        && stacks.seen().stream().allMatch(stack -> stack.framework().shipsGpuLibrariesToAll())) {
       excuse =
           Optional.of(
               forCompute.isAbsent()
-                  ? "nothing here seems to use an AMD GPU"
-                  : "the AMD GPU may be only a processor's graphics");
+                  ? "nothing here seems to use an " + gpus.vendorNames() + " GPU"
+                  : "the " + gpus.vendorNames() + " GPU may be only a processor's graphics");
       return Severity.HINT;
     }
-    Fact<Object> software =
-        stacks.<Object>map(stack -> stack).plus(machine.software().torch().toListing()).findAny();
+    // A Python package shows that someone computes here, even if it is built for another GPU.
+    Fact<Framework> software =
+        stacks
+            .map(Stack::framework)
+            .plus(
+                machine
+                    .software()
+                    .frameworks()
+                    .filter(found -> found.role() == Framework.Role.PYTHON_PACKAGE))
+            .findAny();
     if (!entry.has(Entry.Trait.HINT_IF_UNUSED) || software.isKnown()) {
       return severity;
     }
@@ -96,7 +109,7 @@ public final class Doctor {
   }
 
   private Diagnosis conclude() {
-    List<Symptoms.Message> messages = Symptoms.in(inquiry.symptom());
+    List<ErrorMessages.Message> messages = ErrorMessages.in(inquiry.symptom());
     // The sort is stable, so the catalog's order settles what severity and symptom leave open.
     List<Finding> standing =
         holding.stream()
@@ -110,7 +123,8 @@ public final class Doctor {
             .toList();
     List<Finding> findings =
         standing.stream().filter(finding -> finding.severity() != Severity.HINT).toList();
-    Conclusion conclusion = Conclusion.reach(machine, inquiry, findings, checks, excuse);
+    Conclusion conclusion =
+        new VerdictFinder(machine, gpus, inquiry, findings, checks, excuse).conclusion();
     return new Diagnosis(
         conclusion.verdict(),
         conclusion.summary(),

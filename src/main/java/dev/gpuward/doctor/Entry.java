@@ -1,12 +1,15 @@
 package dev.gpuward.doctor;
 
+import dev.gpuward.gpu.Vendor;
 import dev.gpuward.machine.Focus;
 import dev.gpuward.system.Platform;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * What the catalog says of a rule, apart from its reasoning. Built once, in the rule's constructor.
@@ -27,10 +30,7 @@ public final class Entry {
 
   /** What the engine does for a rule, so that the rule need not. */
   public enum Trait {
-    /** It is clear unless there is an AMD GPU. */
-    NEEDS_AMD_GPU,
-    /** It is clear if the machine is known to have no AMD GPU. */
-    MOOT_WITHOUT_AMD_GPU,
+
     /** It is only a hint where no GPU software is found, as on a gaming PC. */
     HINT_IF_UNUSED,
     /** Its lack of evidence casts no doubt on the verdict, as older captures have none for it. */
@@ -42,6 +42,8 @@ public final class Entry {
   }
 
   private final String id;
+  private Optional<Vendor> vendor = Optional.empty();
+  private boolean runsIfGpuIsUnknown;
   private final Area area;
   private final String summary;
   private final Set<Platform> platforms = EnumSet.allOf(Platform.class);
@@ -49,7 +51,7 @@ public final class Entry {
   private List<String> aliases = List.of();
   private List<String> causes = List.of();
   private Predicate<Focus> askedFor = _ -> true;
-  private String evidence = "";
+  private Supplier<String> evidence = () -> "";
   private String advice = "";
 
   public Entry(String id, Area area, String summary) {
@@ -67,6 +69,31 @@ public final class Entry {
   public Entry notOnWindows() {
     platforms.remove(Platform.WINDOWS);
     return this;
+  }
+
+  /**
+   * The rule is clear unless the machine has a GPU of that vendor, and undecided if that is
+   * unknown.
+   */
+  public Entry needsGpuOf(Vendor maker) {
+    vendor = Optional.of(maker);
+    return this;
+  }
+
+  /**
+   * The rule is clear if the machine is known to have no GPU of that vendor, and runs otherwise.
+   */
+  public Entry clearWithoutGpuOf(Vendor maker) {
+    runsIfGpuIsUnknown = true;
+    return needsGpuOf(maker);
+  }
+
+  Optional<Vendor> vendor() {
+    return vendor;
+  }
+
+  boolean runsIfGpuIsUnknown() {
+    return runsIfGpuIsUnknown;
   }
 
   public Entry with(Trait... more) {
@@ -97,6 +124,11 @@ public final class Entry {
   }
 
   public Entry holdsWhen(String sentence) {
+    return holdsWhen(() -> sentence);
+  }
+
+  /** For a sentence that quotes the tables, which are read only if someone asks for it. */
+  public Entry holdsWhen(Supplier<String> sentence) {
     evidence = sentence;
     return this;
   }
@@ -135,7 +167,7 @@ public final class Entry {
   }
 
   public String evidence() {
-    return evidence;
+    return evidence.get();
   }
 
   public String advice() {

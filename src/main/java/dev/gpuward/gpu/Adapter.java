@@ -10,6 +10,8 @@ import dev.gpuward.host.Host;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Programs;
 import dev.gpuward.knowledge.Gfx;
+import dev.gpuward.knowledge.GpuModels;
+import dev.gpuward.knowledge.Knowledge;
 import dev.gpuward.os.Child;
 import java.util.List;
 import java.util.Optional;
@@ -80,7 +82,7 @@ public record Adapter(
                     Fact.of(row.find("Name").map(JsonValue::text), SOURCE),
                     deviceId,
                     vendor == Vendor.AMD
-                        ? Chips.of(deviceId).map(Chips.Chip::gfx)
+                        ? Knowledge.current().gpus().of(deviceId).map(GpuModels.Model::gfx)
                         : Fact.absent(SOURCE),
                     Fact.of(row.find("DriverVersion").map(JsonValue::text), SOURCE),
                     Fact.of(row.find("ConfigManagerErrorCode").map(JsonValue::whole), SOURCE)));

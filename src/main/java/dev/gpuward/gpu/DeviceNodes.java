@@ -1,7 +1,5 @@
 package dev.gpuward.gpu;
 
-import dev.gpuward.gpu.amd.AmdCard;
-import dev.gpuward.gpu.amd.KfdNode;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
@@ -9,40 +7,51 @@ import dev.gpuward.host.Listing;
 import dev.gpuward.host.Node;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.host.User;
+import dev.gpuward.system.Accounts;
+import dev.gpuward.system.Environment;
+import dev.gpuward.system.Service;
 import dev.gpuward.system.Session;
+import java.util.function.Supplier;
 
-/** The files in /dev through which programs reach AMD GPUs, and who may open them. */
+/** The files in /dev through which programs reach one vendor's GPUs, and who may open them. */
 public final class DeviceNodes {
-  public static final HostPath KFD = HostPath.of("/dev/kfd");
-
   public record Device(HostPath path, Node node) {}
 
   private final Host host;
-  private final Inventory inventory;
   private final Session session;
+  private final HostPath control;
+  private final Supplier<Listing<HostPath>> ofCards;
+  private final Supplier<Listing<HostPath>> ofOfferedCards;
 
-  public DeviceNodes(Host host, Inventory inventory, Session session) {
+  /**
+   * @param control the device that every program opens, such as /dev/kfd
+   * @param ofCards the device of each card, whether it exists or not
+   * @param ofOfferedCards the same, less the cards that are withheld from this job or container
+   */
+  public DeviceNodes(
+      Host host,
+      Session session,
+      HostPath control,
+      Supplier<Listing<HostPath>> ofCards,
+      Supplier<Listing<HostPath>> ofOfferedCards) {
     this.host = host;
-    this.inventory = inventory;
     this.session = session;
+    this.control = control;
+    this.ofCards = ofCards;
+    this.ofOfferedCards = ofOfferedCards;
   }
 
-  public Fact<Device> kfd() {
-    return device(KFD);
+  public Fact<Device> control() {
+    return device(control);
   }
 
-  /** Those of AMD GPUs that exist. */
-  public Listing<Device> renderNodes() {
-    return inventory.cards().flatMap(AmdCard::renderNodes).collect(this::device).from("/dev/dri");
-  }
-
-  /** Any GPU's, for a container that may not show which is whose. */
-  public Listing<HostPath> anyRenderNodes() {
-    return host.list(HostPath.of("/dev/dri"), "renderD*");
+  /** The cards' own devices that exist. */
+  public Listing<Device> cards() {
+    return ofCards.get().collect(this::device);
   }
 
   public Listing<Device> all() {
-    return kfd().toListing().plus(renderNodes());
+    return control().toListing().plus(cards());
   }
 
   /** The runtime stops at the first that it may not open, even one of a GPU that is not wanted. */
@@ -63,32 +72,36 @@ public final class DeviceNodes {
             });
   }
 
-  /**
-   * Those that the system refuses although their mode allows, as SELinux or a device cgroup does.
-   */
+  /** The devices that SELinux, a device cgroup or the like refuses, although their mode allows. */
   public Listing<Device> vetoed() {
     // A job is refused the GPUs that are withheld from it, and the runtime passes over those.
-    Listing<Device> offered =
-        inventory.kfd().gpuNodes().collect(KfdNode::renderNode).collect(this::device);
-    return kfd()
+    return control()
         .toListing()
-        .plus(offered)
+        .plus(ofOfferedCards.get().collect(this::device))
         .filter(
             device ->
                 device.node().letsIn(session.person().need())
                     && !host.access(device.path()).need());
   }
 
-  public boolean isKfdVetoed() throws Undecided {
-    return kfd().exists() && vetoed().any(device -> device.path().equals(KFD));
+  public boolean isControlVetoed() throws Undecided {
+    return control().exists() && vetoed().any(device -> device.path().equals(control));
   }
 
   public boolean exist() throws Undecided {
-    return kfd().exists() && !renderNodes().isEmpty();
+    return control().exists() && !cards().isEmpty();
   }
 
   public boolean areOpenToPerson() throws Undecided {
     return exist() && closedToPerson().isEmpty() && vetoed().isEmpty();
+  }
+
+  /** A service has an account of its own. Any other environment is the person's. */
+  public boolean areOpenTo(Environment environment) throws Undecided {
+    if (environment instanceof Service service) {
+      return exist() && !service.user(new Accounts(host)).is(user -> !closedTo(user).isEmpty());
+    }
+    return areOpenToPerson();
   }
 
   private Fact<Device> device(HostPath path) {

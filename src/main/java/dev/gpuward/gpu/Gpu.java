@@ -1,10 +1,14 @@
 package dev.gpuward.gpu;
 
 import dev.gpuward.host.Fact;
+import dev.gpuward.host.Undecided;
 import dev.gpuward.knowledge.Gfx;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 
 /** One physical GPU, however it was found. Only {@link #readings} changes from moment to moment. */
-public interface Gpu {
+public interface Gpu extends Selectable {
   Vendor vendor();
 
   /** Unknown on Windows and WSL, unless nvidia-smi gives it. */
@@ -33,5 +37,37 @@ public interface Gpu {
   default String label() {
     return name().seen().orElse(vendor().name() + " GPU")
         + pci().map(address -> " at " + address).seen().orElse("");
+  }
+
+  /** Whether people buy it to compute on, unlike the graphics in most processors. */
+  default boolean isForCompute() throws Undecided {
+    return gfx().is(Gfx::isComputeApu) || !integrated().need();
+  }
+
+  /** The names that only its vendor's software has for it, such as its UUID. */
+  default List<String> vendorNames() {
+    return List.of();
+  }
+
+  @Override
+  default List<String> names() {
+    var names = new ArrayList<>(List.of(vendor().toString()));
+    pci().seen().ifPresent(address -> names.add(address.toString()));
+    card().seen().ifPresent(number -> names.add("card" + number));
+    gfx().seen().ifPresent(target -> names.add(target.toString()));
+    names.addAll(vendorNames());
+    return names;
+  }
+
+  @Override
+  default String asChoice() {
+    String model = name().seen().orElse(vendor().name() + " GPU");
+    Optional<String> place = pci().map(String::valueOf).or(() -> gfx().map(String::valueOf)).seen();
+    return card()
+        .seen()
+        .map(
+            number ->
+                "card" + number + " (" + model + place.map(text -> ", " + text).orElse("") + ")")
+        .orElse(place.orElse(vendor().toString()) + " (" + model + ")");
   }
 }

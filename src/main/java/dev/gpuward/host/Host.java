@@ -103,14 +103,16 @@ public interface Host {
   /** Little-endian, and shorter than asked at the end of the file. */
   default Fact<ByteBuffer> range(HostPath file, long offset, int length) {
     return single(Question.of(Kind.RANGE, file, Long.toString(offset), Integer.toString(length)))
-        .parse(
-            hex ->
-                Optional.of(hex)
-                    .filter(
-                        digits ->
-                            digits.length() % 2 == 0
-                                && digits.chars().allMatch(HexFormat::isHexDigit)))
-        .map(hex -> ByteBuffer.wrap(HexFormat.of().parseHex(hex)).order(ByteOrder.LITTLE_ENDIAN));
+        .parse(Host::fromHex);
+  }
+
+  private static Optional<ByteBuffer> fromHex(String digits) {
+    try {
+      return Optional.of(
+          ByteBuffer.wrap(HexFormat.of().parseHex(digits)).order(ByteOrder.LITTLE_ENDIAN));
+    } catch (IllegalArgumentException _) {
+      return Optional.empty();
+    }
   }
 
   /** Equal for equal files. */

@@ -2,7 +2,6 @@ package dev.gpuward.knowledge;
 
 import java.util.Arrays;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -11,11 +10,6 @@ import org.jspecify.annotations.Nullable;
 public record Gfx(int major, int minor, int stepping) implements Comparable<Gfx> {
   private static final Pattern NAME = Pattern.compile("gfx(\\d{1,2})(\\p{XDigit})(\\p{XDigit})");
   private static final Pattern DOTTED = Pattern.compile("(\\d{1,4})\\.(\\d{1,4})\\.(\\d{1,4})");
-  private static final Set<String> INTEGRATED =
-      Set.of(
-          "gfx700", "gfx703", "gfx801", "gfx810", "gfx902", "gfx909", "gfx90c", "gfx1013",
-          "gfx1033", "gfx1035", "gfx1036", "gfx1103");
-  private static final Set<String> INSTINCT = Set.of("gfx908", "gfx90a", "gfx942", "gfx950");
 
   public static Optional<Gfx> parse(String name) {
     Matcher parts = NAME.matcher(name);
@@ -61,23 +55,22 @@ public record Gfx(int major, int minor, int stepping) implements Comparable<Gfx>
     return toString().equals(name);
   }
 
-  /** Whether it is of that series: gfx1151 is in 11.5. */
-  public boolean isIn(int seriesMajor, int seriesMinor) {
-    return major == seriesMajor && minor == seriesMinor;
-  }
-
-  /** gfx942 is both kinds, and counts as discrete here: only the device id tells an MI300A. */
+  /** A target that is sold in both kinds, as gfx942 is, counts as discrete here. */
   public boolean isIntegrated() {
-    return isIn(11, 5) || INTEGRATED.contains(toString());
+    return Knowledge.current().gpus().allAre(this, GpuModels.Trait.INTEGRATED);
   }
 
-  /** The one integrated GPU that people buy to compute on. */
-  public boolean isStrixHalo() {
-    return is("gfx1151");
+  /** Whether it is an integrated GPU that people buy to compute on, as Strix Halo is. */
+  public boolean isComputeApu() {
+    return Knowledge.current().gpus().allAre(this, GpuModels.Trait.COMPUTE);
+  }
+
+  public boolean has(TargetFacts.Property property) {
+    return Knowledge.current().targets().has(this, property);
   }
 
   public boolean isInstinct() {
-    return INSTINCT.contains(toString());
+    return Knowledge.current().gpus().allAre(this, GpuModels.Trait.INSTINCT);
   }
 
   @Override

@@ -1,17 +1,24 @@
 package dev.gpuward.machine;
 
+import dev.gpuward.base.Failure;
 import dev.gpuward.base.Memo;
 import dev.gpuward.binary.Libraries;
 import dev.gpuward.binary.Loader;
 import dev.gpuward.binary.Obstacle;
 import dev.gpuward.gpu.DeviceNodes;
+import dev.gpuward.gpu.Gpu;
+import dev.gpuward.gpu.GpuSelector;
 import dev.gpuward.gpu.Inventory;
+import dev.gpuward.gpu.Vendor;
+import dev.gpuward.gpu.VendorGpus;
 import dev.gpuward.gpu.amd.AmdGpus;
 import dev.gpuward.gpu.amd.Driver;
 import dev.gpuward.gpu.amd.Rocminfo;
+import dev.gpuward.gpu.nvidia.NvidiaGpus;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
 import dev.gpuward.software.Flatpaks;
 import dev.gpuward.software.Loading;
 import dev.gpuward.software.OpenCl;
@@ -29,7 +36,9 @@ import dev.gpuward.system.Profiles;
 import dev.gpuward.system.Session;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Hands out a machine's subjects. A subject reads only when it is asked. */
 public final class Machine {
@@ -42,6 +51,8 @@ public final class Machine {
   private final Driver driver;
   private final Software software;
   private final AmdGpus amd;
+  private final NvidiaGpus nvidia;
+  private final Memo<List<Gpu>> chosen = new Memo<>(this::findChosen);
   private final Memo<Set<Platform>> platforms;
   private final Memo<Fact<Distribution>> distribution;
   private final Memo<Fact<Rocminfo>> rocminfo;
@@ -55,7 +66,7 @@ public final class Machine {
   public Machine(Host host, Focus focus) {
     focus.check(host);
     this.host = host;
-    this.vulkan = new Memo<>(() -> new Vulkan(host, session()));
+    this.vulkan = new Memo<>(() -> new Vulkan(host, session(), loader()));
     this.focus = focus;
     platforms = new Memo<>(this::findPlatforms);
     distribution = new Memo<>(() -> Distribution.of(host));
@@ -66,10 +77,29 @@ public final class Machine {
     gpus = new Inventory(host);
     driver = new Driver(host);
     loader = new Loader(host, session);
-    Software found = new Software(host, session, focus);
+    Software found = new Software(host, session, loader, focus.folder(), focus.python());
     software = found;
-    rocminfo = new Memo<>(() -> Rocminfo.ask(host, found, session));
-    amd = new AmdGpus(host, gpus, rocminfo, focus.gpu());
+    rocminfo = new Memo<>(() -> RocminfoFinder.ask(host, found, session));
+    Optional<Predicate<Gpu>> choice = focus.gpu().map(_ -> gpu -> chosen.get().contains(gpu));
+    amd = new AmdGpus(host, gpus, session, rocminfo, choice);
+    nvidia = new NvidiaGpus(host, gpus, session, choice);
+    if (choice.isPresent()) {
+      // A GPU that is not there is a typing error, and gets no report.
+      var _ = chosen.get();
+    }
+  }
+
+  private List<Gpu> findChosen() {
+    var selector = new GpuSelector(focus.gpu().orElseThrow()).unmasked(session::variable);
+    Listing<Gpu> present = amd.present().plus(nvidia.present());
+    if (present.gap().isPresent() && selector.matching(present.seen()).isEmpty()) {
+      throw new Failure(
+          "cannot tell whether --gpu "
+              + focus.gpu().orElseThrow()
+              + " is there: "
+              + present.gap().get().reason());
+    }
+    return selector.some(present.seen());
   }
 
   public Focus focus() {
@@ -77,7 +107,7 @@ public final class Machine {
   }
 
   public Loading loading() {
-    return new Loading(host, software);
+    return new Loading(host);
   }
 
   /** What keeps the program that the user named from loading; absent if it loads. */
@@ -163,12 +193,21 @@ public final class Machine {
     return amd;
   }
 
+  public NvidiaGpus nvidia() {
+    return nvidia;
+  }
+
+  public VendorGpus gpusOf(Vendor vendor) {
+    return vendor == Vendor.AMD ? amd : nvidia;
+  }
+
   public Driver driver() {
     return driver;
   }
 
+  /** The device files of the AMD GPUs. */
   public DeviceNodes devices() {
-    return new DeviceNodes(host, gpus, session);
+    return amd.deviceNodes();
   }
 
   public Software software() {

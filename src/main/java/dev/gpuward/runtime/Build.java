@@ -7,6 +7,7 @@ import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
+import dev.gpuward.system.Environment;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -65,14 +66,22 @@ public record Build(
         .sorted(Comparator.naturalOrder());
   }
 
-  /** The targets of the rocBLAS kernels that it brings; none if it brings no rocBLAS. */
-  public Listing<GpuTarget> kernels(Host host) {
-    boolean bringsNone =
-        backend != Backend.ROCM || (files().contains(path) && !RocblasKernels.isRocblas(path));
-    return Listing.of(bringsNone ? List.<HostPath>of() : files(), path)
-        .map(HostPath::parent)
-        .distinct()
-        .flatMap(folder -> RocblasKernels.beside(host, folder))
+  /**
+   * The targets of the rocBLAS kernels that it would use. There are none if it brings no rocBLAS.
+   */
+  public Listing<GpuTarget> kernels(Host host, Environment environment) {
+    if (backend != Backend.ROCM || (files().contains(path) && !RocblasKernels.isRocblas(path))) {
+      return Listing.of(List.of(), path);
+    }
+    Listing<GpuTarget> own =
+        Listing.of(files(), path)
+            .map(HostPath::parent)
+            .distinct()
+            .flatMap(folder -> RocblasKernels.beside(host, folder));
+    // The load check judges a rocBLAS that the build takes from the machine.
+    boolean bringsRocblas =
+        !own.findAny().isAbsent() || files().stream().anyMatch(RocblasKernels::isRocblas);
+    return (bringsRocblas ? RocblasKernels.inUse(host, environment, () -> own) : own)
         .distinct()
         .sorted(Comparator.naturalOrder());
   }

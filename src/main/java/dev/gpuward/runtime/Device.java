@@ -1,8 +1,6 @@
 package dev.gpuward.runtime;
 
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * A device as a runtime lists it.
@@ -19,19 +17,8 @@ public record Device(
     Optional<Long> freeBytes,
     Optional<Long> totalBytes,
     Pins pins) {
-  private static final Pattern AMD = Pattern.compile("(?i)(?:rocm|hip)0*(\\d+)");
 
   public boolean isGpu() {
     return type.equals("gpu") || type.equals("igpu");
-  }
-
-  /** ROCmN and HIPN are one selector, in any case. */
-  boolean answersTo(String selector) {
-    return spelling(name).equalsIgnoreCase(spelling(selector.strip()));
-  }
-
-  private static String spelling(String name) {
-    Matcher amd = AMD.matcher(name);
-    return amd.matches() ? "ROCm" + amd.group(1) : name;
   }
 }

@@ -5,6 +5,7 @@ import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Text;
 import dev.gpuward.base.Version;
 import dev.gpuward.gpu.Gpu;
+import dev.gpuward.gpu.GpuSelector;
 import dev.gpuward.gpu.Vendor;
 import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.gpu.amd.AmdGpus;
@@ -13,10 +14,10 @@ import dev.gpuward.gpu.amd.KfdNode;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
-import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Os;
 import dev.gpuward.knowledge.Gfx;
+import dev.gpuward.knowledge.TargetFacts;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Environment;
 import java.util.ArrayList;
@@ -24,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -61,9 +63,9 @@ public record Evidence(
             List.of(),
             Map.of(
                 Backend.ROCM,
-                driver(machine, host, gpus, Vendor.AMD),
+                machine.amd().driverVersion(),
                 Backend.CUDA,
-                driver(machine, host, gpus, Vendor.NVIDIA),
+                machine.nvidia().driverVersion(),
                 Backend.VULKAN,
                 vulkanDriver(machine, host)),
             notes);
@@ -105,6 +107,7 @@ public record Evidence(
             "a GPU that you named",
             Optional.of(Vendor.AMD),
             Pins.NONE,
+            List.of(),
             Fact.known(target, "your list"));
     return new Evidence(
         adapters,
@@ -115,15 +118,18 @@ public record Evidence(
             : plus(notes, "you named " + target + ", but this machine shows " + Text.and(seen)));
   }
 
-  /** Replaces one GPU's target, as in "pci:0000:03:00.0=gfx1030". */
-  public Evidence withOverride(String typed) {
+  /** Replaces the target of the GPUs that a selector names, as in "pci:0000:03:00.0=gfx1030". */
+  public Evidence withOverride(String typed, Function<String, Fact<String>> variables) {
     int equals = typed.indexOf('=');
     if (equals < 0) {
       throw new Failure(typed + " is not an override, such as pci:0000:03:00.0=gfx1030");
     }
     List<Sighting> amd = adapters.filter(gpu -> gpu.suits(Backend.ROCM)).seen();
-    Sighting gpu = Pins.resolve(typed.substring(0, equals), amd, Sighting::pins);
-    return overriding(gpu, device(typed.substring(equals + 1)), "your override");
+    Evidence changed = this;
+    for (Sighting gpu : new GpuSelector(typed.substring(0, equals)).unmasked(variables).some(amd)) {
+      changed = changed.overriding(gpu, device(typed.substring(equals + 1)), "your override");
+    }
+    return changed;
   }
 
   /** The adapters, and then the user's list. */
@@ -160,7 +166,7 @@ public record Evidence(
 
   private static GpuTarget device(String typed) {
     return GpuTarget.parse(typed)
-        .filter(target -> Gfx.parse(target.processor()).isPresent())
+        .filter(target -> target.gfx().isPresent())
         .orElseThrow(
             () -> new Failure(typed + " is not a GPU's target, such as gfx942 or gfx90a:xnack+"));
   }
@@ -180,12 +186,13 @@ public record Evidence(
         gpu.name().seen().orElse(gpu.vendor().name() + " GPU"),
         Optional.of(gpu.vendor()),
         new Pins(gpu.pci().seen(), nodes.stream().findFirst().flatMap(node -> node.uuid().seen())),
+        gpu.names(),
         gpu.vendor() == Vendor.AMD ? target.expected("its gfx target is not known") : target);
   }
 
   /** Of the chips that have these features, only the discrete ones start with xnack off. */
   private static GpuTarget withFeatures(GpuTarget plain, KfdNode node, Environment environment) {
-    if (!plain.processor().matches("gfx9(00|06|08|0a|4.|5.)|gfx101[0-2]")) {
+    if (plain.gfx().filter(gfx -> gfx.has(TargetFacts.Property.XNACK)).isEmpty()) {
       return plain;
     }
     Fact<String> xnack = environment.variable("HSA_XNACK");
@@ -196,31 +203,6 @@ public record Evidence(
     return Numbers.decimal(node.properties().getOrDefault("capability", ""))
         .map(bits -> target.with("sramecc", (bits & (SRAM_ECC | SRAM_ECC_OF_OLD_KERNELS)) != 0))
         .orElse(target);
-  }
-
-  /** The kernel's own amdgpu has no version but the kernel's, which AMD's package also follows. */
-  private static Fact<Version> driver(
-      Machine machine, Host host, Listing<Gpu> gpus, Vendor vendor) {
-    Fact<String> version;
-    if (machine.gpus().isUnderWindows()) {
-      // Windows numbers NVIDIA's driver otherwise than NVIDIA does.
-      version =
-          gpus.find(gpu -> vendor == Vendor.AMD && gpu.vendor() == vendor).flatMap(Gpu::driver);
-    } else if (vendor == Vendor.NVIDIA) {
-      version = host.text(HostPath.of("/sys/module/nvidia/version"));
-    } else {
-      version =
-          machine
-              .driver()
-              .dkmsVersion()
-              .orIfAbsent(
-                  () ->
-                      machine
-                          .driver()
-                          .loaded()
-                          .flatMap(_ -> host.text(HostPath.of("/proc/sys/kernel/osrelease"))));
-    }
-    return version.parse(Version::parse).expected("the driver's version is not known");
   }
 
   /** Absent where Vulkan has only a software renderer, or nothing. */

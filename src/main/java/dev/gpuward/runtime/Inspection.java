@@ -44,7 +44,7 @@ public record Inspection(
                   build,
                   build.binaries(host),
                   build.compiled(host),
-                  build.kernels(host),
+                  build.kernels(host, environment),
                   build.needs(host),
                   obstacles);
             })

@@ -14,22 +14,20 @@ import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.knowledge.Gfx;
+import dev.gpuward.knowledge.Floor;
+import dev.gpuward.knowledge.Knowledge;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Environment;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Gathers every reason against one build, not just the first. */
 final class Judge {
-  /** The first driver of each major CUDA release, on Linux. */
-  private static final Map<Integer, Integer> CUDA_DRIVERS = Map.of(11, 450, 12, 525, 13, 580);
 
   private final Host host;
   private final Environment environment;
@@ -171,14 +169,13 @@ final class Judge {
     if (!gpu.runsAnyOf(targets.get())) {
       return Optional.of(Text.and(targets.get().seen()));
     }
-    Listing<GpuTarget> kernels = build.kernels(host);
+    Listing<GpuTarget> kernels = build.kernels(host, environment);
     if (!kernels.isEmpty() && !gpu.runsAnyOf(kernels)) {
       return Optional.of("rocBLAS kernels for " + Text.and(kernels.seen()));
     }
     // The libraries that it takes from the machine need the code too, and a manifest may be stale.
     return known(
-            LoadCheck.obstacles(
-                    host, build.files(), environment, Gfx.parse(gpu.processor()).stream().toList())
+            LoadCheck.obstacles(host, build.files(), environment, gpu.gfx().stream().toList())
                 .find(obstacle -> obstacle.kind() == Obstacle.Kind.OTHER_GPU))
         .map(obstacle -> "that " + obstacle.sentence());
   }
@@ -224,11 +221,12 @@ final class Judge {
             .minDriver()
             .or(
                 () ->
-                    build
-                        .toolkit(host)
-                        .filter(_ -> build.backend() == Backend.CUDA)
-                        .map(CUDA_DRIVERS::get)
-                        .map(Version::of));
+                    build.backend() == Backend.CUDA
+                        ? build
+                            .toolkit(host)
+                            .flatMap(Knowledge.current().floors()::nvidiaDriver)
+                            .map(Floor::version)
+                        : Optional.empty());
     if (floor.isPresent()) {
       known(installed)
           .filter(driver -> driver.compareTo(floor.get()) < 0)

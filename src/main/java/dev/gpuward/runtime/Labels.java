@@ -68,6 +68,7 @@ public final class Labels {
             ? Optional.of(Vendor.AMD)
             : Optional.of(Vendor.NVIDIA).filter(_ -> NVIDIA.matcher(label).find()),
         new Pins(pci, Optional.empty()),
+        List.of(),
         isAmd
             ? Fact.unknown(Gap.unavailable(source + " gives only its name"), source)
             : Fact.absent(source));

@@ -1,11 +1,12 @@
 package dev.gpuward.runtime;
 
 import dev.gpuward.base.Failure;
-import dev.gpuward.base.Text;
+import dev.gpuward.gpu.GpuSelector;
+import dev.gpuward.gpu.Selectable;
 import dev.gpuward.host.Listing;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** A runtime's devices beside the machine's adapters. Neither is ever turned into the other. */
 public record Offer(Build build, Reply reply, Evidence evidence) {
@@ -32,31 +33,34 @@ public record Offer(Build build, Reply reply, Evidence evidence) {
     return reply.devices().gap().isEmpty() && reply.skipped().isEmpty();
   }
 
-  /**
-   * The device for a name such as HIP1, or for a pin; a {@link Failure} if there is not just one.
-   */
-  public Device resolve(String selector) {
-    List<Device> devices = devices();
-    if (Pins.isPin(selector)) {
-      return Pins.resolve(selector, devices, Device::pins);
+  /** A device with the names that a selector may call it. */
+  private record Named(Device device, List<String> names) implements Selectable {
+    @Override
+    public String asChoice() {
+      List<String> pins = device.pins().all();
+      return device.name() + (pins.isEmpty() ? "" : " (" + String.join(", ", pins) + ")");
     }
-    List<String> valid =
-        devices.stream()
-            .flatMap(
-                device -> Stream.concat(Stream.of(device.name()), device.pins().all().stream()))
-            .distinct()
-            .toList();
-    return devices.stream()
-        .filter(device -> device.answersTo(selector))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new Failure(
-                    selector
-                        + " is neither a device's name nor a pin. "
-                        + (valid.isEmpty()
-                            ? "The runtime offers no device."
-                            : "It takes " + Text.and(valid) + ".")));
+  }
+
+  /** The device that a selector names. If there is not just one, that is a {@link Failure}. */
+  public Device resolve(String selector) {
+    return new GpuSelector(selector).one(devices().stream().map(this::named).toList()).device();
+  }
+
+  private Named named(Device device) {
+    var names = new ArrayList<>(List.of(device.name()));
+    names.addAll(device.pins().all());
+    // The runtime's own names and ids count, and not the ones that its card would suggest.
+    adapterOf(device)
+        .ifPresent(
+            adapter ->
+                adapter.names().stream()
+                    .filter(
+                        name ->
+                            !new GpuSelector(name).isRuntimeName()
+                                && !name.matches("(uuid:|GPU-).*"))
+                    .forEach(names::add));
+    return new Named(device, names);
   }
 
   private Device withUuid(Device device) {

@@ -87,7 +87,8 @@ public final class TrialRunner {
                     .flatMap(
                         torch ->
                             torch
-                                .python()
+                                .environment()
+                                .interpreter()
                                 .or(
                                     () ->
                                         Programs.find(

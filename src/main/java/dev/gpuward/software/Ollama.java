@@ -1,45 +1,97 @@
 package dev.gpuward.software;
 
 import dev.gpuward.base.Version;
+import dev.gpuward.binary.RocblasKernels;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Node;
 import dev.gpuward.host.Os;
-import dev.gpuward.machine.Focus;
-import dev.gpuward.system.Environment;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.system.Service;
 import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** An installation of Ollama, by its folder of back ends. */
-public final class Ollama {
+/** An installation of Ollama, known by its folder of back ends. */
+public final class Ollama implements Framework {
   public static final String IGPU_ENABLE = "OLLAMA_IGPU_ENABLE";
   private static final Pattern VERSIONED = Pattern.compile("rocm_v(\\d{1,4})_(\\d{1,4})");
 
+  private final Software software;
   private final Host host;
   private final HostPath folder;
 
-  private Ollama(Host host, HostPath folder) {
-    this.host = host;
+  private Ollama(Software software, HostPath folder) {
+    this.software = software;
+    this.host = software.host();
     this.folder = folder;
   }
 
-  static Fact<Ollama> find(Host host, Environment environment, Focus focus) {
+  static Fact<Ollama> find(Software software) {
+    Host host = software.host();
     Listing<HostPath> usual =
         host.os() == Os.WINDOWS
-            ? environment
+            ? software
+                .session()
                 .path("LOCALAPPDATA")
                 .map(local -> local.resolve("Programs/Ollama"))
                 .toListing()
             : Listing.of(List.of(HostPath.of("/usr/local"), HostPath.of("/usr")), "");
-    return Listing.of(focus.folder().stream().toList(), "lib/ollama")
+    return Listing.of(software.namedFolder().stream().toList(), "lib/ollama")
         .plus(usual)
         .collect(prefix -> host.existing(prefix.resolve("lib/ollama")))
         .findAny()
-        .flatMap(folder -> Fact.known(new Ollama(host, folder), folder));
+        .flatMap(folder -> Fact.known(new Ollama(software, folder), folder));
+  }
+
+  @Override
+  public Role role() {
+    return Role.MODEL_SERVER;
+  }
+
+  @Override
+  public Fact<Stack> stack() {
+    Fact<Service> service =
+        software.services().find(found -> found.unit().equals("ollama.service"));
+    return rocm()
+        .flatMap(
+            rocm ->
+                Fact.derive(
+                    rocm,
+                    () ->
+                        Fact.known(
+                            Stack.bundled(
+                                host,
+                                this,
+                                rocm,
+                                rocmVersion(rocm),
+                                () -> RocblasKernels.beside(host, rocm),
+                                service.exists() ? service.need() : software.session()),
+                            rocm)));
+  }
+
+  @Override
+  public List<String> entryLibraries(Os os) {
+    return ApplicationFolder.ggmlBackend(os);
+  }
+
+  @Override
+  public Listing<HostPath> libraryFolders() {
+    return rocm().expand(rocm -> Listing.of(List.of(rocm, folder), rocm));
+  }
+
+  /** Its installer for Windows brings ROCm to every PC, those with NVIDIA cards included. */
+  @Override
+  public boolean shipsGpuLibrariesToAll() {
+    return true;
+  }
+
+  @Override
+  public boolean fallsBackToVulkan() throws Undecided {
+    return vulkan().exists();
   }
 
   public HostPath folder() {
@@ -53,7 +105,7 @@ public final class Ollama {
         .find(path -> host.stat(path).is(Node::isDirectory));
   }
 
-  Fact<Version> rocmVersion(HostPath rocm) {
+  private Fact<Version> rocmVersion(HostPath rocm) {
     Matcher name = VERSIONED.matcher(rocm.name());
     return name.matches()
         ? Fact.known(

@@ -56,7 +56,7 @@ public record Rocm(HostPath root, HostPath lib, Fact<Version> version) {
         .distinct()
         .collect(root -> at(host, root))
         .plus(
-            Listing.of(Loader.DEFAULT_FOLDERS, USR)
+            Listing.of(Loader.systemFolders(), USR)
                 .find(folder -> !host.list(folder, HIP + "*").isEmpty())
                 .map(folder -> new Rocm(USR, folder, versionOfHipIn(host, folder)))
                 .toListing());

@@ -1,46 +1,131 @@
 package dev.gpuward.software;
 
 import dev.gpuward.base.Memo;
+import dev.gpuward.binary.Loader;
 import dev.gpuward.host.Fact;
+import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Os;
-import dev.gpuward.host.Programs;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.machine.Focus;
+import dev.gpuward.system.Distribution;
 import dev.gpuward.system.Environment;
 import dev.gpuward.system.Service;
 import dev.gpuward.system.Session;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 
 /** Finds the GPU software on a machine. */
 public final class Software {
   private static final List<String> SERVICES = List.of("ollama", "lemond", "lemonade-server");
 
+  /** How to find each framework, in the order in which reports name them. */
+  private static final List<Function<Software, Listing<? extends Framework>>> FRAMEWORKS =
+      List.of(
+          software -> software.torch().toListing(),
+          software -> software.ollama().toListing(),
+          LmStudio::find,
+          ApplicationFolder::find,
+          SystemRocm::find);
+
   private final Host host;
   private final Session session;
-  private final Focus focus;
+  private final Loader loader;
+  private final Optional<HostPath> namedFolder;
+  private final Optional<HostPath> namedPython;
   private final Memo<Fact<Torch>> torch;
   private final Memo<Listing<Rocm>> installations;
   private final Memo<Fact<Ollama>> ollama;
   private final Memo<Listing<Service>> services;
-  private final Memo<Listing<Stack>> stacks;
+  private final Memo<Listing<Framework>> frameworks = new Memo<>(this::findFrameworks);
+  private final Memo<Listing<Stack>> stacks = new Memo<>(this::findStacks);
 
-  public Software(Host host, Session session, Focus focus) {
+  /** The folder and the Python are those that the user named, if any. */
+  public Software(
+      Host host,
+      Session session,
+      Loader loader,
+      Optional<HostPath> namedFolder,
+      Optional<HostPath> namedPython) {
     this.host = host;
     this.session = session;
-    this.focus = focus;
-    stacks = new Memo<>(() -> new StackFinder(host, session, focus, this).find());
-    torch = new Memo<>(() -> new TorchFinder(host, session).find(focus));
+    this.loader = loader;
+    this.namedFolder = namedFolder;
+    this.namedPython = namedPython;
+    torch = new Memo<>(() -> Torch.find(this));
     installations = new Memo<>(() -> Rocm.installed(host, session));
-    ollama = new Memo<>(() -> Ollama.find(host, session, focus));
+    ollama = new Memo<>(() -> Ollama.find(this));
     services =
         new Memo<>(
             () ->
                 Listing.of(
                         host.os() == Os.LINUX ? SERVICES : List.<String>of(), "/etc/systemd/system")
                     .collect(name -> Service.enabled(host, name)));
+  }
+
+  Host host() {
+    return host;
+  }
+
+  Session session() {
+    return session;
+  }
+
+  Optional<HostPath> namedFolder() {
+    return namedFolder;
+  }
+
+  PythonFinder pythons() {
+    return new PythonFinder(host, session, namedFolder, namedPython);
+  }
+
+  /** Every framework that was found, whichever GPU it is built for. */
+  public Listing<Framework> frameworks() {
+    return frameworks.get();
+  }
+
+  private Listing<Framework> findFrameworks() {
+    Listing<Framework> found = Listing.of(List.of(), "the usual places of GPU software");
+    for (var finder : FRAMEWORKS) {
+      found = found.plus(finder.apply(this));
+    }
+    return found;
+  }
+
+  private Listing<Stack> findStacks() {
+    Listing<Stack> found = frameworks().collect(Framework::stack);
+    if (found.seen().isEmpty()
+        && Distribution.of(host).seen().filter(known -> known.isLike("nixos")).isPresent()) {
+      return Listing.unknown(
+          Gap.unavailable("NixOS keeps software outside the usual places"), found.source());
+    }
+    return found;
+  }
+
+  /** Why nothing can be said of the Python that the user named, if no framework was found in it. */
+  public Optional<String> whyNamedPythonIsEmpty() {
+    if (namedPython.isEmpty()
+        || frameworks().find(found -> found.role() == Framework.Role.PYTHON_PACKAGE).isKnown()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        torch()
+            .whyUnknown()
+            .map(Gap::reason)
+            .orElse("no torch was found for " + namedPython.get() + ", which --python names"));
+  }
+
+  /**
+   * The file that a program of that ROCm gets for one of its libraries. It asks for a name with the
+   * major version in it, so a copy of another major version does no harm.
+   */
+  public Fact<HostPath> loadedInPlaceOf(Rocm rocm, String library) {
+    return host.list(rocm.lib(), library + ".so.*")
+        .find(file -> file.name().matches(".*\\.so\\.\\d+"))
+        .flatMap(own -> loader.takes(own.name()))
+        .orIfAbsent(() -> loader.takes(library + ".so.*"));
   }
 
   /** Any build: for ROCm, CUDA or the CPU. */
@@ -52,8 +137,7 @@ public final class Software {
   public Torch needTorch() throws Undecided {
     return torch()
         .expected(
-            focus
-                .python()
+            namedPython
                 .map(python -> "no torch was found for " + python)
                 .orElse("no torch was found (name one with --python)"))
         .need();
@@ -118,9 +202,9 @@ public final class Software {
     Listing<HostPath> folders =
         installations()
             .map(Rocm::lib)
-            .plus(Listing.of(List.of(torch.prefix().resolve("lib")), ""))
+            .plus(Listing.of(List.of(torch.environment().prefix().resolve("lib")), ""))
             .plus(session.path("CONDA_PREFIX").map(conda -> conda.resolve("lib")).toListing())
-            .plus(Programs.folders(host.os(), session.variable("LD_LIBRARY_PATH")));
+            .plus(loader.libraryPath());
     return torch
         .hip()
         .flatMap(
@@ -157,12 +241,16 @@ public final class Software {
     return stacks.get();
   }
 
-  /** Without the system's ROCm where torch runs on it, so that one fault is not told twice. */
+  /**
+   * The stacks, less the system's ROCm where a framework runs on it, so that no fault is told
+   * twice.
+   */
   public Listing<Stack> distinctStacks() {
     boolean shared =
         stacks().seen().stream()
-            .anyMatch(stack -> stack.kind() == Stack.Kind.TORCH && stack.system().isPresent());
-    return stacks().filter(stack -> !shared || stack.kind() != Stack.Kind.SYSTEM);
+            .anyMatch(
+                stack -> !stack.is(Framework.Role.SYSTEM_RUNTIME) && stack.system().isPresent());
+    return stacks().filter(stack -> !shared || !stack.is(Framework.Role.SYSTEM_RUNTIME));
   }
 
   public Listing<Stack> stacksIn(Environment environment) {

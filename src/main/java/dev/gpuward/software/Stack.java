@@ -2,50 +2,85 @@ package dev.gpuward.software;
 
 import dev.gpuward.base.Memo;
 import dev.gpuward.base.Version;
+import dev.gpuward.binary.RocblasKernels;
+import dev.gpuward.gpu.Vendor;
+import dev.gpuward.gpu.amd.GpuTarget;
+import dev.gpuward.gpu.amd.Targets;
 import dev.gpuward.host.Fact;
+import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
 import dev.gpuward.system.Environment;
 import dev.gpuward.system.Service;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** A body of software that brings or uses ROCm, with the environment that it runs in. */
+/**
+ * A framework together with the GPU runtime that it runs on and the variables that it runs with.
+ */
 public final class Stack {
-  public enum Kind {
-    TORCH,
-    OLLAMA,
-    LM_STUDIO,
-    APPLICATION,
-    SYSTEM
-  }
-
-  private final Kind kind;
-  private final String name;
+  private final Framework framework;
   private final HostPath folder;
   private final Fact<Version> version;
   private final Memo<Targets> targets;
   private final Environment environment;
   private final Optional<Rocm> system;
 
-  Stack(
-      Kind kind,
-      String name,
+  private Stack(
+      Host host,
+      Framework framework,
       HostPath folder,
       Fact<Version> version,
-      Supplier<Targets> targets,
+      Supplier<Listing<GpuTarget>> kernels,
       Environment environment,
       Optional<Rocm> system) {
-    this.kind = kind;
-    this.name = name;
+    this.framework = framework;
     this.folder = folder;
     this.version = version;
-    this.targets = new Memo<>(targets);
+    this.targets =
+        new Memo<>(
+            () ->
+                new Targets(
+                    RocblasKernels.inUse(host, environment, kernels).map(GpuTarget::toString)));
     this.environment = environment;
     this.system = system;
   }
 
-  public Kind kind() {
-    return kind;
+  /** For a framework that brings a ROCm of that version, with those kernels. */
+  static Stack bundled(
+      Host host,
+      Framework framework,
+      HostPath folder,
+      Fact<Version> version,
+      Supplier<Listing<GpuTarget>> kernels,
+      Environment environment) {
+    return new Stack(host, framework, folder, version, kernels, environment, Optional.empty());
+  }
+
+  /** For a framework that runs on the ROCm which is installed on the machine. */
+  static Stack onSystem(
+      Host host, Framework framework, HostPath folder, Rocm rocm, Environment environment) {
+    return new Stack(
+        host,
+        framework,
+        folder,
+        rocm.version(),
+        () -> RocblasKernels.beside(host, rocm.lib()),
+        environment,
+        Optional.of(rocm));
+  }
+
+  public Framework framework() {
+    return framework;
+  }
+
+  public boolean is(Framework.Role role) {
+    return framework.role() == role;
+  }
+
+  /** The vendor whose GPUs it is built for. Only stacks on ROCm are looked for so far. */
+  public Vendor vendor() {
+    return Vendor.AMD;
   }
 
   public HostPath folder() {
@@ -77,6 +112,6 @@ public final class Stack {
   /** For example "torch 2.9.1+rocm6.4 in /home/sam/venv". */
   @Override
   public String toString() {
-    return name;
+    return framework.toString();
   }
 }

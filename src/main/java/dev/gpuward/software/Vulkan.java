@@ -13,7 +13,6 @@ import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Programs;
-import dev.gpuward.host.Search;
 import dev.gpuward.system.Environment;
 import dev.gpuward.system.Session;
 import java.util.List;
@@ -46,10 +45,12 @@ public final class Vulkan {
   private final Host host;
   private final Environment environment;
   private final Fact<HostPath> home;
+  private final Loader loader;
   private final Memo<Listing<Driver>> drivers =
       new Memo<>(() -> manifests().distinct().collect(this::read));
 
-  public Vulkan(Host host, Session session) {
+  public Vulkan(Host host, Session session, Loader loader) {
+    this.loader = loader;
     this.host = host;
     this.environment = session;
     this.home = session.home();
@@ -62,7 +63,7 @@ public final class Vulkan {
   }
 
   public Fact<HostPath> loader() {
-    return library("libvulkan.so.1");
+    return loader.finds("libvulkan.so.1");
   }
 
   public Listing<Driver> drivers() {
@@ -147,7 +148,7 @@ public final class Vulkan {
                     library,
                     library.contains("/")
                         ? host.existing(manifest.parent().resolve(library))
-                        : library(library)));
+                        : loader.finds(library)));
   }
 
   private static Optional<String> libraryPath(String manifest) {
@@ -157,24 +158,5 @@ public final class Vulkan {
     } catch (Failure _) {
       return Optional.empty();
     }
-  }
-
-  /**
-   * A bare name may also be in the loader's cache, under a folder of the administrator's choice.
-   */
-  private Fact<HostPath> library(String name) {
-    return Listing.of(Loader.DEFAULT_FOLDERS, name)
-        .plus(Programs.folders(Os.LINUX, environment.variable("LD_LIBRARY_PATH")))
-        .collect(folder -> host.existing(folder.resolve(name)))
-        .findAny()
-        .or(
-            () ->
-                host.search(
-                        HostPath.of("/etc/ld.so.cache"),
-                        new Search("vulkan-libraries", "/[ -~]*/(libvulkan|amdvlk)[!-~]*"))
-                    .map(match -> HostPath.of(match.text()))
-                    .filter(file -> file.name().equals(name))
-                    .collect(host::existing)
-                    .findAny());
   }
 }

@@ -10,16 +10,15 @@ import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Programs;
+import dev.gpuward.knowledge.GpuModels;
+import dev.gpuward.knowledge.Knowledge;
+import dev.gpuward.knowledge.KnownBad;
 import dev.gpuward.system.Kernel;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 
 /** What can keep the fastpath off, or make it unsafe, although the four checks pass. */
 final class Hazards {
-  /** A guest cannot see the physical function, but a virtual one has a PCI id of its own. */
-  private static final Set<Integer> VIRTUAL_IDS =
-      Set.of(0x73ae, 0x7410, 0x7461, 0x74b5, 0x74b6, 0x74b9, 0x74bd, 0x75b0, 0x75b3);
 
   private static final String VIRTUAL_NAME = "(?i).*\\bVF";
 
@@ -37,7 +36,12 @@ final class Hazards {
         gpus.cards()
             .filter(
                 card ->
-                    card.deviceId().seen().filter(VIRTUAL_IDS::contains).isPresent()
+                    // A guest cannot see the physical function, but a virtual one has an id of its
+                    // own.
+                    card.model()
+                            .seen()
+                            .filter(model -> model.is(GpuModels.Trait.VIRTUAL))
+                            .isPresent()
                         || host.linkName(card.device().folder().resolve("physfn")).isKnown()
                         || card.name().is(name -> name.matches(VIRTUAL_NAME)))
             .map(card -> card.address().toString())
@@ -95,8 +99,10 @@ final class Hazards {
     if (says(host.text(HostPath.of("/sys/module/amdgpu/parameters/ais_disabled")), "1|Y")) {
       warnings.add("amdgpu was loaded with ais_disabled=1, which turns the fastpath off");
     }
-    if (says(new Kernel(host).release(), "(5\\.14\\.0-687|6\\.12\\.0-211)\\..*el\\d.*")) {
-      warnings.add("AMD warns that P2PDMA can corrupt memory on this Red Hat kernel");
+    for (KnownBad bad : Knowledge.current().knownBad(KnownBad.Check.STORAGE)) {
+      if (new Kernel(host).release().filter(bad.kernel()::include).isKnown()) {
+        warnings.add(bad.title());
+      }
     }
     if (says(host.variable("HIPFILE_FORCE_COMPAT_MODE"), "(?i)true")) {
       warnings.add("HIPFILE_FORCE_COMPAT_MODE=true turns the fastpath off");

@@ -1,12 +1,13 @@
 package dev.gpuward.storage;
 
+import dev.gpuward.base.Version;
 import dev.gpuward.binary.Loader;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
-import dev.gpuward.host.Programs;
 import dev.gpuward.host.Search;
+import dev.gpuward.knowledge.Floor;
 import java.util.List;
 
 /** A HIP runtime on disk, and whether it has the AIS calls. The fact's source says how we know. */
@@ -15,24 +16,25 @@ public record HipLibrary(HostPath path, Fact<Boolean> hasAis) {
   private static final List<String> CALLS = List.of("hipAmdFileRead", "hipAmdFileWrite");
   private static final Search NAMES = new Search("ais-calls", String.join("|", CALLS));
 
-  /** In the order in which ais-check looks. */
+  /**
+   * Every copy that the loader or an installation of ROCm has, in the order in which ais-check
+   * lists them.
+   */
   static Listing<HipLibrary> all(Host host, Loader loader) {
     Listing<HostPath> roots =
         Listing.of(List.of("ROCM_HOME", "ROCM_PATH", "HIP_PATH"), FILE)
             .collect(name -> host.variable(name).select(HostPath::parse))
             .plus(Listing.of(List.of(HostPath.of("/opt/rocm")), FILE));
     HostPath opt = HostPath.of("/opt");
-    return Programs.folders(host.os(), host.variable("LD_LIBRARY_PATH"))
+    return loader
+        .libraryPath()
         .plus(
             roots.flatMap(
                 root -> Listing.of(List.of(root.resolve("lib"), root.resolve("lib64")), root)))
         .plus(host.glob(opt, "rocm*/lib*"))
         .plus(host.glob(opt, "rocm*/core-*/lib*"))
         .flatMap(folder -> host.list(folder, FILE + "*"))
-        .plus(
-            host.existing(HostPath.of("/etc/ld.so.cache"))
-                .expand(_ -> loader.cached())
-                .filter(path -> path.name().startsWith(FILE)))
+        .plus(loader.cached(FILE + "*"))
         .collect(host::realPath)
         .distinct()
         .map(path -> new HipLibrary(path, ask(host, path)));
@@ -55,8 +57,14 @@ public record HipLibrary(HostPath path, Fact<Boolean> hasAis) {
                         return Fact.known(
                             true, "by the names in the file, as it could not be asked");
                       }
-                      boolean isOld = path.name().matches(".*\\.so\\.[1-6](\\..*)?");
-                      return isOld ? Fact.known(false, "older than HIP 7") : Fact.absent(path);
+                      Floor first = Floor.Name.HIP_WITH_AIS_CALLS.floor();
+                      boolean isOld =
+                          Version.parse(path.name().replaceFirst(".*\\.so\\.", ""))
+                              .filter(version -> !first.isMetBy(version))
+                              .isPresent();
+                      return isOld
+                          ? Fact.known(false, "older than HIP " + first)
+                          : Fact.absent(path);
                     }));
   }
 
@@ -79,7 +87,9 @@ public record HipLibrary(HostPath path, Fact<Boolean> hasAis) {
         "hip_runtime",
         "HIP runtime",
         capable,
-        "Install ROCm 7.2 or later, or point ROCM_PATH at it.",
+        "Install ROCm "
+            + Floor.Name.ROCM_WITH_HIPFILE.floor().orLater()
+            + ", or point ROCM_PATH at it.",
         "Run this on the machine itself, as a user who can open the GPU.");
   }
 }

@@ -11,6 +11,7 @@ import dev.gpuward.host.Listing;
 import dev.gpuward.host.Programs;
 import dev.gpuward.host.Search;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.Floor;
 import dev.gpuward.system.Kernel;
 import java.util.Comparator;
 import java.util.List;
@@ -19,8 +20,6 @@ import java.util.regex.Pattern;
 
 /** What the fastpath needs of the kernel: peer-to-peer DMA, and amdgpu's hook. */
 final class KernelSupport {
-  /** Later DKMS builds say in KFD's topology whether AIS came up. */
-  private static final long LAST_BUILD_WITHOUT_BIT = 2327936;
 
   private static final long AIS_BIT = 0x40;
   private static final Pattern DKMS_LINE =
@@ -49,7 +48,12 @@ final class KernelSupport {
                     ? Fact.known(true, "KFD says that AIS is up on a GPU")
                     : Fact.known(false, "KFD says that AIS is up on no GPU"));
     Fact<Boolean> config = config();
-    boolean bitDecides = build.seen().filter(number -> number > LAST_BUILD_WITHOUT_BIT).isPresent();
+    // Later DKMS builds say in KFD's topology whether AIS came up.
+    boolean bitDecides =
+        build
+            .seen()
+            .filter(number -> number >= Floor.Name.DKMS_REPORTS_AIS.floor().version().major())
+            .isPresent();
     // Where both agree, it does not matter which one counts.
     boolean isOpen = build.whyUnknown().isPresent() && !bit.seen().equals(config.seen());
     return Requirement.of(

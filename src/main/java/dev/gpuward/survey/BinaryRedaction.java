@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.toSet;
 
 import dev.gpuward.base.Bytes;
+import dev.gpuward.binary.Loader;
 import dev.gpuward.binary.LoaderCache;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Transcript;
@@ -38,9 +39,14 @@ final class BinaryRedaction {
 
   private byte[] cache(byte[] bytes) {
     return LoaderCache.excerpt(
-        bytes,
-        path ->
-            Optional.of(path).filter(_ -> askedAbout.contains(path.toString())).map(names::path));
+        bytes, path -> keeps(path) ? Optional.of(names.path(path)) : Optional.empty());
+  }
+
+  /**
+   * Whether a library in the loader's cache matters. The others would show all that is installed.
+   */
+  boolean keeps(HostPath library) {
+    return askedAbout.contains(library.toString()) || Loader.isGpuLibrary(library);
   }
 
   /**

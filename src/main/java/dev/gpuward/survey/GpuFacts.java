@@ -11,6 +11,7 @@ import dev.gpuward.gpu.amd.Kfd;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
+import dev.gpuward.knowledge.KernelMessages;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Accounts;
 import java.util.ArrayList;
@@ -100,7 +101,8 @@ final class GpuFacts {
             "wanted_firmware_on_disk",
             driver
                 .log()
-                .collect(line -> Fact.of(Driver.missingFirmware(line), line))
+                .collect(
+                    line -> Fact.of(KernelMessages.Meaning.FIRMWARE_MISSING.subjectIn(line), line))
                 .collect(driver::firmware))
         .add("log", driver.log())
         .add("log_read_at_seconds", driver.log().findAny().flatMap(_ -> machine.kernel().uptime()));
@@ -123,7 +125,7 @@ final class GpuFacts {
                             + accounts.groupName(device.node().gid())
                             + " "
                             + device.node().octalMode()))
-        .add("render_nodes", devices.anyRenderNodes())
+        .add("render_nodes", machine.amd().anyRenderNodes())
         .add("closed_to_you", devices.closedToPerson().map(DeviceNodes.Device::path))
         .add("refused_despite_mode", devices.vetoed().map(DeviceNodes.Device::path));
   }

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Order;
 import dev.gpuward.base.Text;
-import dev.gpuward.binary.Loader;
+import dev.gpuward.binary.LoaderCache;
 import dev.gpuward.host.Answer;
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.HostPath;
@@ -216,7 +216,9 @@ final class Redactor {
     Stream<String> lines =
         printed.lines().filter(line -> !line.contains("Uuid:") && !line.contains(" member of "));
     String kept =
-        (program.equals("ldconfig") ? lines.filter(Loader::mentionsGpuLibrary) : lines)
+        (program.equals("ldconfig")
+                ? lines.filter(line -> binaries.keeps(HostPath.of(LoaderCache.pathInLine(line))))
+                : lines)
             .map(line -> line + "\n")
             .collect(joining());
     // What follows a device's ids is its instance, which may be a serial number.

@@ -2,6 +2,7 @@ package dev.gpuward.survey;
 
 import dev.gpuward.binary.Loader;
 import dev.gpuward.binary.Obstacle;
+import dev.gpuward.binary.RocblasKernels;
 import dev.gpuward.gpu.DeviceNodes;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.amd.AmdGpus;
@@ -36,6 +37,7 @@ final class SoftwareFacts {
           "ROCM_PATH",
           "HIP_PATH",
           "LD_LIBRARY_PATH",
+          RocblasKernels.VARIABLE,
           Ollama.IGPU_ENABLE,
           "LD_PRELOAD",
           "PYTHONPATH",
@@ -131,12 +133,12 @@ final class SoftwareFacts {
         .add("version", found.map(Torch::version))
         .add("hip", torch.hip())
         .add("cuda", found.map(Torch::isCuda))
-        .add("found", found.map(_ -> torch.origin().name().toLowerCase(Locale.ROOT)))
-        .add("python", torch.python())
-        .add("managed_by_uv", found.map(Torch::isManagedByUv))
+        .add("found", found.map(_ -> torch.environment().origin().name().toLowerCase(Locale.ROOT)))
+        .add("python", torch.environment().interpreter())
+        .add("managed_by_uv", found.map(_ -> torch.environment().isManagedByUv()))
         .add("self_contained", found, Torch::isSelfContained)
-        .add("torchvision", torch.visionVersion())
-        .add("torchaudio", torch.audioVersion())
+        .add("torchvision", torch.environment().versionOf("torchvision"))
+        .add("torchaudio", torch.environment().versionOf("torchaudio"))
         .add(
             "neighbours",
             Listing.of(
@@ -147,8 +149,8 @@ final class SoftwareFacts {
                         "vllm/platforms/rocm.py",
                         "*amdsmi*",
                         "torchvision.libs/libcudart*"),
-                    torch.site())
-                .collect(torch::neighbour))
+                    torch.environment().site())
+                .collect(torch.environment()::find))
         .add("hip_in_environment", machine.software().hipFor(torch))
         .add(
             "wants_executable_stack",
@@ -165,14 +167,14 @@ final class SoftwareFacts {
     Loader loader = machine.loader();
     var section =
         new Section("libraries")
-            .add("cached", loader.cached())
+            .add("cached", loader.cachedGpuLibraries())
             .add("any_hip", loader.finds("libamdhip64.so.*"));
     for (String library : Rocm.CORE_LIBRARIES) {
       section.add(
           library,
           software
               .rocm()
-              .flatMap(rocm -> loader.takesInPlaceOf(rocm, library))
+              .flatMap(rocm -> software.loadedInPlaceOf(rocm, library))
               .map(
                   file ->
                       file

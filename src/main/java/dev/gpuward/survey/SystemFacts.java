@@ -98,7 +98,7 @@ final class SystemFacts {
             machine
                 .software()
                 .torch()
-                .flatMap(torch -> torch.neighbour("torch/lib/libhsa-runtime64.so")),
+                .flatMap(torch -> torch.environment().find("torch/lib/libhsa-runtime64.so")),
             own ->
                 machine
                     .software()

@@ -14,7 +14,7 @@ import java.util.TreeSet;
 public record Assignment(String name, String value, HostPath file, int line) {
   // Such files also hold tokens, so only these names are ever read from them.
   private static final String VARIABLE =
-      "(HSA_OVERRIDE_GFX_VERSION|HSA_ENABLE_DXG_DETECTION|(ROCR|HIP|CUDA)_VISIBLE_DEVICES|OLLAMA_IGPU_ENABLE|ROCM_PATH|HIP_PATH|LD_LIBRARY_PATH|LD_PRELOAD|VK_DRIVER_FILES|VK_ICD_FILENAMES)";
+      "(HSA_OVERRIDE_GFX_VERSION|HSA_ENABLE_DXG_DETECTION|(ROCR|HIP|CUDA)_VISIBLE_DEVICES|OLLAMA_IGPU_ENABLE|ROCM_PATH|HIP_PATH|ROCBLAS_TENSILE_LIBPATH|LD_LIBRARY_PATH|LD_PRELOAD|VK_DRIVER_FILES|VK_ICD_FILENAMES)";
   private static final String COMMENT = "^[ \t]*[#;]";
   private static final String VARIABLES =
       String.join(

@@ -91,7 +91,7 @@ class MainTest {
       --from                       | --from needs a value: CAPTURE
       --demo helthy                | Did you mean healthy?
       --demo --only render-grup    | Did you mean render-group?
-      --demo --gpu card7           | 0000:03:00.0 (Radeon RX 7900 XTX)
+      --demo --gpu card7           | card0 (Radeon RX 7900 XTX, 0000:03:00.0)
       --demo --python /no/python   | does not exist
       --demo --root /              | cannot be used together
       --root /no/such/folder       | no such file

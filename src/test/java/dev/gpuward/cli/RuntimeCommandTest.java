@@ -99,7 +99,8 @@ class RuntimeCommandTest {
     gpuward("runtime", "select", folder, "--choose", "best").isRefused("is not a choice");
     gpuward("runtime", "select", folder, "--target", "gfx11-generic")
         .isRefused("not a GPU's target");
-    gpuward("runtime", "select", folder, "--override", "0=gfx942").isRefused("is not a pin");
+    gpuward("runtime", "select", folder, "--override", "0=gfx942")
+        .isRefused("there is no GPU \"0\"");
   }
 
   @Test

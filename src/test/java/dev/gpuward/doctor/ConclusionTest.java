@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.HostPath;
+import dev.gpuward.knowledge.ErrorMessages;
 import dev.gpuward.machine.Focus;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.machine.Trial;
@@ -73,13 +74,17 @@ class ConclusionTest {
                         Optional.of(Gap.refused("it")).filter(_ -> i < undecided)))
             .toList();
 
+    var machine = new Machine(healthy().host());
+
     assertThat(
-            Conclusion.reach(
-                    new Machine(healthy().host()),
+            new VerdictFinder(
+                    machine,
+                    JudgedGpus.of(machine),
                     Inquiry.EVERYTHING,
                     List.of(),
                     checks,
                     Optional.empty())
+                .conclusion()
                 .verdict())
         .isEqualTo(verdict);
   }
@@ -110,7 +115,7 @@ class ConclusionTest {
             .diagnosis();
 
     assertThat(diagnosis.symptoms())
-        .extracting(Symptoms.Message::text)
+        .extracting(ErrorMessages.Message::text)
         .containsExactly("Bus error");
   }
 

@@ -181,7 +181,14 @@ class ServerTest {
             .toList();
 
     assertThat(
-            Conclusion.reach(machine, Inquiry.EVERYTHING, List.of(), unanswered, Optional.empty())
+            new VerdictFinder(
+                    machine,
+                    JudgedGpus.of(machine),
+                    Inquiry.EVERYTHING,
+                    List.of(),
+                    unanswered,
+                    Optional.empty())
+                .conclusion()
                 .verdict())
         .isEqualTo(Verdict.READY);
   }

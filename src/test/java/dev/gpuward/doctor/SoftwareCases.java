@@ -94,6 +94,14 @@ final class SoftwareCases {
                     .variable("LD_LIBRARY_PATH", "/opt/old/lib"),
             machine -> machine.variable("LD_LIBRARY_PATH", "/opt/rocm/lib:/opt/old/lib")),
         new Case(
+            "known-bad-release",
+            () ->
+                ubuntu()
+                    .with(RX_6700_XT)
+                    .rocm("6.4.3", "gfx1030")
+                    .variable("HSA_OVERRIDE_GFX_VERSION", "10.3.0"),
+            machine -> machine.file("/opt/rocm-6.4.3/.info/version", "6.4.1")),
+        new Case(
             "igpu-selected",
             () -> ubuntu().with(RAPHAEL, RX_7900_XTX).rocmTorch("gfx1100"),
             machine -> machine.variable("ROCR_VISIBLE_DEVICES", "gpu-A1B2C3D4E5F60701")),

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.Version;
+import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.survey.sample.Model;
 import dev.gpuward.survey.sample.Sketch;
@@ -44,9 +45,11 @@ class EvidenceTest {
   void anOverrideKeepsTheGpusFeaturesOnlyForItsOwnProcessor() {
     Evidence evidence = Evidence.of(instinct(0x4000000).host());
 
-    assertThat(targets(evidence.withOverride("uuid:GPU-a1b2c3d4e5f60700=gfx942:xnack+")))
+    assertThat(
+            targets(evidence.withOverride("uuid:GPU-a1b2c3d4e5f60700=gfx942:xnack+", Fact::absent)))
         .containsExactly("gfx942:sramecc+:xnack+");
-    assertThat(targets(evidence.withOverride("pci:03:00.0=gfx90a"))).containsExactly("gfx90a");
+    assertThat(targets(evidence.withOverride("pci:03:00.0=gfx90a", Fact::absent)))
+        .containsExactly("gfx90a");
   }
 
   @Test
@@ -56,7 +59,7 @@ class EvidenceTest {
             ubuntu().file(NVIDIA + "/vendor", "0x10de").file(NVIDIA + "/class", "0x030000").host());
 
     assertThat(evidence.adapters().seen().getFirst().target().isAbsent()).isTrue();
-    assertThatThrownBy(() -> evidence.withOverride("pci:01:00.0=gfx942"))
+    assertThatThrownBy(() -> evidence.withOverride("pci:01:00.0=gfx942", Fact::absent))
         .isInstanceOf(Failure.class);
   }
 

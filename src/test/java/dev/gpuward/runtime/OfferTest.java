@@ -48,7 +48,7 @@ class OfferTest {
     assertThat(offer.devices()).isEmpty();
     assertThat(offer.otherAdapters().seen()).hasSize(2);
     assertThatThrownBy(() -> offer.resolve("pci:0000:03:00.0"))
-        .hasMessageContaining("No GPU here has a pin");
+        .hasMessageContaining("None was found");
   }
 
   @Test
@@ -85,7 +85,7 @@ class OfferTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"HIP", "ROCm0x", "CUDA0", "0", "pci:0", "pci:0000:09:00.0", "uuid:ff", "uuid:"})
+      strings = {"HIP", "ROCm0x", "CUDA0", "7", "pci:0", "pci:0000:09:00.0", "uuid:ff", "uuid:"})
   void theOnlyGpuIsNotTakenForASelectorThatMissesIt(String selector) {
     assertThatThrownBy(() -> offer(ubuntu().with(MI300X), "03:00.0").resolve(selector))
         .isInstanceOf(Failure.class)

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gpuward.base.Failure;
 import dev.gpuward.binary.ElfFile;
+import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
@@ -191,7 +192,8 @@ class SelectionTest {
   @Test
   void anOverrideChangesOnlyItsOwnGpuAndTheContradictionIsSaid() {
     Sketch sketch = builds(ubuntu().with(RX_6700_XT, RX_6700_XT), "gfx1030");
-    Selection selection = select(sketch, "auto", seen -> seen.withOverride("pci:04:00.0=gfx1030"));
+    Selection selection =
+        select(sketch, "auto", seen -> seen.withOverride("pci:04:00.0=gfx1030", Fact::absent));
 
     assertThat(selection.chosen().orElseThrow().coverage())
         .extracting(entry -> entry.isCovered().need())

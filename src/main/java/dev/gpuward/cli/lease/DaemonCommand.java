@@ -8,12 +8,15 @@ import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.frame.Settings;
 import dev.gpuward.cli.frame.Syntax;
-import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.gpu.GpuSelector;
 import dev.gpuward.host.Host;
+import dev.gpuward.lease.core.Card;
 import dev.gpuward.lease.daemon.Daemon;
 import dev.gpuward.lease.probe.Probe;
 import dev.gpuward.lease.probe.Probes;
 import dev.gpuward.lease.wire.Endpoint;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 
 /** gpuward daemon. */
@@ -78,29 +81,27 @@ public final class DaemonCommand implements Command {
     return FINE;
   }
 
-  /** One card that has gone must not keep a service from the others. */
+  /** A card that is named and not there is only warned of, so that a service serves the others. */
   private static List<Probe> chosen(List<Probe> all, List<String> typed, Console console) {
-    List<PciAddress> named =
-        typed.stream()
-            .map(
-                text ->
-                    PciAddress.parse(text)
-                        .orElseThrow(() -> new Failure("--gpu " + text + " is not a PCI address")))
-            .toList();
-    List<Probe> chosen =
-        all.stream()
-            .filter(probe -> named.isEmpty() || named.contains(probe.card().address()))
-            .toList();
-    if (chosen.isEmpty()) {
-      throw new Failure(
-          "there is no GPU at "
-              + Text.and(named)
-              + ". After moving a card, run `gpuward service install` again.");
+    List<Card> cards = all.stream().map(Probe::card).toList();
+    var named = new HashSet<Card>();
+    var missing = new ArrayList<String>();
+    for (String text : typed) {
+      List<Card> found = Leasing.selector(text, console.environment()).matching(cards);
+      named.addAll(found);
+      if (found.isEmpty()) {
+        missing.add(text);
+      }
     }
-    named.stream()
-        .filter(
-            address -> chosen.stream().noneMatch(probe -> probe.card().address().equals(address)))
-        .forEach(address -> console.tell("there is no GPU at " + address));
-    return chosen;
+    if (named.isEmpty() && !typed.isEmpty()) {
+      throw new Failure(
+          "there is no GPU "
+              + Text.or(missing)
+              + ". "
+              + GpuSelector.choices(cards)
+              + " After moving a card, run `gpuward service install` again.");
+    }
+    missing.forEach(text -> console.tell("there is no GPU " + text));
+    return all.stream().filter(probe -> typed.isEmpty() || named.contains(probe.card())).toList();
   }
 }

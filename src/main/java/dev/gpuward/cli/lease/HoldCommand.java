@@ -43,7 +43,11 @@ public final class HoldCommand implements Command {
     try {
       String ending =
           Hold.keep(
-              new Wish(terms, settings.list("--gpu"), Optional.empty(), true),
+              new Wish(
+                  terms,
+                  Leasing.gpus(settings.list("--gpu"), settings.environment()),
+                  Optional.empty(),
+                  true),
               duration,
               Leasing.dialer(settings),
               new Progress(console.err(), false),

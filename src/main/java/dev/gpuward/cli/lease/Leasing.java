@@ -6,6 +6,8 @@ import dev.gpuward.cli.frame.Config;
 import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.frame.Settings;
 import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.gpu.GpuSelector;
+import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.live.LiveHost;
@@ -13,6 +15,7 @@ import dev.gpuward.lease.wire.Dialer;
 import dev.gpuward.lease.wire.Endpoint;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** What the leasing commands share: the socket, and the machine that they run on. */
@@ -29,6 +32,16 @@ public final class Leasing {
       throw new Failure("leasing is for Linux, and this is " + System.getProperty("os.name"));
     }
     return Settings.of(arguments, console);
+  }
+
+  /** The GPUs that the user named, in terms that the daemon understands without their variables. */
+  static List<String> gpus(List<String> typed, Map<String, String> environment) {
+    return typed.stream().map(text -> selector(text, environment).typed()).toList();
+  }
+
+  static GpuSelector selector(String typed, Map<String, String> environment) {
+    return new GpuSelector(typed)
+        .unmasked(name -> Fact.of(Optional.ofNullable(environment.get(name)), "$" + name));
   }
 
   public static Optional<Endpoint> namedSocket(Settings settings) {

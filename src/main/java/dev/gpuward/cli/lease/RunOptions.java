@@ -162,7 +162,7 @@ public record RunOptions(Settings settings) {
     return new Plan(
         new Wish(
             terms,
-            settings.list("--gpu"),
+            Leasing.gpus(settings.list("--gpu"), settings.environment()),
             settings.count("--gpus"),
             settings.isOn("--fail-closed")),
         program,

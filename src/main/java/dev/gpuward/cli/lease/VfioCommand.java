@@ -11,8 +11,12 @@ import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.frame.Settings;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
+import dev.gpuward.gpu.Gpu;
+import dev.gpuward.gpu.GpuSelector;
+import dev.gpuward.gpu.Inventory;
 import dev.gpuward.gpu.PciAddress;
 import dev.gpuward.host.Gap;
+import dev.gpuward.host.Host;
 import dev.gpuward.host.Listing;
 import dev.gpuward.lease.run.Exit;
 import dev.gpuward.lease.run.Inheritance;
@@ -61,7 +65,7 @@ public final class VfioCommand implements Command {
         console,
         host -> {
           Listing<Lending> all = Lending.all(host);
-          List<Lending> cards = chosen(all, arguments);
+          List<Lending> cards = chosen(all, host, arguments);
           if (arguments.has("--json")) {
             return target.json(
                 JsonObject.report()
@@ -82,25 +86,15 @@ public final class VfioCommand implements Command {
         });
   }
 
-  private static List<Lending> chosen(Listing<Lending> all, Arguments arguments) {
-    Optional<String> selector =
-        arguments
-            .value("--gpu")
-            .map(typed -> PciAddress.parse(typed).map(PciAddress::toString).orElse(typed));
-    List<Lending> cards =
-        all.seen().stream()
-            .filter(
-                card ->
-                    selector
-                        .map(
-                            name ->
-                                name.equals(card.label()) || name.equals(card.address().toString()))
-                        .orElse(true))
-            .toList();
-    if (selector.isPresent() && cards.isEmpty() && all.gap().isEmpty()) {
-      throw new Failure("there is no GPU " + selector.get() + ". See `gpuward vfio status`.");
+  private static List<Lending> chosen(Listing<Lending> all, Host host, Arguments arguments) {
+    if (arguments.value("--gpu").isEmpty()) {
+      return all.seen();
     }
-    return cards;
+    var selector = new GpuSelector(arguments.value("--gpu").get()).unmasked(host::variable);
+    List<Gpu> gpus = new Inventory(host).all().seen();
+    List<Gpu> named = all.gap().isEmpty() ? selector.some(gpus) : selector.matching(gpus);
+    List<PciAddress> addresses = Listing.of(named, "").collect(Gpu::pci).seen();
+    return all.seen().stream().filter(card -> addresses.contains(card.address())).toList();
   }
 
   private static int lend(Arguments arguments, Console console) {
@@ -116,7 +110,8 @@ public final class VfioCommand implements Command {
     try {
       Inheritance inheritance = Inheritance.read();
       Program program = Program.find(inheritance.lastArguments(words), inheritance);
-      Lending card = only(chosen(Lending.all(new DaemonOptions(settings).sys()), arguments));
+      Host sys = new DaemonOptions(settings).sys();
+      Lending card = only(chosen(Lending.all(sys), sys, arguments));
       List<String> obstacles = card.obstacles(arguments.has("--force"));
       if (!obstacles.isEmpty()) {
         throw new Exit(

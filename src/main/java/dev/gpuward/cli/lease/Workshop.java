@@ -40,7 +40,9 @@ record Workshop(Settings settings, Console console) {
     }
     List<PciAddress> named =
         Selection.of(
-                all.stream().map(Probe::card).toList(), List.of(selector.get()), Optional.empty())
+                all.stream().map(Probe::card).toList(),
+                Leasing.gpus(List.of(selector.get()), console.environment()),
+                Optional.empty())
             .candidates();
     return all.stream().filter(probe -> named.contains(probe.card().address())).toList();
   }

@@ -9,6 +9,7 @@ import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
 import dev.gpuward.host.Gap;
+import dev.gpuward.host.Host;
 import dev.gpuward.runtime.Build;
 import dev.gpuward.runtime.Builds;
 import dev.gpuward.runtime.Choice;
@@ -101,7 +102,7 @@ public final class RuntimeCommand implements Command {
 
   private static int select(RuntimePlace place, Arguments arguments, Console console) {
     Choice choice = arguments.value("--choose").map(Choice::parse).orElse(Choice.AUTO);
-    Evidence evidence = stated(place.machine().read(Evidence::of), arguments);
+    Evidence evidence = place.machine().read(host -> stated(host, arguments));
     Selection selection = place.read((host, paths) -> Selection.of(host, paths, evidence, choice));
     boolean fails =
         selection.chosen().isEmpty() || (arguments.has("--strict") && selection.leavesGpuIdle());
@@ -122,10 +123,10 @@ public final class RuntimeCommand implements Command {
     return exit;
   }
 
-  private static Evidence stated(Evidence seen, Arguments arguments) {
-    Evidence evidence = seen;
+  private static Evidence stated(Host host, Arguments arguments) {
+    Evidence evidence = Evidence.of(host);
     for (String override : arguments.values("--override")) {
-      evidence = evidence.withOverride(override);
+      evidence = evidence.withOverride(override, host::variable);
     }
     for (String target : arguments.values("--target")) {
       evidence = evidence.withTarget(target);

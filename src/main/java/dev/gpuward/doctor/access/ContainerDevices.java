@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.access;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -20,7 +20,7 @@ final class ContainerDevices extends Rule {
         new Entry("container-devices", Entry.Area.ACCESS, "The container was not given the GPU")
             .alsoCalled("fix-10-container")
             .on(Platform.CONTAINER)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .holdsWhen(
                 "There is a stack and the host has an AMD GPU, but /dev/kfd or every render node is missing.")
             .mendedBy(
@@ -30,15 +30,16 @@ final class ContainerDevices extends Rule {
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
     DeviceNodes devices = machine.devices();
-    Fact<?> missing = devices.kfd().isAbsent() ? devices.kfd() : devices.anyRenderNodes().findAny();
-    if ((missing.exists() && devices.kfd().exists()) || machine.software().stacks().isEmpty()) {
+    Fact<?> missing =
+        devices.control().isAbsent() ? devices.control() : machine.amd().anyRenderNodes().findAny();
+    if ((missing.exists() && devices.control().exists()) || machine.software().stacks().isEmpty()) {
       return CLEAR;
     }
     Fault fault =
         Fault.error("This container was not given the GPU")
             .because("The host has " + named(machine.amd().all()), machine.amd().all())
             .because(
-                devices.kfd().isAbsent()
+                devices.control().isAbsent()
                     ? "/dev/kfd is missing here"
                     : "/dev/dri has no render node here",
                 missing);

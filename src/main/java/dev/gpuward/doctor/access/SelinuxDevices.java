@@ -3,7 +3,7 @@ package dev.gpuward.doctor.access;
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.gpu.DeviceNodes;
+import dev.gpuward.gpu.amd.Kfd;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
@@ -25,12 +25,13 @@ final class SelinuxDevices extends Rule {
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
     Fact<String> context = machine.kernel().securityContext();
-    if (!machine.devices().isKfdVetoed() || !context.is(label -> label.contains("container_t"))) {
+    if (!machine.devices().isControlVetoed()
+        || !context.is(label -> label.contains("container_t"))) {
       return CLEAR;
     }
     return Fault.error("SELinux keeps this container from the GPU")
         .because("It runs as " + context.need(), context)
-        .because("/dev/kfd refuses it, although its mode allows", DeviceNodes.KFD)
+        .because("/dev/kfd refuses it, although its mode allows", Kfd.DEVICE)
         .remedy(
             "On the host, let containers use the devices that they are given:",
             "sudo setsebool -P container_use_devices on")

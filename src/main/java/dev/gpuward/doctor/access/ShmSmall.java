@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.access;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.base.Sizes;
 import dev.gpuward.doctor.Entry;
@@ -21,7 +21,7 @@ final class ShmSmall extends Rule {
         new Entry("shm-small", Entry.Area.ACCESS, "Shared memory is too small for torch")
             .alsoCalled("fix-19-shm-too-small")
             .notOnWindows()
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .holdsWhen("There is a ROCm torch, and /dev/shm is mounted with a size under 1 GiB.")
             .mendedBy("Start the container with --shm-size 8g, or remount /dev/shm."));
   }

@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.kernel;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 import static java.util.stream.Collectors.joining;
 
 import dev.gpuward.base.Text;
@@ -26,7 +26,7 @@ final class AmdgpuBlacklisted extends Rule {
         new Entry("amdgpu-blacklisted", Entry.Area.DRIVER, "The driver is blacklisted")
             .alsoCalled("fix-5-amdgpu-load")
             .on(Platform.LINUX)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .causedBy(Entry.ANY_ABOVE)
             .holdsWhen(
                 "amdgpu is not loaded, and a modprobe.d file or a kernel option blacklists it.")

@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.kernel;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -19,7 +19,7 @@ final class AmdgpuNotLoaded extends Rule {
     super(
         new Entry("amdgpu-not-loaded", Entry.Area.DRIVER, "The driver is not loaded")
             .on(Platform.LINUX)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .causedBy(Entry.ANY_ABOVE)
             .holdsWhen("There is an AMD GPU and no /sys/module/amdgpu.")
             .mendedBy(
@@ -44,11 +44,7 @@ final class AmdgpuNotLoaded extends Rule {
           .because("Kernel " + release + " came without it", driver.installed())
           .remedy(
               "Install the kernel's full set of modules:",
-              admin.install(
-                  admin.isUbuntu() ? "linux-modules-extra-" + release : "linux-image-amd64",
-                  "kernel-modules-" + release,
-                  "",
-                  "kernel-default"));
+              admin.install("kernel-modules", release));
     }
     return fault.remedy("Load the driver:", admin.run("modprobe", "amdgpu")).found();
   }

@@ -1,7 +1,8 @@
 package dev.gpuward.doctor.kernel;
 
 import static dev.gpuward.doctor.Entry.Trait.HINT_IF_UNUSED;
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
+import static dev.gpuward.knowledge.TargetFacts.Property.BORROWS_MEMORY;
 
 import dev.gpuward.base.Sizes;
 import dev.gpuward.doctor.Entry;
@@ -12,6 +13,7 @@ import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.Knowledge;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
 import java.util.List;
@@ -25,10 +27,14 @@ final class ApuMemoryLimit extends Rule {
         new Entry(
                 "apu-memory-limit", Entry.Area.DRIVER, "An APU may use only half of a large memory")
             .on(Platform.LINUX)
-            .with(NEEDS_AMD_GPU, HINT_IF_UNUSED)
+            .needsGpuOf(AMD)
+            .with(HINT_IF_UNUSED)
             .causedBy("kernel-too-old")
             .holdsWhen(
-                "A gfx115x GPU has under 16 GiB set aside in a machine with 48 GiB or more, and may borrow at most 55% of it.")
+                () ->
+                    "A "
+                        + Knowledge.current().targets().describe(BORROWS_MEMORY)
+                        + " GPU has under 16 GiB set aside in a machine with 48 GiB or more, and may borrow at most 55% of it.")
             .mendedBy("Raise ttm.pages_limit; amdgpu.gttsize alone is not enough."));
   }
 
@@ -40,7 +46,7 @@ final class ApuMemoryLimit extends Rule {
             .cards()
             .find(
                 card ->
-                    card.gfx().need().isIn(11, 5)
+                    card.gfx().need().has(BORROWS_MEMORY)
                         && card.isUp()
                         && card.vram().total().need() < 16 * Sizes.GIB);
     Fact<Long> memory = machine.kernel().memoryBytes();

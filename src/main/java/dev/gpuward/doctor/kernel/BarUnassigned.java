@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.kernel;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -10,6 +10,7 @@ import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.KernelMessages;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
 import java.util.List;
@@ -21,7 +22,7 @@ final class BarUnassigned extends Rule {
     super(
         new Entry("bar-unassigned", Entry.Area.GPU, "The GPU's memory window has no address")
             .on(Platform.LINUX)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .causedBy("gpu-unsupported")
             .holdsWhen(
                 "A GPU is not up, and its first BAR is zero or the kernel log says that a BAR could not be assigned.")
@@ -63,12 +64,6 @@ final class BarUnassigned extends Rule {
   }
 
   private static Listing<String> failures(Machine machine, AmdCard card) {
-    return machine
-        .driver()
-        .log(card)
-        .filter(
-            line ->
-                line.contains("BAR")
-                    && (line.contains("no space") || line.contains("failed to assign")));
+    return machine.driver().log(card).filter(KernelMessages.Meaning.BAR_UNASSIGNED::isIn);
   }
 }

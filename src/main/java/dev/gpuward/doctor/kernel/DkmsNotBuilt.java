@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.kernel;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -21,7 +21,7 @@ final class DkmsNotBuilt extends Rule {
         new Entry("dkms-not-built", Entry.Area.DRIVER, "AMD's driver is not built for this kernel")
             .alsoCalled("fix-3-rocm-kernel")
             .on(Platform.LINUX)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .causedBy(Entry.ANY_ABOVE)
             .holdsWhen(
                 "amdgpu is not loaded, and DKMS has its source but no build for the running kernel.")
@@ -56,11 +56,7 @@ final class DkmsNotBuilt extends Rule {
     if (driver.dkmsErrors().seen().isEmpty()) {
       fault.remedy(
           "Install the kernel's headers and build it:",
-          admin.install(
-              "linux-headers-" + release,
-              "kernel-devel-" + release,
-              "linux-headers",
-              "kernel-default-devel"),
+          admin.install("kernel-headers", release),
           admin.run("dkms", "autoinstall", "-k", release));
     } else {
       fault.remedy(

@@ -1,6 +1,7 @@
 package dev.gpuward.doctor.kernel;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
+import static dev.gpuward.knowledge.TargetFacts.Property.KERNEL_DRIVER_ONLY;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -10,6 +11,7 @@ import dev.gpuward.doctor.remedy.Admin;
 import dev.gpuward.gpu.amd.Rocminfo;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.Knowledge;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
 import java.util.List;
@@ -22,16 +24,20 @@ final class DkmsOnApu extends Rule {
     super(
         new Entry("dkms-on-apu", Entry.Area.DRIVER, "AMD's packaged driver runs a Ryzen AI APU")
             .on(Platform.LINUX)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .holdsWhen(
-                "Every AMD GPU is gfx115x, and the loaded driver is from DKMS. It is an error if rocminfo fails, else a warning.")
+                () ->
+                    "Every AMD GPU is "
+                        + Knowledge.current().targets().describe(KERNEL_DRIVER_ONLY)
+                        + ", and the loaded driver is from DKMS. It is an error if rocminfo fails, else a warning.")
             .mendedBy("Remove amdgpu-dkms and its firmware package, and use a recent kernel."));
   }
 
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
     Fact<String> version = machine.driver().dkmsVersion();
-    if (!machine.amd().present().every(gpu -> gpu.gfx().need().isIn(11, 5)) || !version.exists()) {
+    if (!machine.amd().present().every(gpu -> gpu.gfx().need().has(KERNEL_DRIVER_ONLY))
+        || !version.exists()) {
       return CLEAR;
     }
     Optional<Rocminfo> failure =

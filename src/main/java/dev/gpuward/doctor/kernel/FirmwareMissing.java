@@ -1,17 +1,17 @@
 package dev.gpuward.doctor.kernel;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.remedy.Admin;
 import dev.gpuward.gpu.amd.AmdCard;
-import dev.gpuward.gpu.amd.Driver;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.KernelMessages;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
 import java.util.List;
@@ -23,7 +23,7 @@ final class FirmwareMissing extends Rule {
     super(
         new Entry("firmware-missing", Entry.Area.DRIVER, "The GPU's firmware is missing")
             .on(Platform.LINUX)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .causedBy("gpu-unsupported")
             .holdsWhen(
                 "A GPU is not up, and the kernel log has a failed firmware load at its address.")
@@ -39,7 +39,12 @@ final class FirmwareMissing extends Rule {
     }
     Listing<String> lines = failures(machine, cards.seen().getFirst());
     Fact<HostPath> onDisk =
-        machine.driver().firmware(Driver.missingFirmware(lines.seen().getLast()).orElseThrow());
+        machine
+            .driver()
+            .firmware(
+                KernelMessages.Meaning.FIRMWARE_MISSING
+                    .subjectIn(lines.seen().getLast())
+                    .orElseThrow());
     var admin = new Admin(machine);
     Fault fault = Fault.error("The driver found no firmware for " + named(cards)).quoting(lines);
     if (onDisk.isKnown()) {
@@ -56,6 +61,9 @@ final class FirmwareMissing extends Rule {
   }
 
   private static Listing<String> failures(Machine machine, AmdCard card) {
-    return machine.driver().log(card).filter(line -> Driver.missingFirmware(line).isPresent());
+    return machine
+        .driver()
+        .log(card)
+        .filter(line -> KernelMessages.Meaning.FIRMWARE_MISSING.subjectIn(line).isPresent());
   }
 }

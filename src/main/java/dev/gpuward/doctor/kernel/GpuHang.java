@@ -1,7 +1,13 @@
 package dev.gpuward.doctor.kernel;
 
 import static dev.gpuward.doctor.Entry.Trait.HINT_IF_UNUSED;
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
+import static dev.gpuward.knowledge.KernelMessages.Meaning.HANG;
+import static dev.gpuward.knowledge.KernelMessages.Meaning.LOST;
+import static dev.gpuward.knowledge.KernelMessages.Meaning.RECOVERY;
+import static dev.gpuward.knowledge.KernelMessages.Meaning.RESET;
+import static dev.gpuward.knowledge.KernelMessages.Meaning.SERVER_HANG;
+import static dev.gpuward.knowledge.KernelMessages.Meaning.SOFT_RECOVERY;
 
 import dev.gpuward.base.Durations;
 import dev.gpuward.doctor.Entry;
@@ -23,15 +29,7 @@ import java.util.regex.Pattern;
 
 /** A hang that a reset cured is a warning; a GPU that did not come back is an error. */
 final class GpuHang extends Rule {
-  private static final String HANG = "ring \\S+ timeout|GPU reset begin|MES failed to respond";
-  private static final String LOSS =
-      "device lost from bus|GPU reset(\\(\\d+\\))? failed|GPU reset end with ret = -|ASIC reset failed|GPU Recovery Failed";
-  // On a server a reset alone is no fault, so these causes of one must be seen too.
-  private static final String SERVER_HANG = "GPU recovery disabled|qcm fence wait loop timeout";
-  private static final String SOFT = "but soft recovered";
-  private static final Pattern RECOVERY =
-      Pattern.compile(
-          "GPU reset(\\(\\d+\\))? succeeded(?!, trying)|Ring \\S+ reset succe|Initialized amdgpu .* for ");
+
   private static final Pattern CARD =
       Pattern.compile("\\p{XDigit}{4,}:\\p{XDigit}{2}:\\p{XDigit}{2}\\.\\d");
 
@@ -39,7 +37,8 @@ final class GpuHang extends Rule {
     super(
         new Entry("gpu-hang", Entry.Area.GPU, "The GPU has hung since boot")
             .on(Platform.LINUX)
-            .with(NEEDS_AMD_GPU, HINT_IF_UNUSED)
+            .needsGpuOf(AMD)
+            .with(HINT_IF_UNUSED)
             .causedBy("dkms-on-apu", "firmware-known-bad", "ras-errors", "override-wrong")
             .holdsWhen(
                 "The kernel log has a ring timeout, a GPU reset or a scheduler that failed to respond. It is an error if the GPU was lost or a reset failed. With --since, an older hang counts only if no recovery followed it. Fleet commands pass over a soft recovery, and a reset that succeeded with no timeout.")
@@ -52,8 +51,17 @@ final class GpuHang extends Rule {
     Demands demands = machine.focus().demands();
     Optional<Long> since = demands.sinceMillis();
     boolean isServer = demands.isServer() || since.isPresent();
+    // On a server a reset alone is no fault, so the lines that say why one was needed count too.
     Listing<String> signs =
-        matching(machine.driver().log(), HANG + "|" + LOSS + (isServer ? "|" + SERVER_HANG : ""))
+        machine
+            .driver()
+            .log()
+            .filter(
+                line ->
+                    HANG.isIn(line)
+                        || RESET.isIn(line)
+                        || LOST.isIn(line)
+                        || (isServer && SERVER_HANG.isIn(line)))
             .filter(
                 line ->
                     !isAbout(
@@ -64,13 +72,11 @@ final class GpuHang extends Rule {
     Set<String> open = unrecovered(machine.driver().log().seen());
     // A loss that names no card cannot be matched with a recovery.
     Listing<String> losses =
-        matching(signs, LOSS).filter(loss -> open.contains(loss) || address(loss).isEmpty());
+        signs.filter(LOST::isIn).filter(loss -> open.contains(loss) || address(loss).isEmpty());
     if (demands.wholeNode()) {
       signs =
           signs.filter(
-              line ->
-                  open.contains(line)
-                      || !(line.contains(SOFT) || line.contains("GPU reset begin")));
+              line -> open.contains(line) || !(SOFT_RECOVERY.isIn(line) || RESET.isIn(line)));
     }
     // A GPU that never came back is hung, however long ago it went.
     if (since.isPresent() && losses.seen().isEmpty()) {
@@ -127,9 +133,9 @@ final class GpuHang extends Rule {
     var open = new HashSet<String>();
     for (String line : log.reversed()) {
       Optional<String> card = address(line);
-      if (RECOVERY.matcher(line).find()) {
+      if (RECOVERY.isIn(line)) {
         card.ifPresent(recovered::add);
-      } else if (!line.contains(SOFT)
+      } else if (!SOFT_RECOVERY.isIn(line)
           && !card.map(recovered::contains).orElse(!recovered.isEmpty())) {
         open.add(line);
       }
@@ -140,10 +146,5 @@ final class GpuHang extends Rule {
   private static Optional<String> address(String line) {
     Matcher matcher = CARD.matcher(line);
     return matcher.find() ? Optional.of(matcher.group()) : Optional.empty();
-  }
-
-  private static Listing<String> matching(Listing<String> lines, String regex) {
-    Matcher matcher = Pattern.compile(regex).matcher("");
-    return lines.filter(line -> matcher.reset(line).find());
   }
 }

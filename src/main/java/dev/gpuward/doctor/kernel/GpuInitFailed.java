@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.kernel;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -20,7 +20,7 @@ final class GpuInitFailed extends Rule {
     super(
         new Entry("gpu-init-failed", Entry.Area.DRIVER, "The driver could not start the GPU")
             .on(Platform.LINUX)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .causedBy(Entry.ANY_ABOVE)
             .holdsWhen(
                 "amdgpu is loaded, and a supported AMD GPU that no other driver holds is not up.")

@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.kernel;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -23,7 +23,7 @@ final class GpuOtherDriver extends Rule {
     super(
         new Entry("gpu-other-driver", Entry.Area.DRIVER, "Another driver holds the GPU")
             .on(Platform.LINUX)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .causedBy("gpu-unsupported")
             .holdsWhen("Every AMD GPU is bound to vfio-pci, pci-stub or radeon.")
             .mendedBy(

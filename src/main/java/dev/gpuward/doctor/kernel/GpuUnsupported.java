@@ -1,7 +1,10 @@
 package dev.gpuward.doctor.kernel;
 
 import static dev.gpuward.doctor.Entry.Trait.HINT_IF_UNUSED;
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
+import static dev.gpuward.knowledge.TargetFacts.Property.NO_ROCM;
+import static dev.gpuward.knowledge.TargetFacts.Property.NO_ROCM_ON_WINDOWS;
+import static dev.gpuward.knowledge.TargetFacts.Property.NO_ROCM_ON_WSL;
 
 import dev.gpuward.base.Text;
 import dev.gpuward.doctor.Entry;
@@ -11,6 +14,8 @@ import dev.gpuward.gpu.Gpu;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.knowledge.Gfx;
+import dev.gpuward.knowledge.Knowledge;
+import dev.gpuward.knowledge.TargetFacts;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
 import java.util.List;
@@ -22,9 +27,9 @@ final class GpuUnsupported extends Rule {
     super(
         new Entry("gpu-unsupported", Entry.Area.GPU, "ROCm does not support this GPU")
             .alsoCalled("info-20-gpu-no-rocm-support")
-            .with(NEEDS_AMD_GPU, HINT_IF_UNUSED)
-            .holdsWhen(
-                "Every AMD GPU is below gfx900 (on Windows, Vega APUs count too) and no stack has code for it. On WSL: every one is below gfx1100, and rocminfo lists none.")
+            .needsGpuOf(AMD)
+            .with(HINT_IF_UNUSED)
+            .holdsWhen(GpuUnsupported::describe)
             .mendedBy("Use a Vulkan back end. On WSL, use native Linux."));
   }
 
@@ -40,10 +45,10 @@ final class GpuUnsupported extends Rule {
           .found();
     }
     if (machine.isOn(Platform.WSL)
-        && gpus.every(gpu -> gpu.gfx().need().major() < 11)
+        && gpus.every(gpu -> gpu.gfx().need().has(NO_ROCM_ON_WSL))
         && !machine.rocminfo().need().listsGpu()) {
       return Fault.error("ROCm on WSL does not support this GPU")
-          .because(named(gpus) + " is " + targets + ", and WSL needs gfx1100 or later", gpus)
+          .because(named(gpus) + " is " + targets + ", and ROCm on WSL needs a newer GPU", gpus)
           .because("rocminfo " + machine.rocminfo().need(), machine.rocminfo())
           .remedy("Use native Linux, or a program with a Vulkan back end on Windows itself.")
           .found();
@@ -54,7 +59,7 @@ final class GpuUnsupported extends Rule {
   static boolean isTooOld(Machine machine, Gpu gpu) throws Undecided {
     Gfx gfx = gpu.gfx().need();
     boolean old =
-        gfx.major() < 9 || (machine.isOn(Platform.WINDOWS) && gfx.isIn(9, 0) && gfx.isIntegrated());
+        gfx.has(NO_ROCM) || (machine.isOn(Platform.WINDOWS) && gfx.has(NO_ROCM_ON_WINDOWS));
     return old
         && !machine
             .software()
@@ -64,5 +69,16 @@ final class GpuUnsupported extends Rule {
                     stack
                         .targets()
                         .has(machine.amd().effectiveGfx(gpu, stack.environment()).need()));
+  }
+
+  private static String describe() {
+    TargetFacts targets = Knowledge.current().targets();
+    return "Every AMD GPU is one of "
+        + targets.describe(NO_ROCM)
+        + " (on Windows also "
+        + targets.describe(NO_ROCM_ON_WINDOWS)
+        + "), and no stack has code for it. On WSL it also holds for "
+        + targets.describe(NO_ROCM_ON_WSL)
+        + " if rocminfo lists no GPU.";
   }
 }

@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.kernel;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -22,7 +22,7 @@ final class IommuTranslated extends Rule {
         new Entry("iommu-translated", Entry.Area.DRIVER, "The IOMMU translates for several GPUs")
             .alsoCalled("fix-11-iommu")
             .on(Platform.LINUX)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .holdsWhen("Two or more discrete GPUs are up in IOMMU groups of type DMA.")
             .mendedBy("Add the kernel option iommu=pt."));
   }

@@ -1,6 +1,7 @@
 package dev.gpuward.doctor.kernel;
 
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.releases.KnownBadRule;
 import java.util.List;
 
 /** The rules of this package, in rank order. */
@@ -23,8 +24,8 @@ public final class KernelRules {
         new KernelTooOld(),
         new GpuInitFailed(),
         new DkmsOnApu(),
-        new FirmwareKnownBad(),
-        new ApuRuntimeKernel(),
+        KnownBadRule.firmware(),
+        KnownBadRule.apuRuntimeAndKernel(),
         new RasErrors(),
         new GpuHang(),
         new ApuMemoryLimit(),

@@ -1,8 +1,10 @@
 package dev.gpuward.doctor.kernel;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
+import static dev.gpuward.knowledge.Floor.Name.KERNEL_DRIVER;
+import static dev.gpuward.knowledge.Floor.Name.KERNEL_FIXES;
+import static dev.gpuward.knowledge.Floor.Name.KERNEL_MEMORY;
 
-import dev.gpuward.base.Version;
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
@@ -10,7 +12,11 @@ import dev.gpuward.doctor.remedy.Admin;
 import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.Floor;
+import dev.gpuward.knowledge.Floors;
 import dev.gpuward.knowledge.Gfx;
+import dev.gpuward.knowledge.Knowledge;
+import dev.gpuward.knowledge.KnownBad;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Kernel;
 import dev.gpuward.system.Platform;
@@ -24,11 +30,19 @@ final class KernelTooOld extends Rule {
     super(
         new Entry("kernel-too-old", Entry.Area.DRIVER, "The kernel is older than the GPU")
             .on(Platform.LINUX)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .causedBy("gpu-unsupported")
-            .holdsWhen(
-                "With the kernel's own driver, a GPU is not up on a kernel below its floor; or gfx1151 is up below 6.16.9 (a warning). Kernels with backported drivers are left out.")
+            .holdsWhen(KernelTooOld::describe)
             .mendedBy("Install a newer kernel."));
+  }
+
+  private static String describe() {
+    Floors floors = Knowledge.current().floors();
+    return "With the kernel's own driver, a GPU is not up on a kernel below its floor ("
+        + floors.describe(KERNEL_DRIVER)
+        + "). It is a warning if the GPU is up, and the kernel hides part of its memory (below "
+        + floors.describe(KERNEL_MEMORY)
+        + "). Kernels with backported drivers are left out.";
   }
 
   @Override
@@ -40,43 +54,46 @@ final class KernelTooOld extends Rule {
             .cards()
             .filter(
                 card -> {
-                  Gfx gfx = card.gfx().need();
-                  Optional<Version> floor =
-                      card.isUp()
-                          ? Optional.of(KernelFloors.STRIX_HALO_MEMORY)
-                              .filter(_ -> gfx.isStrixHalo())
-                          : KernelFloors.of(gfx);
-                  return floor.isPresent() && kernel.version().need().compareTo(floor.get()) < 0;
+                  Optional<Floor> floor = floorOf(card);
+                  return floor.isPresent() && !floor.get().isMetBy(kernel);
                 });
-    if (cards.isEmpty()
-        || machine.driver().dkmsVersion().exists()
-        || kernel.isRedHatLike()
-        || KernelFloors.isFixedOem(kernel)) {
+    if (cards.isEmpty() || machine.driver().dkmsVersion().exists() || kernel.isRedHatLike()) {
       return CLEAR;
     }
     AmdCard card =
         cards.find(candidate -> !candidate.isUp()).seen().orElse(cards.seen().getFirst());
     Gfx gfx = card.gfx().need();
+    Floor floor = floorOf(card).orElseThrow();
     Fault fault =
         card.isUp()
-            ? Fault.warning("This kernel shows programs only 15.5 GB of the GPU's memory")
+            ? Fault.warning("This kernel " + floor.earlier())
             : Fault.error("This kernel is too old for " + card.label());
-    fault.because(
-        "The kernel is "
-            + kernel.release().need()
-            + ", and "
-            + gfx
-            + " needs "
-            + (card.isUp() ? KernelFloors.STRIX_HALO_MEMORY : KernelFloors.of(gfx).orElseThrow())
-            + " or later",
-        kernel.release());
-    return fault
+    fault
+        .because(
+            "The kernel is "
+                + kernel.release().need()
+                + ", and "
+                + gfx
+                + " needs "
+                + floor.orLater(),
+            kernel.release())
         .remedy(
-            gfx.isStrixHalo()
-                ? "Install kernel 6.18.4 or later (on Ubuntu, 6.17.0-19), and use ROCm 7.2, or 7.11 and later:"
-                : "Install a newer kernel:",
-            new Admin(machine).installNewerKernel())
-        .then("reboot")
-        .found();
+            KERNEL_FIXES
+                .floorFor(gfx)
+                .map(fixed -> "Install kernel " + fixed.orLater() + ":")
+                .orElse("Install a newer kernel:"),
+            new Admin(machine).installNewerKernel());
+    // The newer kernel may in turn need a newer ROCm, and the user should hear that now.
+    for (KnownBad bad : Knowledge.current().knownBad(KnownBad.Check.APU_RUNTIME_KERNEL)) {
+      if (bad.has(KnownBad.Condition.FIXED_KERNEL) && bad.targets().include(gfx)) {
+        fault.remedy(bad.advice() + ".");
+      }
+    }
+    return fault.then("reboot").found();
+  }
+
+  private static Optional<Floor> floorOf(AmdCard card) throws Undecided {
+    Gfx gfx = card.gfx().need();
+    return (card.isUp() ? KERNEL_MEMORY : KERNEL_DRIVER).floorFor(gfx);
   }
 }

@@ -10,6 +10,7 @@ import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.software.Stack;
 import java.util.List;
+import java.util.Optional;
 
 /** ROCm software with nothing to run on. */
 final class NoAmdGpu extends Rule {
@@ -36,10 +37,13 @@ final class NoAmdGpu extends Rule {
             .because(stack + " is built for AMD GPUs", stack.folder())
             .because("No AMD graphics or accelerator device is listed", machine.amd().present());
     Listing<Gpu> nvidia = machine.gpus().nvidia();
-    if (!nvidia.seen().isEmpty() && stack.kind() == Stack.Kind.TORCH) {
+    Optional<Wheels> wheels = Wheels.of(machine, stack);
+    if (!nvidia.seen().isEmpty() && wheels.isPresent()) {
       return fault
           .because("The GPU here is " + named(nvidia), nvidia)
-          .remedy("Install the CUDA build of torch instead:", new Wheels(machine).installCuda())
+          .remedy(
+              "Install the CUDA build of " + wheels.get().name() + " instead:",
+              wheels.get().installCuda())
           .found();
     }
     return fault

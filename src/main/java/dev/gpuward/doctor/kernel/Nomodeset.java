@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.kernel;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -20,7 +20,7 @@ final class Nomodeset extends Rule {
     super(
         new Entry("nomodeset", Entry.Area.DRIVER, "A kernel option turns the driver off")
             .on(Platform.LINUX)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .causedBy(Entry.ANY_ABOVE)
             .holdsWhen(
                 "No GPU is up, and the kernel was started with nomodeset or amdgpu.modeset=0.")

@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.kernel;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -19,7 +19,7 @@ final class NumaBalancing extends Rule {
     super(
         new Entry("numa-balancing", Entry.Area.DRIVER, "NUMA balancing slows Instinct GPUs")
             .on(Platform.LINUX)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .holdsWhen(
                 "There is an Instinct GPU, there are two or more NUMA nodes, and kernel.numa_balancing is not 0.")
             .mendedBy("Set kernel.numa_balancing=0."));

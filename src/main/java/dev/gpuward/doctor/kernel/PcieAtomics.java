@@ -1,7 +1,8 @@
 package dev.gpuward.doctor.kernel;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
+import dev.gpuward.base.Numbers;
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
@@ -9,9 +10,11 @@ import dev.gpuward.doctor.remedy.Admin;
 import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.KernelMessages;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
 import java.util.List;
+import java.util.Optional;
 
 /** Compute needs atomic operations, which chipset slots and risers often do not pass. */
 final class PcieAtomics extends Rule {
@@ -20,7 +23,7 @@ final class PcieAtomics extends Rule {
     super(
         new Entry("pcie-atomics", Entry.Area.GPU, "The GPU's slot lacks PCIe atomics")
             .on(Platform.LINUX)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .causedBy("gpu-unsupported")
             .holdsWhen(
                 "A GPU is not up, and the kernel log says that it was skipped because PCI rejects atomics.")
@@ -40,8 +43,7 @@ final class PcieAtomics extends Rule {
             .quoting(lines)
             .remedy(
                 "Move the card to a slot that is wired to the CPU, usually the top one, with no riser.");
-    // The two numbers are the firmware's version and the first that does without atomics.
-    if (lines.any(line -> line.matches(".*atomics [1-9]\\d*<[1-9]\\d*.*"))) {
+    if (lines.any(KernelMessages.Meaning.NO_ATOMICS_UNTIL_UPDATE::isIn)) {
       var admin = new Admin(machine);
       fault.remedy(
           "Or update the firmware, as newer firmware for this card does without them:",
@@ -52,10 +54,12 @@ final class PcieAtomics extends Rule {
   }
 
   private static Listing<String> refusals(Machine machine, AmdCard card) throws Undecided {
-    String words =
-        "skipped device 1002:"
-            + Integer.toHexString(card.deviceId().need())
-            + ", PCI rejects atomics";
-    return machine.driver().log().filter(line -> line.contains(words));
+    Optional<Long> id = Optional.of((long) card.deviceId().need());
+    return machine
+        .driver()
+        .log()
+        .filter(
+            line ->
+                KernelMessages.Meaning.NO_ATOMICS.subjectIn(line).flatMap(Numbers::hex).equals(id));
   }
 }

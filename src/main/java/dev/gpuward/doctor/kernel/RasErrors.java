@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.kernel;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.base.Text;
 import dev.gpuward.doctor.Entry;
@@ -20,7 +20,7 @@ final class RasErrors extends Rule {
     super(
         new Entry("ras-errors", Entry.Area.GPU, "The GPU has uncorrectable errors")
             .on(Platform.LINUX)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .holdsWhen("A ras/*_err_count file of a GPU counts uncorrectable errors.")
             .mendedBy("Drain the machine and reboot; replace the card if it recurs."));
   }

@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.kernel;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -10,6 +10,7 @@ import dev.gpuward.gpu.amd.Driver;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.KernelMessages;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
 import java.util.List;
@@ -21,7 +22,7 @@ final class SecureBootUnsigned extends Rule {
     super(
         new Entry("secure-boot-unsigned", Entry.Area.DRIVER, "Secure Boot refuses the DKMS driver")
             .on(Platform.LINUX)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .causedBy(Entry.ANY_ABOVE)
             .holdsWhen(
                 "amdgpu is not loaded, Secure Boot is on, and the module for this kernel was built outside it. If amdgpu is also blacklisted, the kernel log must show the refusal.")
@@ -38,8 +39,7 @@ final class SecureBootUnsigned extends Rule {
       return CLEAR;
     }
     // A blacklist explains the missing driver as well; then only the log can tell.
-    Listing<String> refusals =
-        driver.log().filter(line -> line.contains("module with unavailable key is rejected"));
+    Listing<String> refusals = driver.log().filter(KernelMessages.Meaning.KEY_REJECTED::isIn);
     if (refusals.seen().isEmpty() && driver.isBlacklisted() && refusals.isEmpty()) {
       return CLEAR;
     }

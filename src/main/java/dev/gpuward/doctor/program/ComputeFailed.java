@@ -3,10 +3,10 @@ package dev.gpuward.doctor.program;
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.Symptoms;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.ErrorMessages;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.machine.Trial;
 import java.util.List;
@@ -47,7 +47,7 @@ final class ComputeFailed extends Rule {
                 })
             .because("It got as far as " + attempt.stage(), python)
             .quoting(Listing.of(attempt.lastWords(), "its output"));
-    Symptoms.in(String.join("\n", attempt.lastWords()))
+    ErrorMessages.in(String.join("\n", attempt.lastWords()))
         .forEach(message -> fault.because("That means that " + message.meaning(), "its output"));
     return fault
         .remedy("Mend any other finding first.")

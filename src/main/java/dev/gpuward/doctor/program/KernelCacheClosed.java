@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.program;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -20,7 +20,7 @@ final class KernelCacheClosed extends Rule {
         new Entry(
                 "kernel-cache-closed", Entry.Area.SOFTWARE, "MIOpen cannot write its kernel cache")
             .notOnWindows()
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .holdsWhen(
                 "There is a ROCm torch, and a folder of MIOpen's exists and is closed to you, or, in a Slurm job, your home does not exist.")
             .mendedBy(

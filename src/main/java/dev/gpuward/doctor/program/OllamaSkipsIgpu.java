@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.program;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -12,18 +12,17 @@ import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.software.Ollama;
-import dev.gpuward.software.Stack;
 import java.util.List;
 
-/** From 0.30 Ollama passes over an integrated GPU unless it is told not to. */
+/** A recent Ollama passes over an integrated GPU unless it is told not to. */
 final class OllamaSkipsIgpu extends Rule {
 
   OllamaSkipsIgpu() {
     super(
         new Entry("ollama-skips-igpu", Entry.Area.SOFTWARE, "Ollama passes over the integrated GPU")
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .holdsWhen(
-                "Ollama is 0.30 or later, by the name of its ROCm folder; every GPU that it sees is integrated and not gfx1151; and OLLAMA_IGPU_ENABLE is not set.")
+                "Ollama's ROCm folder has a version in its name, as in recent releases; every GPU that it sees is integrated and no Strix Halo; and OLLAMA_IGPU_ENABLE is not set.")
             .mendedBy("Set OLLAMA_IGPU_ENABLE=1 for it."));
   }
 
@@ -35,12 +34,12 @@ final class OllamaSkipsIgpu extends Rule {
             .stacks()
             .filter(
                 stack ->
-                    stack.kind() == Stack.Kind.OLLAMA
+                    stack.framework() instanceof Ollama
                         && stack.folder().name().startsWith("rocm_v")),
         stack -> {
           Listing<Gpu> gpus = machine.amd().visible(stack.environment());
           Fact<String> enabled = stack.environment().variable(Ollama.IGPU_ENABLE);
-          if (!gpus.every(gpu -> gpu.integrated().need() && !gpu.gfx().need().isStrixHalo())
+          if (!gpus.every(gpu -> gpu.integrated().need() && !gpu.gfx().need().isComputeApu())
               || enabled.exists()
               || !machine.gpus().nvidia().isEmpty()) {
             return CLEAR;

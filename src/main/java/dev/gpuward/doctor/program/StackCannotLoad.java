@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.program;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -8,7 +8,7 @@ import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.Severity;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
-import dev.gpuward.software.Stack;
+import dev.gpuward.software.Framework;
 import java.util.List;
 
 /** Whatever library is missing or too old, following the loader finds it. */
@@ -20,7 +20,7 @@ final class StackCannotLoad extends Rule {
                 "stack-cannot-load",
                 Entry.Area.SOFTWARE,
                 "A stack needs a library that is missing or too old")
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .causedBy(
                 "wheel-rocm-mismatch",
                 "conda-libstdcxx",
@@ -46,7 +46,7 @@ final class StackCannotLoad extends Rule {
                     obstacle ->
                         Obstacles.mend(
                                 new Fault(
-                                    stack.kind() == Stack.Kind.SYSTEM
+                                    stack.is(Framework.Role.SYSTEM_RUNTIME)
                                         ? Severity.WARNING
                                         : Severity.ERROR,
                                     stack + " cannot load " + obstacle.library()),

@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.program;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.base.Version;
 import dev.gpuward.doctor.Entry;
@@ -25,7 +25,7 @@ final class VllmWithoutAmdsmi extends Rule {
                 Entry.Area.SOFTWARE,
                 "vLLM lacks the package with which it finds AMD GPUs")
             .on(Platform.LINUX, Platform.CONTAINER)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .causedBy("torch-companion-mismatch")
             .holdsWhen("vLLM lies beside a ROCm torch, amdsmi does not, and PYTHONPATH is not set.")
             .mendedBy("Install amdsmi, of the same release as ROCm."));
@@ -34,10 +34,10 @@ final class VllmWithoutAmdsmi extends Rule {
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
     Torch torch = machine.software().needTorch();
-    Fact<HostPath> vllm = torch.neighbour("vllm/platforms/rocm.py");
+    Fact<HostPath> vllm = torch.environment().find("vllm/platforms/rocm.py");
     if (!torch.hip().exists()
         || !vllm.exists()
-        || torch.neighbour("*amdsmi*").exists()
+        || torch.environment().find("*amdsmi*").exists()
         || machine.session().variable("PYTHONPATH").exists()) {
       return CLEAR;
     }
@@ -46,7 +46,7 @@ final class VllmWithoutAmdsmi extends Rule {
         .because("vLLM is installed beside " + torch + ", and amdsmi is not", vllm)
         .remedy(
             "Install it:",
-            new Wheels(machine).add("amdsmi<" + hip.major() + "." + (hip.minor() + 1)))
+            Wheels.ofTorch(machine).add("amdsmi<" + hip.major() + "." + (hip.minor() + 1)))
         .found();
   }
 }

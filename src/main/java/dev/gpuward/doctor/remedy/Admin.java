@@ -4,9 +4,12 @@ import dev.gpuward.base.Shell;
 import dev.gpuward.base.Version;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.User;
+import dev.gpuward.knowledge.Knowledge;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Distribution;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 
 /** Commands that need root. One that this distribution has no known form of is empty. */
@@ -38,13 +41,36 @@ public final class Admin {
     return "echo " + Shell.quote(line) + " | " + run("tee", file);
   }
 
-  /** Installs or upgrades, given the package's name in each family; an empty name means none. */
-  public String install(String debian, String fedora, String arch, String suse) {
+  /** The command that installs or upgrades what a row of the table installs names. */
+  public String install(String what) {
+    return install(what, "");
+  }
+
+  /** {@code value} takes the place of "{}" in the package's name. */
+  public String install(String what, String value) {
+    var systems = new ArrayList<String>();
+    machine
+        .distribution()
+        .seen()
+        .ifPresent(
+            known -> {
+              systems.add(known.id());
+              systems.addAll(known.like());
+            });
+    if (isUbuntu()) {
+      // A derivative may list Debian before Ubuntu, whose packages it has.
+      systems.add(1, "ubuntu");
+    }
+    systems.add(family.name().toLowerCase(Locale.ROOT));
+    Optional<String> name = Knowledge.current().installs().find(what, systems, value);
+    if (name.isEmpty()) {
+      return "";
+    }
     return switch (family) {
-      case DEBIAN -> debian.isEmpty() ? "" : run("apt", "install", debian);
-      case FEDORA -> fedora.isEmpty() ? "" : run("dnf", "install", fedora);
-      case ARCH -> arch.isEmpty() ? "" : run("pacman", "-Syu", arch);
-      case SUSE -> suse.isEmpty() ? "" : run("zypper", "install", suse);
+      case DEBIAN -> run("apt", "install", name.get());
+      case FEDORA -> run("dnf", "install", name.get());
+      case ARCH -> run("pacman", "-Syu", name.get());
+      case SUSE -> run("zypper", "install", name.get());
       case OTHER -> "";
     };
   }
@@ -62,13 +88,7 @@ public final class Admin {
   }
 
   public String installFirmware() {
-    return install(
-        isUbuntu() ? "linux-firmware" : "firmware-amd-graphics",
-        machine.distribution().seen().filter(known -> known.id().equals("fedora")).isPresent()
-            ? "amd-gpu-firmware"
-            : "linux-firmware",
-        "linux-firmware",
-        "kernel-firmware-amdgpu");
+    return install("firmware");
   }
 
   /** dnf's "install" leaves an installed package as it is. */
@@ -79,20 +99,20 @@ public final class Admin {
   }
 
   public String installNewerKernel() {
-    Optional<Version> release =
+    if (family == Distribution.Family.FEDORA) {
+      return run("dnf", "upgrade", "kernel");
+    }
+    // Only Ubuntu's long-term releases, which come in April of even years, get newer kernels.
+    Optional<Version> longTerm =
         machine
             .distribution()
             .seen()
             .filter(known -> known.id().equals("ubuntu"))
-            .flatMap(Distribution::version);
-    String ubuntu =
-        release
-            .filter(version -> version.major() % 2 == 0 && version.minor() == 4)
-            .map(lts -> "linux-generic-hwe-" + lts.major() + ".04")
-            .orElse("");
-    return family == Distribution.Family.FEDORA
-        ? run("dnf", "upgrade", "kernel")
-        : install(ubuntu, "", "linux", "kernel-default");
+            .flatMap(Distribution::version)
+            .filter(version -> version.major() % 2 == 0 && version.minor() == 4);
+    return longTerm.isPresent()
+        ? install("kernel-for-lts", longTerm.get().major() + ".04")
+        : install("kernel");
   }
 
   public String rebuildInitramfs() {

@@ -7,88 +7,61 @@ import dev.gpuward.doctor.Fault;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.host.Listing;
 import dev.gpuward.knowledge.Gfx;
+import dev.gpuward.knowledge.Knowledge;
+import dev.gpuward.knowledge.TargetFacts;
 import dev.gpuward.machine.Machine;
+import dev.gpuward.software.PythonEnvironment;
+import dev.gpuward.software.Stack;
 import dev.gpuward.software.Torch;
 import dev.gpuward.system.Platform;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.regex.Pattern;
 
-/** Commands that install a torch for this machine's GPUs into this Python. New releases go here. */
+/** The pip commands that put a build of a framework for this machine's GPUs into its Python. */
 public final class Wheels {
-  private static final String AMD_INDEX = "https://repo.amd.com/rocm/whl-multi-arch/";
-  private static final String PYTORCH_INDEX = "https://download.pytorch.org/whl/rocm7.2";
-  private static final Pattern AMD_TARGETS =
-      Pattern.compile("gfx(900|906|908|90a|942|950|101[0-2]|103[0-6]|110[0-3]|115[0-3]|120[01])");
-
   private final Machine machine;
-  private final Optional<Torch> torch;
+  private final String name;
+  private final Optional<PythonEnvironment> environment;
 
-  public Wheels(Machine machine) {
+  private Wheels(Machine machine, String name, Optional<PythonEnvironment> environment) {
     this.machine = machine;
-    this.torch = machine.software().torch().seen();
+    this.name = name;
+    this.environment = environment;
   }
 
-  public static boolean existFor(Gfx gfx) {
-    return AMD_TARGETS.matcher(gfx.toString()).matches();
+  /** The commands for the torch that was found, or for a new one. */
+  public static Wheels ofTorch(Machine machine) {
+    return new Wheels(machine, "torch", machine.software().torch().map(Torch::environment).seen());
   }
 
-  /** The target of the same generation whose code usually runs on one that builds often lack. */
-  public static Optional<Gfx> standIn(Gfx gfx) {
-    if (gfx.isIn(10, 3) && !gfx.is("gfx1030")) {
-      return Optional.of(Gfx.of("gfx1030"));
-    }
-    if (gfx.isIn(11, 0) && !gfx.is("gfx1100")) {
-      return Optional.of(Gfx.of("gfx1100"));
-    }
-    return Set.of("gfx902", "gfx909", "gfx90c").contains(gfx.toString())
-        ? Optional.of(Gfx.of("gfx900"))
-        : Optional.empty();
+  /** Empty unless the stack is a Python package. */
+  public static Optional<Wheels> of(Machine machine, Stack stack) {
+    return stack
+        .framework()
+        .pipPackage()
+        .map(found -> new Wheels(machine, found.name(), Optional.of(found.environment())));
+  }
+
+  public String name() {
+    return name;
   }
 
   /** {@code purpose} starts the sentence. */
   public Fault.Step install(String purpose) {
-    var commands = new ArrayList<String>();
-    torch.ifPresent(_ -> commands.add(makeRoom()));
     String extras = targets().stream().map(gfx -> "device-" + gfx).collect(joining(","));
-    commands.add(
-        installAnew()
-            + " --index-url "
-            + (extras.isEmpty() && !machine.isOn(Platform.WINDOWS)
-                ? PYTORCH_INDEX + " torch torchvision torchaudio"
-                : AMD_INDEX
-                    + (extras.isEmpty()
-                        ? " torch torchvision"
-                        : " \"torch[" + extras + "]\" \"torchvision[" + extras + "]\"")
-                    + " torchaudio"));
-    String python =
-        torch
-            .flatMap(Torch::pythonVersion)
-            .filter(version -> !version.equals("3.12"))
-            .map(version -> " (if there is none for Python " + version + ", use 3.12)")
-            .orElse("");
-    return new Fault.Step(purpose + python + ":", commands);
+    String kind =
+        !extras.isEmpty() ? "targets" : machine.isOn(Platform.WINDOWS) ? "windows" : "linux";
+    Optional<String> own = environment.flatMap(PythonEnvironment::version);
+    Optional<String> safe = line("python", "");
+    String fallback =
+        own.isPresent() && safe.isPresent() && !own.equals(safe)
+            ? " (if there is none for Python " + own.get() + ", use " + safe.get() + ")"
+            : "";
+    return new Fault.Step(purpose + fallback + ":", replaceWith(line(kind, extras)));
   }
 
   public List<String> installCuda() {
-    return List.of(makeRoom(), installAnew() + " torch torchvision torchaudio");
-  }
-
-  /** pip takes any torch for "already satisfied", and leaves a distribution's Python alone. */
-  private String makeRoom() {
-    return isExternallyManaged()
-        ? "python3 -m venv ~/torch-env && . ~/torch-env/bin/activate"
-        : uninstall("torch torchvision torchaudio");
-  }
-
-  private String installAnew() {
-    return isExternallyManaged() ? "~/torch-env/bin/python -m pip install" : pip("install");
-  }
-
-  private boolean isExternallyManaged() {
-    return torch.filter(Torch::isExternallyManaged).isPresent();
+    return replaceWith(line("cuda", ""));
   }
 
   public String add(String requirement) {
@@ -99,7 +72,32 @@ public final class Wheels {
     return pip("uninstall") + (usesUv() ? " " : " -y ") + packages;
   }
 
-  /** The discrete GPUs' targets where one is in use: the code for each is a large download. */
+  private Optional<String> line(String kind, String extras) {
+    return Knowledge.current().installs().find(name, List.of(kind), extras);
+  }
+
+  /** With no line in the table there are no commands, so that nothing is removed for nothing. */
+  private List<String> replaceWith(Optional<String> arguments) {
+    if (arguments.isEmpty()) {
+      return List.of();
+    }
+    if (environment.filter(PythonEnvironment::isExternallyManaged).isPresent()) {
+      // pip refuses to change a distribution's Python.
+      String folder = "~/" + name + "-env";
+      return List.of(
+          "python3 -m venv " + folder + " && . " + folder + "/bin/activate",
+          folder + "/bin/python -m pip install " + arguments.get());
+    }
+    String install = pip("install") + " " + arguments.get();
+    // pip would take the build that is there for "already satisfied".
+    return environment.isPresent()
+        ? List.of(uninstall(line("uninstall", "").orElse(name)), install)
+        : List.of(install);
+  }
+
+  /**
+   * The code for each target is a large download, so an integrated GPU's is left out if possible.
+   */
   private List<Gfx> targets() {
     Listing<Gpu> discrete = machine.amd().all().filter(gpu -> !gpu.integrated().need());
     Listing<Gpu> inUse = machine.amd().visible(machine.session());
@@ -109,20 +107,20 @@ public final class Wheels {
                 && inUse.seen().stream().noneMatch(discrete.seen()::contains));
     return (needsIntegrated ? machine.amd().all() : discrete)
         .collect(Gpu::gfx)
-        .filter(Wheels::existFor)
+        .filter(gfx -> gfx.has(TargetFacts.Property.WHEELS))
         .distinct()
         .seen();
   }
 
   private boolean usesUv() {
-    return torch.filter(Torch::isManagedByUv).isPresent();
+    return environment.filter(PythonEnvironment::isManagedByUv).isPresent();
   }
 
   private String pip(String verb) {
     boolean isWindows = machine.isOn(Platform.WINDOWS);
     String python =
-        torch
-            .flatMap(found -> found.python().seen())
+        environment
+            .flatMap(found -> found.interpreter().seen())
             .map(
                 path -> isWindows ? Shell.quoteForPowerShell(path.forWindows()) : Shell.quote(path))
             .orElse(isWindows ? "python" : "python3");

@@ -4,6 +4,7 @@ import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.Severity;
+import dev.gpuward.gpu.Vendor;
 import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.gpu.amd.Board;
 import dev.gpuward.host.Listing;
@@ -18,7 +19,8 @@ final class FirmwareDiffers extends Rule {
     super(
         new Entry("firmware-differs", Entry.Area.GPU, "Like cards run different firmware")
             .on(Platform.LINUX, Platform.CONTAINER)
-            .with(Entry.Trait.NEEDS_AMD_GPU, Entry.Trait.SUPPLEMENTARY)
+            .needsGpuOf(Vendor.AMD)
+            .with(Entry.Trait.SUPPLEMENTARY)
             .holdsWhen(
                 "Cards with the same device, subsystem and revision ids differ in their video BIOS or their SMC, SOS or MEC firmware. For Radeons it is only a hint.")
             .mendedBy("Bring every card to one release, with the server maker's update."));

@@ -3,6 +3,7 @@ package dev.gpuward.doctor.server;
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.gpu.Vendor;
 import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
@@ -19,7 +20,8 @@ final class HiveIncomplete extends Rule {
     super(
         new Entry("xgmi-hive-incomplete", Entry.Area.GPU, "A GPU is missing from its XGMI hive")
             .on(Platform.LINUX, Platform.CONTAINER)
-            .with(Entry.Trait.NEEDS_AMD_GPU, Entry.Trait.SUPPLEMENTARY)
+            .needsGpuOf(Vendor.AMD)
+            .with(Entry.Trait.SUPPLEMENTARY)
             .holdsWhen(
                 "Like cards are all up, and a hive of theirs has a size that no bridge has, or one is alone in a hive beside a larger one. A card in no hive beside whole hives is only a hint.")
             .mendedBy("Power the machine off fully; then reseat the bridge or the module."));

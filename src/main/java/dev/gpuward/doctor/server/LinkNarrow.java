@@ -5,6 +5,7 @@ import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.Severity;
+import dev.gpuward.gpu.Vendor;
 import dev.gpuward.gpu.amd.SlotLink;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Undecided;
@@ -18,7 +19,8 @@ final class LinkNarrow extends Rule {
     super(
         new Entry("pcie-link-narrow", Entry.Area.GPU, "A GPU's PCIe link has lost lanes")
             .on(Platform.LINUX, Platform.CONTAINER)
-            .with(Entry.Trait.NEEDS_AMD_GPU, Entry.Trait.SUPPLEMENTARY)
+            .needsGpuOf(Vendor.AMD)
+            .with(Entry.Trait.SUPPLEMENTARY)
             .holdsWhen(
                 "The link between a card and its slot is narrower than both can do, and either the card is busy or that width is none of its idle levels. For a Radeon it is only a hint unless a server is judged, as desktop boards share lanes between slots.")
             .mendedBy("Reseat the card and any riser."));

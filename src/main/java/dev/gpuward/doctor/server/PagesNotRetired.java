@@ -4,6 +4,7 @@ import dev.gpuward.base.Version;
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.gpu.Vendor;
 import dev.gpuward.gpu.amd.BadPages;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Undecided;
@@ -20,7 +21,8 @@ final class PagesNotRetired extends Rule {
     super(
         new Entry("bad-pages", Entry.Area.GPU, "Faulty GPU memory is still in use")
             .on(Platform.LINUX, Platform.CONTAINER)
-            .with(Entry.Trait.NEEDS_AMD_GPU, Entry.Trait.SUPPLEMENTARY)
+            .needsGpuOf(Vendor.AMD)
+            .with(Entry.Trait.SUPPLEMENTARY)
             .holdsWhen(
                 "ras/gpu_vram_bad_pages has a page that is pending or failed. It is only a hint if every page has failed under a driver before 6.11, which may say so of retired pages too.")
             .mendedBy("Reboot, which retires pending pages; replace the card if any remain."));

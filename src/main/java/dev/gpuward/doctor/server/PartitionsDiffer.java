@@ -3,6 +3,7 @@ package dev.gpuward.doctor.server;
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.gpu.Vendor;
 import dev.gpuward.gpu.amd.Board;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
@@ -16,7 +17,8 @@ final class PartitionsDiffer extends Rule {
     super(
         new Entry("partitions-differ", Entry.Area.GPU, "Like cards are partitioned differently")
             .on(Platform.LINUX, Platform.CONTAINER)
-            .with(Entry.Trait.NEEDS_AMD_GPU, Entry.Trait.SUPPLEMENTARY)
+            .needsGpuOf(Vendor.AMD)
+            .with(Entry.Trait.SUPPLEMENTARY)
             .holdsWhen(
                 "Instinct cards with the same device id differ in current_compute_partition or current_memory_partition.")
             .mendedBy("Set one mode on all of them, unless the mix is meant."));

@@ -10,8 +10,9 @@ import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.gpu.amd.AmdGpus;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.knowledge.Gfx;
+import dev.gpuward.knowledge.Knowledge;
+import dev.gpuward.knowledge.TargetFacts;
 import dev.gpuward.machine.Machine;
-import dev.gpuward.software.Stack;
 import dev.gpuward.system.Platform;
 import java.util.List;
 import java.util.Optional;
@@ -63,13 +64,17 @@ final class ArchNotBuilt extends Rule {
                     "If that is the GPU that you mean, see how to get it back:",
                     "gpuward --gpu " + held.get().address());
           }
-          boolean hasWheel = stack.kind() == Stack.Kind.TORCH && Wheels.existFor(gfx);
+          Optional<Wheels> wheels = Wheels.of(machine, stack);
+          boolean hasWheel = wheels.isPresent() && gfx.has(TargetFacts.Property.WHEELS);
           if (hasWheel) {
-            fault.remedy(new Wheels(machine).install("Install a torch that has that code"));
+            fault.remedy(
+                wheels.get().install("Install a " + wheels.get().name() + " that has that code"));
           }
           // An override applies to every GPU, and would break the better one.
           Optional<Gfx> standIn =
-              Wheels.standIn(gfx)
+              Knowledge.current()
+                  .targets()
+                  .standIn(gfx)
                   .filter(
                       other ->
                           !hasBetterGpu

@@ -8,6 +8,7 @@ import dev.gpuward.doctor.Rule;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.Installs;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.software.Software;
 import dev.gpuward.software.Torch;
@@ -29,7 +30,8 @@ final class CondaLibstdcxx extends Rule {
   public List<Fault> judge(Machine machine) throws Undecided {
     Fact<HostPath> conda = machine.session().path("CONDA_PREFIX");
     Software software = machine.software();
-    if (!conda.exists() || software.torch().is(torch -> !torch.site().isWithin(conda.need()))) {
+    if (!conda.exists()
+        || software.torch().is(torch -> !torch.environment().site().isWithin(conda.need()))) {
       return CLEAR;
     }
     Fact<Version> needed =
@@ -64,7 +66,7 @@ final class CondaLibstdcxx extends Rule {
                     conda.need(),
                     "-c",
                     "conda-forge",
-                    "libstdcxx-ng>=13")))
+                    Installs.line("conda-libstdcxx"))))
         .found();
   }
 }

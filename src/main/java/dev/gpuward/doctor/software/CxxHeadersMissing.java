@@ -1,5 +1,7 @@
 package dev.gpuward.doctor.software;
 
+import static dev.gpuward.knowledge.Floor.Name.ROCM_NEEDS_NO_HEADERS;
+
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
@@ -20,7 +22,10 @@ final class CxxHeadersMissing extends Rule {
         new Entry("cxx-headers-missing", Entry.Area.SOFTWARE, "The newest GCC has no C++ headers")
             .notOnWindows()
             .holdsWhen(
-                "hipcc is installed, or a torch below ROCm 5.5 compiles kernels as it runs; and the newest GCC has no cmath header.")
+                () ->
+                    "hipcc is installed, or a torch below ROCm "
+                        + ROCM_NEEDS_NO_HEADERS.floor()
+                        + " compiles kernels as it runs; and the newest GCC has no cmath header.")
             .mendedBy("Install that GCC's libstdc++ development package."));
   }
 
@@ -36,7 +41,7 @@ final class CxxHeadersMissing extends Rule {
                 () ->
                     software
                         .rocmTorch()
-                        .filter(torch -> torch.hip().need().isBelow(5, 5))
+                        .filter(torch -> !ROCM_NEEDS_NO_HEADERS.floor().isMetBy(torch.hip().need()))
                         .map(Torch::toString));
     Fact<String> gcc = machine.toolchain().newestGcc();
     if (!compiler.exists() || !gcc.exists()) {
@@ -49,10 +54,7 @@ final class CxxHeadersMissing extends Rule {
     return Fault.warning("GPU code will not compile, for want of C++ headers")
         .because(compiler.need() + " will use GCC " + gcc.need() + ", the newest here", gcc)
         .because("That GCC has no cmath", header)
-        .remedy(
-            "Install its headers:",
-            new Admin(machine)
-                .install("libstdc++-" + gcc.need() + "-dev", "libstdc++-devel", "gcc", "gcc-c++"))
+        .remedy("Install its headers:", new Admin(machine).install("cxx-headers", gcc.need()))
         .found();
   }
 }

@@ -1,5 +1,7 @@
 package dev.gpuward.doctor.software;
 
+import static dev.gpuward.knowledge.Floor.Name.GLIBC_REFUSES_EXEC_STACK;
+
 import dev.gpuward.base.Shell;
 import dev.gpuward.binary.Libraries;
 import dev.gpuward.doctor.Entry;
@@ -13,7 +15,7 @@ import dev.gpuward.machine.Machine;
 import dev.gpuward.software.Torch;
 import java.util.List;
 
-/** From 2.41, glibc will not load a library that asks for an executable stack, as old wheels do. */
+/** A recent glibc will not load a library that asks for an executable stack, as old wheels do. */
 final class ExecStack extends Rule {
 
   ExecStack() {
@@ -21,7 +23,10 @@ final class ExecStack extends Rule {
         new Entry("exec-stack", Entry.Area.SOFTWARE, "This glibc refuses torch's HIP library")
             .notOnWindows()
             .holdsWhen(
-                "glibc is 2.41 or later, and torch's libamdhip64 or libhiprtc asks for an executable stack.")
+                () ->
+                    "glibc is "
+                        + GLIBC_REFUSES_EXEC_STACK.floor().orLater()
+                        + ", and torch's libamdhip64 or libhiprtc asks for an executable stack.")
             .mendedBy("Install a newer wheel, or clear the flag with patchelf."));
   }
 
@@ -33,7 +38,7 @@ final class ExecStack extends Rule {
         torch
             .hipLibraries()
             .filter(file -> libraries.wantsExecutableStack(file).is(wants -> wants));
-    if (refused.isEmpty() || libraries.glibc().need().isBelow(2, 41)) {
+    if (refused.isEmpty() || !GLIBC_REFUSES_EXEC_STACK.floor().isMetBy(libraries.glibc().need())) {
       return CLEAR;
     }
     return Fault.error("This system's glibc refuses to load " + torch)
@@ -41,7 +46,7 @@ final class ExecStack extends Rule {
             refused.seen().getFirst().name() + " asks for an executable stack",
             refused.seen().getFirst())
         .because("glibc is " + libraries.glibc().need(), libraries.glibc())
-        .remedy(new Wheels(machine).install("Install a current torch"))
+        .remedy(Wheels.ofTorch(machine).install("Install a current torch"))
         .remedy("Or clear the flag:", "patchelf --clear-execstack " + Shell.line(refused.seen()))
         .found();
   }

@@ -1,7 +1,8 @@
 package dev.gpuward.doctor.software;
 
 import static dev.gpuward.doctor.Entry.Trait.AUTOMATIC;
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
+import static dev.gpuward.knowledge.Floor.Name.ROCM_TOLERATES_IGPU;
 import static java.util.stream.Collectors.joining;
 
 import dev.gpuward.doctor.Entry;
@@ -14,6 +15,7 @@ import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Framework;
 import dev.gpuward.software.Software;
 import dev.gpuward.software.Stack;
 import dev.gpuward.system.Environment;
@@ -32,9 +34,13 @@ final class IgpuSelected extends Rule {
         new Entry("igpu-selected", Entry.Area.SOFTWARE, "Programs will pick the integrated GPU")
             .alsoCalled("fix-9-igpu-dgpu")
             .on(Platform.LINUX, Platform.CONTAINER, Platform.WINDOWS)
-            .with(NEEDS_AMD_GPU, AUTOMATIC)
+            .needsGpuOf(AMD)
+            .with(AUTOMATIC)
             .holdsWhen(
-                "There is a discrete AMD GPU, and an integrated one comes first, or is visible to a named application or a stack below ROCm 6 (on Windows, any stack) that has no code for it. Any other visible one is a hint.")
+                () ->
+                    "There is a discrete AMD GPU, and an integrated one comes first, or is visible to a named application or a stack below ROCm "
+                        + ROCM_TOLERATES_IGPU.floor()
+                        + " (on Windows, any stack) that has no code for it. Any other visible one is a hint.")
             .mendedBy(
                 "Set HIP_VISIBLE_DEVICES, or turn the integrated GPU off. `fix` sets it only for a GPU named with --gpu."));
   }
@@ -79,8 +85,8 @@ final class IgpuSelected extends Rule {
                 stack ->
                     stack.targets().lacks(machine.amd().effectiveGfx(small, environment).need())
                         && (isWindows
-                            || stack.kind() == Stack.Kind.APPLICATION
-                            || stack.version().need().isBelow(6)));
+                            || stack.is(Framework.Role.APPLICATION)
+                            || !ROCM_TOLERATES_IGPU.floor().isMetBy(stack.version().need())));
     Fault fault;
     if (!isWindows && order.need().getFirst().integrated().need()) {
       fault =

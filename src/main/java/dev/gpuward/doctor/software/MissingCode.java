@@ -36,10 +36,9 @@ record MissingCode(Machine machine, Stack stack) {
         && machine.amd().override(machine.session()).is(stack.targets()::has);
   }
 
-  /** Ollama falls back to Vulkan where it has that back end. */
+  /** The fault is only a hint for a framework that falls back to Vulkan. */
   Fault fault(String title) throws Undecided {
-    boolean fallsBack =
-        stack.kind() == Stack.Kind.OLLAMA && machine.software().ollama().need().vulkan().exists();
+    boolean fallsBack = stack.framework().fallsBackToVulkan();
     return new Fault(
             fallsBack ? Severity.HINT : Severity.ERROR,
             title + (fallsBack ? ", so it will use Vulkan" : ""))

@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.software;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -9,6 +9,7 @@ import dev.gpuward.doctor.remedy.Admin;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.Installs;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.software.Ollama;
 import dev.gpuward.system.Distribution;
@@ -24,7 +25,7 @@ final class OllamaNoBackend extends Rule {
     super(
         new Entry("ollama-no-backend", Entry.Area.SOFTWARE, "Ollama has no back end for AMD GPUs")
             .on(Platform.LINUX, Platform.CONTAINER)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .holdsWhen(
                 "A discrete AMD GPU is up, and Ollama's folder has neither ROCm nor a HIP or Vulkan back end.")
             .mendedBy("Install Ollama's ROCm package, image or archive."));
@@ -44,14 +45,16 @@ final class OllamaNoBackend extends Rule {
         Fault.warning("Ollama will run on the CPU")
             .because("It has no ROCm or Vulkan back end", ollama);
     if (machine.isOn(Platform.CONTAINER)) {
-      return fault.remedy("Use the image ollama/ollama:rocm.").found();
+      return fault.remedy("Use the image " + Installs.line("ollama-rocm-image") + ".").found();
     }
     return fault
         .remedy(
             "Add its ROCm back end:",
             admin.family() == Distribution.Family.ARCH && prefix.name().equals("usr")
-                ? admin.install("", "", "ollama-rocm", "")
-                : "curl -fsSL https://ollama.com/download/ollama-linux-amd64-rocm.tar.zst | "
+                ? admin.install("ollama-rocm")
+                : "curl -fsSL "
+                    + Installs.line("ollama-rocm-archive")
+                    + " | "
                     + admin.run("tar", "--zstd", "-x", "-C", prefix))
         .then("restart Ollama")
         .found();

@@ -28,8 +28,7 @@ final class OpenclIcd extends Rule {
   public List<Fault> judge(Machine machine) throws Undecided {
     Listing<OpenCl.Driver> drivers = machine.openCl().drivers();
     var admin = new Admin(machine);
-    String install =
-        admin.install("rocm-opencl-runtime", "rocm-opencl", "rocm-opencl-runtime", "rocm-opencl");
+    String install = admin.install("rocm-opencl");
     if (drivers.isEmpty()) {
       return machine.amd().all().isEmpty() || machine.software().stacks().isEmpty()
           ? CLEAR

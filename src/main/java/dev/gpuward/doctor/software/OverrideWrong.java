@@ -8,13 +8,13 @@ import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.doctor.Severity;
 import dev.gpuward.doctor.remedy.Settings;
-import dev.gpuward.doctor.remedy.Wheels;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.amd.AmdGpus;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.knowledge.Gfx;
+import dev.gpuward.knowledge.Knowledge;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.software.Stack;
 import dev.gpuward.system.Environment;
@@ -94,7 +94,9 @@ final class OverrideWrong extends Rule {
   }
 
   private static Optional<Gfx> neededOverride(Gfx real, Listing<Stack> stacks) {
-    return Wheels.standIn(real)
+    return Knowledge.current()
+        .targets()
+        .standIn(real)
         .filter(
             standIn ->
                 stacks

@@ -42,7 +42,7 @@ final class RocmLibsMixed extends Rule {
     Rocm rocm = software.rocm().need();
     Fact<HostPath> stranger =
         Listing.of(Rocm.CORE_LIBRARIES, rocm.lib())
-            .collect(library -> machine.loader().takesInPlaceOf(rocm, library))
+            .collect(library -> software.loadedInPlaceOf(rocm, library))
             .find(file -> software.installationOf(file).is(other -> differ(rocm, other)));
     if (!stranger.exists()) {
       return CLEAR;

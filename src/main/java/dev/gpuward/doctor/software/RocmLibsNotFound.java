@@ -35,12 +35,10 @@ final class RocmLibsNotFound extends Rule {
         Fault.warning("Programs will not find the libraries of " + rocm.name())
             .because(
                 "libamdhip64 is neither in the loader's cache nor on LD_LIBRARY_PATH",
-                machine.loader().cached());
+                machine.loader().cachedGpuLibraries());
     if (machine.software().files(rocm.lib(), "libamdhip64.so.*").findAny().isAbsent()) {
       fault.remedy(
-          "Install the HIP runtime, which that installation lacks:",
-          admin.install(
-              "rocm-hip-runtime", "rocm-hip-runtime", "rocm-hip-runtime", "rocm-hip-runtime"));
+          "Install the HIP runtime, which that installation lacks:", admin.install("hip-runtime"));
     }
     return fault
         .remedy("Tell the loader where they are:", admin.addLibraryFolder(rocm.lib(), "rocm"))

@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.software;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -17,7 +17,7 @@ final class RocmMissing extends Rule {
     super(
         new Entry("rocm-missing", Entry.Area.SOFTWARE, "No ROCm software is installed")
             .alsoCalled("fix-13-hip-sdk-missing")
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .causedBy(Entry.ANY_ERROR)
             .holdsWhen(
                 "There is an AMD GPU, and neither a stack nor any torch. It is always a hint.")
@@ -33,7 +33,7 @@ final class RocmMissing extends Rule {
         .because("There is no torch, Ollama, LM Studio or ROCm", machine.software().stacks())
         .remedy(
             "If yours is in a project, name its folder to `gpuward doctor`. Programs that use Vulkan need none.")
-        .remedy(new Wheels(machine).install("For PyTorch, in a virtual environment"))
+        .remedy(Wheels.ofTorch(machine).install("For PyTorch, in a virtual environment"))
         .found();
   }
 }

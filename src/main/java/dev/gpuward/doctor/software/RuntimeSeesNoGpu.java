@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.software;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -21,7 +21,7 @@ final class RuntimeSeesNoGpu extends Rule {
                 Entry.Area.SOFTWARE,
                 "The runtime sees no GPU, for no known reason")
             .on(Platform.LINUX, Platform.CONTAINER)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .causedBy(Entry.ANY_ERROR)
             .holdsWhen("A GPU is visible and can be opened, yet rocminfo fails or lists none.")
             .mendedBy("Try a newer kernel first."));

@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.software;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -18,7 +18,7 @@ final class SandboxWithoutRuntime extends Rule {
         new Entry(
                 "sandbox-without-runtime", Entry.Area.SOFTWARE, "A Flatpak application has no ROCm")
             .on(Platform.LINUX)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .holdsWhen(
                 "The Flatpak of Blender or darktable has no HIP or AMD OpenCL library in it or its extensions. It is a hint, or a warning if the symptom names the application.")
             .mendedBy("Use the native build, or a ROCm extension."));

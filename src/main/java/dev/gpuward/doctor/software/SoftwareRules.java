@@ -1,6 +1,7 @@
 package dev.gpuward.doctor.software;
 
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.releases.KnownBadRule;
 import java.util.List;
 
 /** The rules of this package, in rank order. */
@@ -20,6 +21,7 @@ public final class SoftwareRules {
         new ArchNotBuilt(),
         new TorchCompanionMismatch(),
         new RocmLibsMixed(),
+        KnownBadRule.anyRelease(),
         new IgpuSelected(),
         new OllamaNoBackend(),
         new SandboxWithoutRuntime(),

@@ -35,32 +35,37 @@ final class TorchCompanionMismatch extends Rule {
     if (!torch.hip().exists()) {
       return CLEAR;
     }
-    var wheels = new Wheels(machine);
+    var wheels = Wheels.ofTorch(machine);
     Optional<String> misfit =
-        torch.visionVersion().exists() ? visionMisfit(torch) : Optional.empty();
+        torch.environment().versionOf("torchvision").exists()
+            ? visionMisfit(torch)
+            : Optional.empty();
     if (misfit.isPresent()) {
       return Fault.error("torchvision does not fit this torch")
           .because(
               "torchvision "
-                  + torch.visionVersion().need()
+                  + torch.environment().versionOf("torchvision").need()
                   + " "
                   + misfit.get()
                   + ", beside "
                   + torch,
-              torch.visionVersion())
+              torch.environment().versionOf("torchvision"))
           .remedy(wheels.install("Install them together, from one index"))
           .found();
     }
-    if (torch.audioVersion().is(version -> version.contains("+cu"))) {
+    if (torch.environment().versionOf("torchaudio").is(version -> version.contains("+cu"))) {
       return Fault.error("torchaudio does not fit this torch")
           .because(
-              "torchaudio " + torch.audioVersion().need() + " is built for CUDA, beside " + torch,
-              torch.audioVersion())
+              "torchaudio "
+                  + torch.environment().versionOf("torchaudio").need()
+                  + " is built for CUDA, beside "
+                  + torch,
+              torch.environment().versionOf("torchaudio"))
           .remedy(wheels.install("Install them together, from one index"))
           .found();
     }
-    Fact<HostPath> extension = torch.neighbour("torch_c_dlpack_ext");
-    if (extension.exists() && torch.neighbour("vllm").exists()) {
+    Fact<HostPath> extension = torch.environment().find("torch_c_dlpack_ext");
+    if (extension.exists() && torch.environment().find("vllm").exists()) {
       return Fault.error("torch_c_dlpack_ext keeps vLLM from starting on ROCm")
           .because("It is built for CUDA, and lies beside " + torch, extension)
           .remedy("Remove it:", wheels.uninstall("torch-c-dlpack-ext"))
@@ -70,15 +75,22 @@ final class TorchCompanionMismatch extends Rule {
   }
 
   private static Optional<String> visionMisfit(Torch torch) throws Undecided {
-    String vision = torch.visionVersion().need();
+    String vision = torch.environment().versionOf("torchvision").need();
     if (vision.contains("+cu")
         || vision.contains("+cpu")
-        || torch.neighbour("torchvision.libs/libcudart*").exists()) {
+        || torch.environment().find("torchvision.libs/libcudart*").exists()) {
       return Optional.of("is not built for ROCm");
     }
-    Version own = Fact.known(torch.version(), torch.site()).parse(Version::parse).need();
+    Version own =
+        Fact.known(torch.version(), torch.environment().site()).parse(Version::parse).need();
     int expected = own.minor() + VISION_OFFSET;
-    return own.major() == 2 && !torch.visionVersion().parse(Version::parse).need().isIn(0, expected)
+    return own.major() == 2
+            && !torch
+                .environment()
+                .versionOf("torchvision")
+                .parse(Version::parse)
+                .need()
+                .isIn(0, expected)
         ? Optional.of("should be 0." + expected)
         : Optional.empty();
   }

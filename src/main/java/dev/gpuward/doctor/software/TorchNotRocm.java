@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.software;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -10,7 +10,8 @@ import dev.gpuward.doctor.remedy.Wheels;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.machine.Reach;
-import dev.gpuward.software.Stack;
+import dev.gpuward.software.Framework;
+import dev.gpuward.software.PythonEnvironment;
 import dev.gpuward.software.Torch;
 import java.util.List;
 
@@ -23,7 +24,7 @@ final class TorchNotRocm extends Rule {
   TorchNotRocm() {
     super(
         new Entry("torch-not-rocm", Entry.Area.SOFTWARE, "torch is not built for AMD GPUs")
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .causedBy("gpu-unsupported")
             .holdsWhen(
                 "There is an AMD GPU, and torch has no HIP version. A CUDA torch beside an NVIDIA GPU, DirectML and ZLUDA are left alone. It is a hint for a stray torch beside an Ollama or LM Studio that works.")
@@ -35,26 +36,25 @@ final class TorchNotRocm extends Rule {
     Torch torch = machine.software().needTorch();
     if (torch.hip().exists()
         || (torch.isCuda() && !machine.gpus().nvidia().isEmpty())
-        || torch.neighbour("torch_directml*").exists()
+        || torch.environment().find("torch_directml*").exists()
         || !machine.software().signsOfZluda().isEmpty()) {
       return CLEAR;
     }
     boolean isStray =
-        torch.origin() == Torch.Origin.ELSEWHERE
+        torch.environment().origin() == PythonEnvironment.Origin.ELSEWHERE
             && machine
                 .software()
                 .stacks()
                 .any(
                     stack ->
-                        (stack.kind() == Stack.Kind.OLLAMA || stack.kind() == Stack.Kind.LM_STUDIO)
-                            && Reach.of(machine, stack).exists());
+                        stack.is(Framework.Role.MODEL_SERVER) && Reach.of(machine, stack).exists());
     return new Fault(
             isStray ? Severity.HINT : Severity.ERROR,
             "This torch is built for "
                 + (torch.isCuda() ? "NVIDIA GPUs" : "the CPU")
                 + ", not for AMD GPUs")
         .because(torch + " has no HIP version", torch.hip())
-        .remedy(new Wheels(machine).install("Replace it with a ROCm build"))
+        .remedy(Wheels.ofTorch(machine).install("Replace it with a ROCm build"))
         .found();
   }
 }

@@ -50,7 +50,7 @@ final class WheelRocmMismatch extends Rule {
                 .seen()
                 .orElse("The system has no ROCm"),
             software.rocm())
-        .remedy(new Wheels(machine).install("Install a torch that brings its own ROCm"))
+        .remedy(Wheels.ofTorch(machine).install("Install a torch that brings its own ROCm"))
         .found();
   }
 }

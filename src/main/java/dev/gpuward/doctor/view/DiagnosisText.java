@@ -10,10 +10,10 @@ import dev.gpuward.doctor.Diagnosis;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Finding;
 import dev.gpuward.doctor.Severity;
-import dev.gpuward.doctor.Symptoms;
 import dev.gpuward.doctor.Verdict;
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.User;
+import dev.gpuward.knowledge.ErrorMessages;
 import dev.gpuward.machine.Machine;
 import java.util.List;
 import java.util.Optional;
@@ -125,7 +125,7 @@ public final class DiagnosisText {
         + ".";
   }
 
-  static String explain(Symptoms.Message message, Diagnosis diagnosis) {
+  static String explain(ErrorMessages.Message message, Diagnosis diagnosis) {
     List<String> ruledOut = message.causes().stream().filter(diagnosis::ruledOut).toList();
     List<String> open =
         diagnosis.undecided().stream()

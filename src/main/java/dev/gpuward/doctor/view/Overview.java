@@ -11,6 +11,7 @@ import dev.gpuward.doctor.Severity;
 import dev.gpuward.gpu.DeviceNodes;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.amd.AmdCard;
+import dev.gpuward.gpu.amd.Kfd;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
@@ -218,7 +219,8 @@ final class Overview {
           DeviceNodes devices = machine.devices();
           if (!devices.exist()) {
             return new Status(
-                false, (devices.kfd().exists() ? "the render node" : "/dev/kfd") + " is missing");
+                false,
+                (devices.control().exists() ? "the render node" : "/dev/kfd") + " is missing");
           }
           return devices.areOpenToPerson()
               ? new Status(true, "/dev/kfd is open to you")
@@ -227,7 +229,7 @@ final class Overview {
                   devices.closedToPerson().plus(devices.vetoed()).seen().stream()
                           .map(DeviceNodes.Device::path)
                           .findFirst()
-                          .orElse(DeviceNodes.KFD)
+                          .orElse(Kfd.DEVICE)
                       + " is closed to you");
         });
   }

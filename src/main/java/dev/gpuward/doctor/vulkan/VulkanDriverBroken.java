@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.vulkan;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -25,7 +25,7 @@ final class VulkanDriverBroken extends Rule {
                 Entry.Area.SOFTWARE,
                 "Vulkan's driver for the GPU cannot be loaded")
             .on(Platform.LINUX, Platform.CONTAINER)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .holdsWhen(
                 "No AMD driver can be loaded, and a manifest for one names a library that is missing or lacks what it needs, or VK_DRIVER_FILES or VK_ICD_FILENAMES leads to no driver at all.")
             .mendedBy("Unset the variable, or install Mesa's Vulkan drivers."));
@@ -76,13 +76,6 @@ final class VulkanDriverBroken extends Rule {
 
   static Fault.Step installMesa(Machine machine) {
     return new Fault.Step(
-        "Install Mesa's Vulkan driver:",
-        List.of(
-            new Admin(machine)
-                .install(
-                    "mesa-vulkan-drivers",
-                    "mesa-vulkan-drivers",
-                    "vulkan-radeon",
-                    "libvulkan_radeon")));
+        "Install Mesa's Vulkan driver:", List.of(new Admin(machine).install("mesa-vulkan")));
   }
 }

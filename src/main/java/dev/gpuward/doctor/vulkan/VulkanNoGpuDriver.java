@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.vulkan;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.base.Text;
 import dev.gpuward.doctor.Entry;
@@ -14,7 +14,7 @@ import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.machine.Reach;
-import dev.gpuward.software.Stack;
+import dev.gpuward.software.Framework;
 import dev.gpuward.software.Vulkan;
 import dev.gpuward.system.Platform;
 import java.util.List;
@@ -26,7 +26,7 @@ final class VulkanNoGpuDriver extends Rule {
     super(
         new Entry("vulkan-no-gpu-driver", Entry.Area.SOFTWARE, "Vulkan has no driver for the GPU")
             .on(Platform.LINUX, Platform.CONTAINER)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .causedBy("vulkan-driver-broken")
             .holdsWhen(
                 "Vulkan is installed, and no manifest that it reads is for AMD GPUs. It is a warning if an engine has a Vulkan back end and no ROCm reaches the GPU, else a hint.")
@@ -48,8 +48,8 @@ final class VulkanNoGpuDriver extends Rule {
                 .stacks()
                 .any(
                     stack ->
-                        stack.kind() != Stack.Kind.TORCH
-                            && stack.kind() != Stack.Kind.SYSTEM
+                        !stack.is(Framework.Role.PYTHON_PACKAGE)
+                            && !stack.is(Framework.Role.SYSTEM_RUNTIME)
                             && Reach.of(machine, stack).exists());
     Fault fault =
         new Fault(

@@ -1,7 +1,8 @@
 package dev.gpuward.doctor.windows;
 
 import static dev.gpuward.doctor.Entry.Trait.HINT_IF_UNUSED;
-import static dev.gpuward.doctor.Entry.Trait.MOOT_WITHOUT_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
+import static dev.gpuward.knowledge.Floor.Name.MSVC_RUNTIME;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -9,6 +10,7 @@ import dev.gpuward.doctor.Rule;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.Installs;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.machine.Windows;
 import dev.gpuward.system.Platform;
@@ -22,9 +24,13 @@ final class MsvcRuntime extends Rule {
         new Entry("msvc-runtime", Entry.Area.SOFTWARE, "The Visual C++ runtime is missing or old")
             .alsoCalled("fix-15-msvc-redist", "fix-21-msvc-redist-outdated")
             .on(Platform.WINDOWS)
-            .with(MOOT_WITHOUT_AMD_GPU, HINT_IF_UNUSED)
+            .clearWithoutGpuOf(AMD)
+            .with(HINT_IF_UNUSED)
             .holdsWhen(
-                "System32 lacks vcruntime140.dll, vcruntime140_1.dll or msvcp140.dll, or one is below version 14.40.")
+                () ->
+                    "System32 lacks vcruntime140.dll, vcruntime140_1.dll or msvcp140.dll, or one is below version "
+                        + MSVC_RUNTIME.floor()
+                        + ".")
             .mendedBy("Install the x64 Visual C++ redistributable."));
   }
 
@@ -41,18 +47,20 @@ final class MsvcRuntime extends Rule {
                     names
                         .find(
                             name ->
-                                windows
-                                    .systemLibrary(name)
-                                    .flatMap(windows::fileVersion)
-                                    .need()
-                                    .isBelow(14, 40))
-                        .map(name -> name + " is older than version 14.40"));
+                                !MSVC_RUNTIME
+                                    .floor()
+                                    .isMetBy(
+                                        windows
+                                            .systemLibrary(name)
+                                            .flatMap(windows::fileVersion)
+                                            .need()))
+                        .map(name -> name + " is older than version " + MSVC_RUNTIME.floor()));
     if (!problem.exists()) {
       return CLEAR;
     }
     return Fault.error("The Visual C++ runtime is missing or too old")
         .because(problem.need(), problem)
-        .remedy("Install it:", "winget install Microsoft.VCRedist.2015+.x64")
+        .remedy("Install it:", "winget install " + Installs.line("msvc-runtime"))
         .found();
   }
 }

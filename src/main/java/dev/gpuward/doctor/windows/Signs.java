@@ -6,13 +6,13 @@ import dev.gpuward.gpu.Vendor;
 import dev.gpuward.gpu.amd.Rocminfo;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.Installs;
 import dev.gpuward.machine.Machine;
 import java.util.List;
 import java.util.Optional;
 
 /** Tests and steps that the rules for WSL and Windows share. */
 final class Signs {
-  static final String DRIVER_PAGE = "https://www.amd.com/en/support/download/drivers.html";
 
   private Signs() {}
 
@@ -59,7 +59,9 @@ final class Signs {
     return Optional.of(
         Fault.error("Windows has no working driver for the GPU")
             .because(state, adapter.name())
-            .remedy("On Windows, install the current Adrenalin driver from " + DRIVER_PAGE));
+            .remedy(
+                "On Windows, install the current Adrenalin driver from "
+                    + Installs.line("adrenalin")));
   }
 
   private static boolean isBasic(Adapter adapter) throws Undecided {

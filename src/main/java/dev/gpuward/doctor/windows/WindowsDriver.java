@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.windows;
 
-import static dev.gpuward.doctor.Entry.Trait.MOOT_WITHOUT_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -9,6 +9,7 @@ import dev.gpuward.gpu.Adapter;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.Installs;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
 import java.util.List;
@@ -21,7 +22,7 @@ final class WindowsDriver extends Rule {
         new Entry("windows-driver", Entry.Area.DRIVER, "The Windows driver is missing or lacks HIP")
             .alsoCalled("fix-14-adrenalin-too-old", "fix-22-display-driver-old")
             .on(Platform.WINDOWS)
-            .with(MOOT_WITHOUT_AMD_GPU)
+            .clearWithoutGpuOf(AMD)
             .causedBy("gpu-unsupported")
             .holdsWhen(
                 "Windows runs the GPU on its basic driver or reports an error code; or there is no amdhip64 DLL in System32, on PATH or in a stack.")
@@ -40,7 +41,7 @@ final class WindowsDriver extends Rule {
         .because(
             "There is no amdhip64 DLL there, on PATH or in any application",
             machine.windows().system32().forWindows())
-        .remedy("Install the current Adrenalin driver, in full, from " + Signs.DRIVER_PAGE)
+        .remedy("Install the current Adrenalin driver, in full, from " + Installs.line("adrenalin"))
         .then("reboot")
         .found();
   }

@@ -1,6 +1,7 @@
 package dev.gpuward.doctor.windows;
 
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.releases.KnownBadRule;
 import java.util.List;
 
 /** The rules of this package, in rank order. */
@@ -20,6 +21,6 @@ public final class WindowsRules {
         new WslHostDriver(),
         new WindowsDriver(),
         new MsvcRuntime(),
-        new WindowsKnownPair());
+        KnownBadRule.windowsPair());
   }
 }

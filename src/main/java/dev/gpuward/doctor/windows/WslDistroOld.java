@@ -1,6 +1,7 @@
 package dev.gpuward.doctor.windows;
 
-import static dev.gpuward.doctor.Entry.Trait.MOOT_WITHOUT_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
+import static dev.gpuward.knowledge.Floor.Name.UBUNTU_ON_WSL;
 
 import dev.gpuward.base.Version;
 import dev.gpuward.doctor.Entry;
@@ -8,6 +9,7 @@ import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.Installs;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Distribution;
 import dev.gpuward.system.Platform;
@@ -24,11 +26,14 @@ final class WslDistroOld extends Rule {
                 "The distribution is too old for ROCm on WSL")
             .alsoCalled("fix-wsl-5-distro-too-old")
             .on(Platform.WSL)
-            .with(MOOT_WITHOUT_AMD_GPU)
+            .clearWithoutGpuOf(AMD)
             .causedBy("wsl-no-dxg")
             .holdsWhen(
-                "ROCDXG needs a newer glibc than the machine has, or it is Ubuntu below 22.04; and rocminfo lists no GPU.")
-            .mendedBy("Use Ubuntu 24.04, or build ROCDXG here."));
+                () ->
+                    "ROCDXG needs a newer glibc than the machine has, or it is Ubuntu below "
+                        + UBUNTU_ON_WSL.floor()
+                        + "; and rocminfo lists no GPU.")
+            .mendedBy("Use a newer distribution, or build ROCDXG here."));
   }
 
   @Override
@@ -43,10 +48,14 @@ final class WslDistroOld extends Rule {
             .filter(
                 known ->
                     known.id().equals("ubuntu")
-                        && known.version().filter(version -> version.isBelow(22, 4)).isPresent());
+                        && known
+                            .version()
+                            .filter(version -> !UBUNTU_ON_WSL.floor().isMetBy(version))
+                            .isPresent());
     Fact<Version> needed = machine.wsl().rocdxg().flatMap(machine.libraries()::highestGlibc);
     if (old.isKnown()) {
-      fault.because("It is " + old.need() + ", and ROCm needs 22.04 or later", old);
+      fault.because(
+          "It is " + old.need() + ", and ROCm needs " + UBUNTU_ON_WSL.floor().orLater(), old);
     } else if (needed.is(version -> version.compareTo(machine.libraries().glibc().need()) > 0)) {
       fault
           .because("ROCDXG needs glibc " + needed.need(), needed)
@@ -58,7 +67,7 @@ final class WslDistroOld extends Rule {
     return fault
         .remedy(
             "Build ROCDXG from source here, or, on Windows, install a newer distribution:",
-            "wsl --install Ubuntu-24.04")
+            "wsl --install " + Installs.line("wsl-distribution"))
         .found();
   }
 }

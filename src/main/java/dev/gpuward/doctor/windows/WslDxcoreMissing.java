@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.windows;
 
-import static dev.gpuward.doctor.Entry.Trait.MOOT_WITHOUT_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -20,7 +20,7 @@ final class WslDxcoreMissing extends Rule {
         new Entry("wsl-dxcore-missing", Entry.Area.DRIVER, "Windows' DXCore library is not found")
             .alsoCalled("fix-wsl-2-dxcore-missing")
             .on(Platform.WSL)
-            .with(MOOT_WITHOUT_AMD_GPU)
+            .clearWithoutGpuOf(AMD)
             .causedBy("wsl-no-dxg")
             .holdsWhen("The loader finds no libdxcore.so.")
             .mendedBy("Mount it from /usr/lib/wsl/lib, or update WSL."));
@@ -34,7 +34,8 @@ final class WslDxcoreMissing extends Rule {
     }
     Fault fault =
         Fault.error("The runtime cannot find libdxcore.so")
-            .because("It is in none of the loader's folders", machine.loader().cached());
+            .because(
+                "It is in none of the loader's folders", machine.loader().cachedGpuLibraries());
     if (wsl.dxcoreOnDisk().isKnown()) {
       return fault
           .remedy(

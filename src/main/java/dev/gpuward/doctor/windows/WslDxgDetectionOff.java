@@ -1,6 +1,7 @@
 package dev.gpuward.doctor.windows;
 
-import static dev.gpuward.doctor.Entry.Trait.MOOT_WITHOUT_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
+import static dev.gpuward.knowledge.Floor.Name.ROCM_DETECTS_WSL;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -14,7 +15,7 @@ import dev.gpuward.software.Stack;
 import dev.gpuward.system.Platform;
 import java.util.List;
 
-/** Before ROCm 7.13 the runtime looks for /dev/dxg only when it is told to. */
+/** An older runtime looks for /dev/dxg only when it is told to. */
 final class WslDxgDetectionOff extends Rule {
 
   WslDxgDetectionOff() {
@@ -24,10 +25,13 @@ final class WslDxgDetectionOff extends Rule {
                 Entry.Area.SOFTWARE,
                 "The runtime is not told to look for WSL's GPU")
             .on(Platform.WSL)
-            .with(MOOT_WITHOUT_AMD_GPU)
+            .clearWithoutGpuOf(AMD)
             .causedBy("wsl-no-dxg")
             .holdsWhen(
-                "ROCDXG is present, and HSA_ENABLE_DXG_DETECTION is 0, or is not 1 for a stack below ROCm 7.13; and rocminfo lists no GPU.")
+                () ->
+                    "ROCDXG is present, and HSA_ENABLE_DXG_DETECTION is 0, or is not 1 for a stack below ROCm "
+                        + ROCM_DETECTS_WSL.floor()
+                        + "; and rocminfo lists no GPU.")
             .mendedBy("Export it as 1."));
   }
 
@@ -45,7 +49,7 @@ final class WslDxgDetectionOff extends Rule {
               machine
                   .software()
                   .stacksIn(environment)
-                  .find(stack -> stack.version().need().isBelow(7, 13));
+                  .find(stack -> !ROCM_DETECTS_WSL.floor().isMetBy(stack.version().need()));
           if (value.is("1"::equals) || !(value.is("0"::equals) || old.exists())) {
             return CLEAR;
           }

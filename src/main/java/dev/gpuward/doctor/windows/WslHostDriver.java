@@ -1,11 +1,12 @@
 package dev.gpuward.doctor.windows;
 
-import static dev.gpuward.doctor.Entry.Trait.NEEDS_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.Installs;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
 import java.util.List;
@@ -19,7 +20,7 @@ final class WslHostDriver extends Rule {
         new Entry("wsl-host-driver", Entry.Area.DRIVER, "The Windows driver does not serve WSL")
             .alsoCalled("fix-wsl-6-host-driver-too-old")
             .on(Platform.WSL)
-            .with(NEEDS_AMD_GPU)
+            .needsGpuOf(AMD)
             .causedBy(Entry.ANY_ERROR)
             .holdsWhen(
                 "Windows runs the GPU on its basic driver or reports an error code. It is a warning if Windows has the GPU and rocminfo lists none, with nothing else at fault.")
@@ -38,7 +39,8 @@ final class WslHostDriver extends Rule {
     return Fault.warning("ROCm sees no GPU, which points to the Windows driver")
         .because("Windows has " + named(machine.amd().all()), machine.amd().all())
         .because("rocminfo " + machine.rocminfo().need(), machine.rocminfo())
-        .remedy("On Windows, install the current Adrenalin driver from " + Signs.DRIVER_PAGE)
+        .remedy(
+            "On Windows, install the current Adrenalin driver from " + Installs.line("adrenalin"))
         .remedy(Signs.updateWsl())
         .found();
   }

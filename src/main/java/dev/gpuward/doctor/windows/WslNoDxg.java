@@ -1,11 +1,12 @@
 package dev.gpuward.doctor.windows;
 
-import static dev.gpuward.doctor.Entry.Trait.MOOT_WITHOUT_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.Installs;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
 import java.util.List;
@@ -18,7 +19,7 @@ final class WslNoDxg extends Rule {
         new Entry("wsl-no-dxg", Entry.Area.ACCESS, "WSL has no GPU device")
             .alsoCalled("fix-wsl-1-gpu-not-exposed")
             .on(Platform.WSL)
-            .with(MOOT_WITHOUT_AMD_GPU)
+            .clearWithoutGpuOf(AMD)
             .holdsWhen("There is no /dev/dxg.")
             .mendedBy("In a container, pass /dev/dxg; else update WSL and the host's driver."));
   }
@@ -41,7 +42,8 @@ final class WslNoDxg extends Rule {
                 .then("start the container anew")
             : fault
                 .remedy(
-                    "On Windows, install the current Adrenalin driver from " + Signs.DRIVER_PAGE)
+                    "On Windows, install the current Adrenalin driver from "
+                        + Installs.line("adrenalin"))
                 .remedy(Signs.updateWsl()))
         .found();
   }

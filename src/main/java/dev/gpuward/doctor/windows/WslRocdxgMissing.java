@@ -1,11 +1,13 @@
 package dev.gpuward.doctor.windows;
 
-import static dev.gpuward.doctor.Entry.Trait.MOOT_WITHOUT_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
+import static dev.gpuward.knowledge.Floor.Name.ROCM_WITH_ROCDXG;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.Installs;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.machine.Wsl;
 import dev.gpuward.system.Platform;
@@ -19,7 +21,7 @@ final class WslRocdxgMissing extends Rule {
         new Entry("wsl-rocdxg-missing", Entry.Area.DRIVER, "ROCDXG is not installed")
             .alsoCalled("fix-wsl-3-rocdxg-missing")
             .on(Platform.WSL)
-            .with(MOOT_WITHOUT_AMD_GPU)
+            .clearWithoutGpuOf(AMD)
             .causedBy("wsl-no-dxg", "gpu-unsupported")
             .holdsWhen(
                 "There is a stack, and neither librocdxg nor the older WSL runtime; and rocminfo lists no GPU.")
@@ -47,7 +49,11 @@ final class WslRocdxgMissing extends Rule {
                     "-v /opt/rocm/lib/librocdxg.so:/usr/lib/librocdxg.so")
                 .then("start the container anew")
             : fault.remedy(
-                "Install it from https://github.com/ROCm/librocdxg. It needs ROCm 7.1 or later."))
+                "Install it from "
+                    + Installs.line("rocdxg")
+                    + ". It needs ROCm "
+                    + ROCM_WITH_ROCDXG.floor().orLater()
+                    + "."))
         .found();
   }
 }

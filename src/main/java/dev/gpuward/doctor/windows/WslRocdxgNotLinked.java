@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.windows;
 
-import static dev.gpuward.doctor.Entry.Trait.MOOT_WITHOUT_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
@@ -21,7 +21,7 @@ final class WslRocdxgNotLinked extends Rule {
         new Entry("wsl-rocdxg-not-linked", Entry.Area.DRIVER, "The loader does not find ROCDXG")
             .alsoCalled("fix-wsl-4-rocdxg-not-linked")
             .on(Platform.WSL)
-            .with(MOOT_WITHOUT_AMD_GPU)
+            .clearWithoutGpuOf(AMD)
             .causedBy("wsl-no-dxg")
             .holdsWhen(
                 "librocdxg is on disk outside the wheels, the loader does not find it, and rocminfo lists no GPU.")

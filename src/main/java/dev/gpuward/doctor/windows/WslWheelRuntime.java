@@ -1,6 +1,7 @@
 package dev.gpuward.doctor.windows;
 
-import static dev.gpuward.doctor.Entry.Trait.MOOT_WITHOUT_AMD_GPU;
+import static dev.gpuward.gpu.Vendor.AMD;
+import static dev.gpuward.knowledge.Floor.Name.ROCM_WITH_ROCDXG;
 
 import dev.gpuward.base.Shell;
 import dev.gpuward.doctor.Entry;
@@ -27,10 +28,13 @@ final class WslWheelRuntime extends Rule {
                 Entry.Area.SOFTWARE,
                 "torch brings a runtime that cannot use WSL")
             .on(Platform.WSL)
-            .with(MOOT_WITHOUT_AMD_GPU)
+            .clearWithoutGpuOf(AMD)
             .causedBy("wsl-no-dxg")
             .holdsWhen(
-                "torch's libhsa-runtime64.so is neither a link to the system's nor a copy of it, and torch is below ROCm 7.1 or the older WSL runtime is installed.")
+                () ->
+                    "torch's libhsa-runtime64.so is neither a link to the system's nor a copy of it, and torch is below ROCm "
+                        + ROCM_WITH_ROCDXG.floor()
+                        + " or the older WSL runtime is installed.")
             .mendedBy(
                 "Move it away so that the system's loads, or use current wheels with ROCDXG."));
   }
@@ -39,10 +43,11 @@ final class WslWheelRuntime extends Rule {
   public List<Fault> judge(Machine machine) throws Undecided {
     Software software = machine.software();
     Torch torch = software.needTorch();
-    Fact<HostPath> own = torch.neighbour("torch/lib/libhsa-runtime64.so");
+    Fact<HostPath> own = torch.environment().find("torch/lib/libhsa-runtime64.so");
     if (!own.exists()
         || !torch.hip().exists()
-        || (torch.hip().need().isAtLeast(7, 1) && !machine.wsl().olderRuntime().exists())) {
+        || (ROCM_WITH_ROCDXG.floor().isMetBy(torch.hip().need())
+            && !machine.wsl().olderRuntime().exists())) {
       return CLEAR;
     }
     Listing<HostPath> systems =
@@ -57,7 +62,7 @@ final class WslWheelRuntime extends Rule {
             .because(torch + " has its own libhsa-runtime64.so", own);
     return (systems.isEmpty()
             ? fault.remedy(
-                new Wheels(machine).install("Install a current torch, for use with ROCDXG"))
+                Wheels.ofTorch(machine).install("Install a current torch, for use with ROCDXG"))
             : fault.remedy(
                 "Move it away, so that the system's is loaded:",
                 Shell.line(List.of("mv", own.need(), own.need() + ".unused"))))

@@ -3,8 +3,8 @@ package dev.gpuward.gpu.amd;
 import dev.gpuward.base.Memo;
 import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Text;
-import dev.gpuward.gpu.Chips;
 import dev.gpuward.gpu.Gpu;
+import dev.gpuward.gpu.GpuSelector;
 import dev.gpuward.gpu.PciAddress;
 import dev.gpuward.gpu.PciDevice;
 import dev.gpuward.gpu.Readings;
@@ -16,6 +16,10 @@ import dev.gpuward.host.Listing;
 import dev.gpuward.host.Search;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.knowledge.Gfx;
+import dev.gpuward.knowledge.GpuModels;
+import dev.gpuward.knowledge.Knowledge;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 
 /** An AMD GPU on Linux, read from sysfs and KFD. */
@@ -90,7 +94,7 @@ public final class AmdCard implements Gpu {
         .text("product_name")
         .filter(text -> !text.isBlank())
         .or(this::marketingName)
-        .or(() -> Chips.of(deviceId()).map(Chips.Chip::name))
+        .or(() -> model().map(GpuModels.Model::name))
         .map(text -> text.startsWith("AMD ") ? text.substring("AMD ".length()) : text);
   }
 
@@ -120,7 +124,7 @@ public final class AmdCard implements Gpu {
         .findAny()
         .flatMap(KfdNode::gfx)
         .or(this::discoveredGfx)
-        .or(() -> Chips.of(deviceId()).map(Chips.Chip::gfx))
+        .or(() -> model().map(GpuModels.Model::gfx))
         .expected();
   }
 
@@ -139,18 +143,33 @@ public final class AmdCard implements Gpu {
                                 .number(core + "revision")
                                 .select(
                                     revision ->
-                                        Chips.ofGraphicsCore(
-                                            major + "." + minor + "." + revision))));
+                                        Knowledge.current()
+                                            .gpus()
+                                            .ofGraphicsCore(
+                                                major + "." + minor + "." + revision))));
   }
 
   @Override
   public Fact<Boolean> integrated() {
+    GpuModels models = Knowledge.current().gpus();
+    // Where a target is sold in both kinds, as gfx942 is, only the device id tells them apart.
     return gfx()
         .flatMap(
             target ->
-                target.is("gfx942")
-                    ? deviceId().map(id -> id == Chips.MI300A)
+                !target.isIntegrated() && models.anyIs(target, GpuModels.Trait.INTEGRATED)
+                    ? deviceId()
+                        .map(
+                            id ->
+                                models
+                                    .ofDevice(id)
+                                    .filter(model -> model.is(GpuModels.Trait.INTEGRATED))
+                                    .isPresent())
                     : gfx().map(Gfx::isIntegrated));
+  }
+
+  /** Its row in the table of GPUs. */
+  public Fact<GpuModels.Model> model() {
+    return Knowledge.current().gpus().of(deviceId());
   }
 
   @Override
@@ -176,6 +195,20 @@ public final class AmdCard implements Gpu {
         ? host.list(device.folder().resolve("drm"), "renderD*")
             .map(node -> HostPath.of("/dev/dri/" + node.name()))
         : offered;
+  }
+
+  @Override
+  public List<String> vendorNames() {
+    var names = new ArrayList<>(nodes.collect(KfdNode::uuid).seen());
+    Listing<KfdNode> numbered = kfd.reachableNodes();
+    // A node that could not be read may come earlier, and would shift every index.
+    if (numbered.gap().isEmpty()) {
+      nodes.seen().stream()
+          .map(numbered.seen()::indexOf)
+          .filter(index -> index >= 0)
+          .forEach(index -> names.add(GpuSelector.runtimeName(index)));
+    }
+    return names;
   }
 
   public Readings.Pool vram() {

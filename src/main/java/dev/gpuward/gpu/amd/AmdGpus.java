@@ -2,97 +2,149 @@ package dev.gpuward.gpu.amd;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gpuward.base.Failure;
 import dev.gpuward.base.Memo;
-import dev.gpuward.base.Text;
+import dev.gpuward.base.Version;
 import dev.gpuward.gpu.Adapter;
+import dev.gpuward.gpu.DeviceNodes;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.Inventory;
-import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.gpu.Vendor;
+import dev.gpuward.gpu.VendorGpus;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Os;
+import dev.gpuward.host.Undecided;
 import dev.gpuward.knowledge.Gfx;
 import dev.gpuward.system.Environment;
+import dev.gpuward.system.Kernel;
 import dev.gpuward.system.Platform;
+import dev.gpuward.system.Session;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** The AMD GPUs that the doctor is asked about, and those that a program would see. */
-public final class AmdGpus {
+public final class AmdGpus implements VendorGpus {
   public static final String OVERRIDE = "HSA_OVERRIDE_GFX_VERSION";
 
   private final Host host;
   private final Inventory inventory;
   private final Supplier<Fact<Rocminfo>> rocminfo;
-  private final Optional<String> selector;
+  private final Session session;
+  private final Optional<Predicate<Gpu>> choice;
   private final Memo<Listing<Gpu>> present = new Memo<>(this::findPresent);
   private final Memo<Listing<Visibility.Device>> offered = new Memo<>(this::findOffered);
 
+  /** {@code choice} tells the GPUs that the user named, if they named any. */
   public AmdGpus(
       Host host,
       Inventory inventory,
+      Session session,
       Supplier<Fact<Rocminfo>> rocminfo,
-      Optional<String> selector) {
+      Optional<Predicate<Gpu>> choice) {
     this.host = host;
     this.inventory = inventory;
+    this.session = session;
     this.rocminfo = rocminfo;
-    this.selector = selector;
-    if (selector.isPresent() && all().seen().isEmpty()) {
-      present()
-          .gap()
-          .ifPresent(
-              gap -> {
-                throw new Failure(
-                    "cannot tell whether --gpu " + selector.get() + " is there: " + gap.reason());
-              });
-      List<String> choices =
-          present().seen().stream()
-              .map(
-                  gpu ->
-                      gpu.pci()
-                              .seen()
-                              .map(String::valueOf)
-                              .or(() -> gpu.gfx().seen().map(String::valueOf))
-                              .orElse("?")
-                          + " ("
-                          + gpu.name().seen().orElse("no name")
-                          + ")")
-              .toList();
-      throw new Failure(
-          "--gpu "
-              + selector.get()
-              + " names no AMD GPU of that machine. "
-              + (choices.isEmpty()
-                  ? "None was found."
-                  : "It has " + Text.and(choices) + "; cardN and a gfx target work too."));
+    this.choice = choice;
+  }
+
+  @Override
+  public Vendor vendor() {
+    return Vendor.AMD;
+  }
+
+  @Override
+  public String runtimeName() {
+    return "ROCm";
+  }
+
+  /** The kernel's own amdgpu has no version but the kernel's, which AMD's package also follows. */
+  @Override
+  public Fact<Version> driverVersion() {
+    var driver = new Driver(host);
+    Fact<String> version =
+        inventory.isUnderWindows()
+            ? inventory.amd().findAny().flatMap(Gpu::driver)
+            : driver
+                .dkmsVersion()
+                .orIfAbsent(() -> driver.loaded().flatMap(_ -> new Kernel(host).release()));
+    return version.parse(Version::parse).expected("the driver's version is not known");
+  }
+
+  @Override
+  public boolean isDriverSeenUp() {
+    return cards().find(AmdCard::isUp).isKnown();
+  }
+
+  @Override
+  public DeviceNodes deviceNodes() {
+    return new DeviceNodes(
+        host,
+        session,
+        Kfd.DEVICE,
+        () -> inventory.cards().flatMap(AmdCard::renderNodes).from("/dev/dri"),
+        () -> inventory.kfd().gpuNodes().collect(KfdNode::renderNode));
+  }
+
+  /** The render nodes of any GPU, for a container that may not show which is whose. */
+  public Listing<HostPath> anyRenderNodes() {
+    return host.list(HostPath.of("/dev/dri"), "renderD*");
+  }
+
+  @Override
+  public String containerOptions() {
+    return "--device /dev/kfd --device /dev/dri";
+  }
+
+  /** Where the targets do not settle it, it is enough that rocminfo lists a GPU. */
+  @Override
+  public boolean runs(Listing<String> targets, Gpu gpu, Environment environment) throws Undecided {
+    var code = new Targets(targets);
+    Gfx gfx = effectiveGfx(gpu, environment).need();
+    return code.has(gfx) || (code.mayServe(gfx) && rocminfo.get().is(Rocminfo::listsGpu));
+  }
+
+  @Override
+  public boolean areOpenTo(Environment environment) throws Undecided {
+    if (host.os() == Os.WINDOWS) {
+      return true;
     }
+    // WSL has no device files to judge by, so only the runtime can tell.
+    return inventory.isUnderWindows()
+        ? rocminfo.get().need().listsGpu()
+        : deviceNodes().areOpenTo(environment);
+  }
+
+  @Override
+  public Fact<String> toolFindsNone() {
+    return rocminfo.get().filter(report -> !report.listsGpu()).map(report -> "rocminfo " + report);
   }
 
   /** Whether the user named a GPU. */
   public boolean isChosen() {
-    return selector.isPresent();
+    return choice.isPresent();
   }
 
-  /** Every AMD GPU, whichever the user named. */
+  @Override
   public Listing<Gpu> present() {
     return present.get();
   }
 
-  /** Every AMD GPU, or those that the user named. */
+  @Override
   public Listing<Gpu> all() {
     return present().filter(this::isMeant);
   }
 
-  /** Likewise, of those that Linux drives. */
+  /** Those of {@link #all} that Linux drives itself. */
   public Listing<AmdCard> cards() {
     return inventory.cards().filter(this::isMeant);
   }
@@ -121,7 +173,7 @@ public final class AmdGpus {
     return Visibility.apply(offered(), environment).map(Visibility.Device::gpu);
   }
 
-  /** The GPUs that a program in that environment sees, each once, of those that the user named. */
+  @Override
   public Listing<Gpu> visible(Environment environment) {
     var seen = Collections.<Gpu>newSetFromMap(new IdentityHashMap<>());
     return inOrder(environment).filter(gpu -> isMeant(gpu) && seen.add(gpu));
@@ -139,17 +191,9 @@ public final class AmdGpus {
     return override(environment).orIfAbsent(gpu::gfx);
   }
 
+  /** Whether the user named this GPU, or named none. */
   public boolean isMeant(Gpu gpu) {
-    return selector
-        .map(typed -> typed.strip().toLowerCase(Locale.ROOT))
-        .map(
-            typed ->
-                PciAddress.parse(typed)
-                        .filter(address -> gpu.pci().seen().filter(address::equals).isPresent())
-                        .isPresent()
-                    || gpu.card().seen().filter(number -> typed.equals("card" + number)).isPresent()
-                    || gpu.gfx().seen().filter(gfx -> gfx.is(typed)).isPresent())
-        .orElse(true);
+    return choice.isEmpty() || choice.get().test(gpu);
   }
 
   /** When WSL cannot ask Windows, the runtime may still tell of a GPU, though not of all. */
@@ -182,12 +226,9 @@ public final class AmdGpus {
         .cards()
         .seen()
         .forEach(card -> card.nodes().seen().forEach(node -> cardOfNode.put(node.index(), card)));
-    Listing<KfdNode> nodes = inventory.kfd().gpuNodes();
-    // The runtime skips a node whose render device is missing, as in a container given only some.
-    Listing<KfdNode> reachable =
-        nodes.filter(
-            node -> node.renderNode().isAbsent() || host.stat(node.renderNode().need()).exists());
-    return (reachable.seen().isEmpty() ? nodes : reachable)
+    return inventory
+        .kfd()
+        .reachableNodes()
         .map(
             node ->
                 new Visibility.Device(requireNonNull(cardOfNode.get(node.index())), node.uuid()));

@@ -10,15 +10,12 @@ import dev.gpuward.host.Undecided;
 import dev.gpuward.system.Kernel;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** The amdgpu kernel module: whether it is loaded, where it comes from, and what it logged. */
 public final class Driver {
   private static final HostPath MODULE = HostPath.of("/sys/module/amdgpu");
   private static final HostPath DKMS = HostPath.of("/var/lib/dkms/amdgpu");
-  private static final Pattern FAILED_LOAD =
-      Pattern.compile("Direct firmware load for (amdgpu/\\S+) failed");
+
   private static final Search BLACKLIST =
       new Search(
           "amdgpu-blacklist",
@@ -136,11 +133,6 @@ public final class Driver {
 
   public boolean isBlacklisted() throws Undecided {
     return blacklistLines().findAny().map(Line::toString).or(this::blacklistOption).exists();
-  }
-
-  /** The file that a log line says could not be loaded. */
-  public static Optional<String> missingFirmware(String line) {
-    return FAILED_LOAD.matcher(line).results().findFirst().map(match -> match.group(1));
   }
 
   /** A firmware file such as "amdgpu/gc_11_0_0_mec.bin", packed or not. */

@@ -4,6 +4,9 @@ import dev.gpuward.base.Text;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.knowledge.Gfx;
+import dev.gpuward.knowledge.Knowledge;
+import dev.gpuward.knowledge.TargetFacts;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -11,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -22,19 +26,10 @@ public record GpuTarget(String processor, Map<String, Boolean> features)
   /** Portable code, which the runtime compiles for whatever GPU it meets. */
   private static final String SPIRV = "amdgcnspirv";
 
-  private static final Pattern FORM =
-      Pattern.compile(
-          "(gfx[0-9]{1,2}[0-9a-f]{2}|gfx[0-9]{1,2}(-[0-9])?-generic|"
-              + SPIRV
-              + ")(:(xnack|sramecc)[+-]){0,2}");
-  private static final Map<String, String> GENERIC =
-      Map.of(
-          "gfx9-generic", "gfx90[02469c]",
-          "gfx9-4-generic", "gfx94[0-2]|gfx950",
-          "gfx10-1-generic", "gfx101[0-3]",
-          "gfx10-3-generic", "gfx103[0-6]",
-          "gfx11-generic", "gfx11[05][0-3]",
-          "gfx12-generic", "gfx120[01]");
+  private static final Pattern GENERIC = Pattern.compile("gfx\\d{1,2}(-\\d)?-generic");
+  private static final Pattern FEATURE = Pattern.compile("(xnack|sramecc)[+-]");
+  private static final Pattern IN_FILE_NAME =
+      Pattern.compile("gfx(\\d+([-_]\\d+)?[-_]generic|[0-9a-zA-Z]+)");
 
   public GpuTarget {
     features = Collections.unmodifiableMap(new TreeMap<>(features));
@@ -45,18 +40,36 @@ public record GpuTarget(String processor, Map<String, Boolean> features)
   }
 
   public static Optional<GpuTarget> parse(String text) {
-    String name = text.strip().toLowerCase(Locale.ROOT);
-    if (!FORM.matcher(name).matches()) {
+    List<String> parts = Text.split(text.strip().toLowerCase(Locale.ROOT), ':');
+    String processor = parts.getFirst();
+    if (Gfx.parse(processor).isEmpty()
+        && !GENERIC.matcher(processor).matches()
+        && !processor.equals(SPIRV)) {
       return Optional.empty();
     }
-    List<String> parts = Text.split(name, ':');
     var features = new HashMap<String, Boolean>();
     for (String feature : parts.subList(1, parts.size())) {
-      if (features.put(feature.substring(0, feature.length() - 1), feature.endsWith("+")) != null) {
+      if (!FEATURE.matcher(feature).matches()
+          || features.put(feature.substring(0, feature.length() - 1), feature.endsWith("+"))
+              != null) {
         return Optional.empty();
       }
     }
-    return Optional.of(new GpuTarget(parts.getFirst(), features));
+    return Optional.of(new GpuTarget(processor, features));
+  }
+
+  /** The processors that a file's name mentions, such as gfx90a in TensileLibrary_gfx90a.dat. */
+  public static List<GpuTarget> inFileName(String name) {
+    var found = new ArrayList<GpuTarget>();
+    for (Matcher word = IN_FILE_NAME.matcher(name); word.find(); ) {
+      parse(word.group().replace('_', '-')).ifPresent(found::add);
+    }
+    return found;
+  }
+
+  /** Empty for generic and portable code, which is not for one GPU. */
+  public Optional<Gfx> gfx() {
+    return Gfx.parse(processor);
   }
 
   public GpuTarget with(String feature, boolean isOn) {
@@ -84,16 +97,21 @@ public record GpuTarget(String processor, Map<String, Boolean> features)
 
   /** Whether that code is for this processor, whatever the features. */
   public boolean fits(GpuTarget code) throws Undecided {
-    String members = GENERIC.get(code.processor);
-    if (members == null && code.processor.endsWith("-generic")) {
-      if (processor.startsWith(code.processor.replace("-generic", "").replace("-", ""))) {
-        throw new Undecided("gpuward does not know which GPUs " + code.processor + " stands for");
-      }
+    if (code.processor.equals(processor) || code.processor.equals(SPIRV)) {
+      return true;
+    }
+    if (!code.processor.endsWith("-generic")) {
       return false;
     }
-    return code.processor.equals(processor)
-        || code.processor.equals(SPIRV)
-        || (members != null && processor.matches(members));
+    TargetFacts targets = Knowledge.current().targets();
+    if (!targets.values(TargetFacts.Property.GENERIC).contains(code.processor)
+        && processor.startsWith(code.processor.replace("-generic", "").replace("-", ""))) {
+      throw new Undecided("gpuward does not know which GPUs " + code.processor + " stands for");
+    }
+    return gfx()
+        .filter(
+            gfx -> targets.valuesFor(gfx, TargetFacts.Property.GENERIC).contains(code.processor))
+        .isPresent();
   }
 
   @Override

@@ -17,6 +17,7 @@ import java.util.Set;
 /** The topology of the compute driver, KFD. Reading it wakes no GPU and needs no ROCm. */
 public final class Kfd {
   static final HostPath CLASS = HostPath.of("/sys/class/kfd");
+  public static final HostPath DEVICE = HostPath.of("/dev/kfd");
   private static final HostPath NODES = CLASS.resolve("kfd/topology/nodes");
 
   private final Host host;
@@ -36,6 +37,18 @@ public final class Kfd {
   /** In the order in which the runtime numbers them. A withheld node is not among them. */
   public Listing<KfdNode> gpuNodes() {
     return gpuNodes.get();
+  }
+
+  /**
+   * The nodes that ROCm numbers. It skips one whose render device is missing, as in a container.
+   */
+  public Listing<KfdNode> reachableNodes() {
+    Listing<KfdNode> reachable =
+        gpuNodes()
+            .filter(
+                node ->
+                    node.renderNode().isAbsent() || host.stat(node.renderNode().need()).exists());
+    return reachable.seen().isEmpty() ? gpuNodes() : reachable;
   }
 
   /** Nodes that a device cgroup hides, as in a job or a pod that was granted only some GPUs. */

@@ -1,5 +1,6 @@
 package dev.gpuward.gpu.amd;
 
+import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Text;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.host.Fact;
@@ -8,6 +9,8 @@ import dev.gpuward.host.Undecided;
 import dev.gpuward.system.Environment;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** The two filters that decide which GPUs a HIP program sees, and in which order. */
@@ -48,6 +51,37 @@ public final class Visibility {
     }
   }
 
+  /**
+   * What the device at that index is called before any filter: its own index, or a UUID. It is
+   * empty if the filters leave no such device.
+   */
+  public static Optional<String> unmasked(int index, Function<String, Fact<String>> variables)
+      throws Undecided {
+    String device = Integer.toString(index);
+    for (Fact<String> filter :
+        List.of(
+            variables.apply(HIP).orIfAbsent(() -> variables.apply(CUDA)), variables.apply(ROCR))) {
+      Optional<Integer> place = Numbers.natural(device);
+      if (place.isPresent() && filter.exists()) {
+        List<String> left =
+            Text.split(filter.need(), ',').stream()
+                .map(String::strip)
+                .takeWhile(token -> Numbers.natural(token).isPresent() || isUuid(token))
+                .distinct()
+                .toList();
+        if (place.get() >= left.size()) {
+          return Optional.empty();
+        }
+        device = left.get(place.get());
+      }
+    }
+    return Optional.of(device);
+  }
+
+  private static boolean isUuid(String token) {
+    return token.regionMatches(true, 0, "GPU-", 0, 4);
+  }
+
   /** What the first filter leaves, in which HIP_VISIBLE_DEVICES counts. */
   public static List<Device> beforeHip(Listing<Device> offered, Environment environment)
       throws Undecided {
@@ -73,7 +107,7 @@ public final class Visibility {
     if (token.matches("\\d{1,9}")) {
       return Integer.parseInt(token) < devices.size() ? Integer.parseInt(token) : -1;
     }
-    if (!token.regionMatches(true, 0, "GPU-", 0, 4)) {
+    if (!isUuid(token)) {
       return -1;
     }
     return IntStream.range(0, devices.size())

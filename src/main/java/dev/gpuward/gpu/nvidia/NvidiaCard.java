@@ -8,6 +8,7 @@ import dev.gpuward.gpu.Readings;
 import dev.gpuward.gpu.Vendor;
 import dev.gpuward.host.Fact;
 import dev.gpuward.knowledge.Gfx;
+import java.util.List;
 import java.util.function.Supplier;
 
 /** An NVIDIA GPU. sysfs says that it is there; its driver is asked only for the rest. */
@@ -78,6 +79,19 @@ public final class NvidiaCard implements Gpu {
         sensors.flatMap(Nvidia.SensorRow::busyPercent),
         sensors.flatMap(Nvidia.SensorRow::celsius),
         sensors.flatMap(Nvidia.SensorRow::watts));
+  }
+
+  @Override
+  public List<String> vendorNames() {
+    return uuid()
+        .toListing()
+        .plus(row().flatMap(Nvidia.Row::index).map(index -> "nvidia:" + index).toListing())
+        .seen();
+  }
+
+  /** What CUDA_VISIBLE_DEVICES may call it. */
+  Fact<String> uuid() {
+    return row().flatMap(Nvidia.Row::uuid).expected();
   }
 
   private Fact<Nvidia.Row> row() {

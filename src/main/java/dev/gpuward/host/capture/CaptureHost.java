@@ -32,6 +32,16 @@ final class CaptureHost implements Host {
 
   @Override
   public Answer ask(Question question) {
+    Answer answer = asStored(question);
+    boolean isMissing = answer.gap().filter(gap -> gap.kind() == Gap.Kind.NOT_CAPTURED).isPresent();
+    // An answer that was recorded as unknown stays unknown.
+    if (isMissing && capture.recorded && !answers.containsKey(question.key())) {
+      return FirstReleaseCaptures.answer(question, this::asStored).orElse(answer);
+    }
+    return answer;
+  }
+
+  private Answer asStored(Question question) {
     return Optional.ofNullable(answers.get(question.key()))
         .or(() -> workOut(question))
         .orElseGet(

@@ -7,7 +7,8 @@ import dev.gpuward.base.Text;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.Vendor;
 import dev.gpuward.gpu.amd.AmdCard;
-import java.util.List;
+import dev.gpuward.knowledge.GpuModels;
+import dev.gpuward.knowledge.Knowledge;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -23,11 +24,12 @@ public record Accelerator(
       return Optional.of(
           new Accelerator(Optional.empty(), Optional.of(nvidiaPart(form)), Optional.empty()));
     }
-    Optional<Part> part = Part.named(form);
-    return Architecture.parse(part.map(Part::target).orElse(form))
+    Optional<GpuModels.Model> part = Knowledge.current().gpus().ofPart(form.strip());
+    return Architecture.parse(part.map(model -> model.gfx().toString()).orElse(form))
         .map(
             found ->
-                new Accelerator(Optional.of(found), part.map(Part::toString), Optional.empty()));
+                new Accelerator(
+                    Optional.of(found), part.flatMap(GpuModels.Model::part), Optional.empty()));
   }
 
   /** An error calls the text by {@code name}. */
@@ -40,14 +42,14 @@ public record Accelerator(
                         + " "
                         + form
                         + " is not a target such as gfx950, a family such as gfx94X-dcgpu, or one of the parts "
-                        + Text.and(List.of(Part.values()))
+                        + Text.and(Knowledge.current().gpus().parts())
                         + ". Other cards go by their target, which `gpuward gpus` shows."));
   }
 
   static Accelerator of(Gpu gpu) {
     Optional<String> part =
         gpu instanceof AmdCard card
-            ? card.deviceId().seen().flatMap(Part::ofDevice).map(Part::toString)
+            ? card.model().seen().flatMap(GpuModels.Model::part)
             : gpu.name()
                 .seen()
                 .filter(_ -> gpu.vendor() == Vendor.NVIDIA)

@@ -1,11 +1,9 @@
 package dev.gpuward.lane.platform;
 
-import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Text;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.Vendor;
 import dev.gpuward.gpu.amd.Visibility;
-import dev.gpuward.host.Fact;
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.Listing;
@@ -56,57 +54,7 @@ public final class Identifier {
   static Listing<Gpu> visible(Machine machine) {
     Listing<Gpu> amd = machine.amd().present();
     return (amd.seen().isEmpty() ? amd : machine.amd().visible(machine.session()))
-        .plus(visibleNvidia(machine));
-  }
-
-  /** CUDA counts fastest first, which is PCI order only among cards of one model. */
-  private static Listing<Gpu> visibleNvidia(Machine machine) {
-    Listing<Gpu> all = offeredNvidia(machine);
-    Fact<String> mask = machine.session().variable(Visibility.CUDA);
-    if (all.seen().isEmpty() || mask.isAbsent()) {
-      return all;
-    }
-    boolean oneModel = all.seen().stream().map(gpu -> gpu.name().seen()).distinct().count() == 1;
-    return mask.expand(
-        text -> {
-          if (text.matches("\\s*GPU-[-\\p{XDigit}]+(\\s*,\\s*GPU-[-\\p{XDigit}]+)*\\s*")) {
-            return Listing.of(Text.split(text, ','), mask.source())
-                .collect(
-                    start ->
-                        all.find(
-                                gpu ->
-                                    machine
-                                        .gpus()
-                                        .nvidiaUuid(gpu)
-                                        .is(uuid -> uuid.startsWith(start.strip())))
-                            .expected(
-                                Visibility.CUDA + "=" + text + " cannot be matched to cards"));
-          }
-          if (text.contains("GPU-")
-              || text.contains("MIG-")
-              || (!oneModel && text.matches("\\s*\\d.*"))) {
-            return Listing.unknown(
-                Gap.unavailable(Visibility.CUDA + "=" + text + " cannot be matched to cards"),
-                mask.source());
-          }
-          List<Gpu> chosen =
-              Text.split(text, ',').stream()
-                  .map(token -> Numbers.natural(token.strip()).filter(i -> i < all.seen().size()))
-                  .takeWhile(Optional::isPresent)
-                  .distinct()
-                  .map(index -> all.seen().get(index.orElseThrow()))
-                  .toList();
-          return new Listing<>(chosen, all.gap(), all.source());
-        });
-  }
-
-  /**
-   * A container's /sys shows all of the host's cards, and its driver only those that it was given.
-   */
-  private static Listing<Gpu> offeredNvidia(Machine machine) {
-    Listing<Gpu> all = machine.gpus().nvidia();
-    Listing<Gpu> answering = all.filter(gpu -> gpu.readings().vram().total().isKnown());
-    return machine.isOn(Platform.CONTAINER) && !answering.seen().isEmpty() ? answering : all;
+        .plus(machine.nvidia().visible(machine.session()));
   }
 
   /** What keeps this job from using a GPU. */

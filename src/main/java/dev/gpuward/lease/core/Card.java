@@ -1,9 +1,11 @@
 package dev.gpuward.lease.core;
 
 import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.gpu.Selectable;
 import dev.gpuward.gpu.Vendor;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A GPU that the daemon governs.
@@ -21,4 +23,16 @@ public record Card(
     String name,
     boolean isApu,
     Optional<String> refusal,
-    Optional<String> caveat) {}
+    Optional<String> caveat)
+    implements Selectable {
+  @Override
+  public List<String> names() {
+    return Stream.concat(Stream.of(label, address.toString(), vendor.toString()), aliases.stream())
+        .toList();
+  }
+
+  @Override
+  public String asChoice() {
+    return label + " (" + name + ", " + address + ")";
+  }
+}

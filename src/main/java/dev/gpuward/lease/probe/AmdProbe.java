@@ -14,6 +14,7 @@ import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.TargetFacts;
 import dev.gpuward.lease.core.Card;
 import dev.gpuward.lease.core.Effect;
 import dev.gpuward.lease.core.Lease;
@@ -60,14 +61,14 @@ final class AmdProbe implements Probe {
                 .seen()
                 .map(number -> "card" + number)
                 .orElse(hardware.address().toString()),
-            uuid.stream().toList(),
+            hardware.names(),
             hardware.name().seen().orElse("AMD GPU"),
             hardware.integrated().seen().orElse(false),
             refusal(hardware),
             hardware
                 .gfx()
                 .seen()
-                .filter(gfx -> gfx.major() != 11 && !gfx.isIn(12, 0))
+                .filter(gfx -> !gfx.has(TargetFacts.Property.LEASING_VALIDATED))
                 .map(gfx -> "the accounting is unvalidated on " + gfx));
   }
 

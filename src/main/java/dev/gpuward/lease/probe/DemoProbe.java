@@ -4,6 +4,7 @@ import static dev.gpuward.base.Sizes.GIB;
 import static dev.gpuward.base.Sizes.MIB;
 
 import dev.gpuward.base.Numbers;
+import dev.gpuward.gpu.GpuSelector;
 import dev.gpuward.gpu.PciAddress;
 import dev.gpuward.gpu.Vendor;
 import dev.gpuward.host.Fact;
@@ -46,7 +47,7 @@ final class DemoProbe implements Probe {
             new PciAddress(0, (3 + number) << 8),
             Vendor.AMD,
             "card" + number,
-            List.of("GPU-" + Numbers.toHex(number + 1, 16)),
+            List.of("GPU-" + Numbers.toHex(number + 1, 16), GpuSelector.runtimeName(number)),
             "Simulated GPU",
             false,
             Optional.empty(),

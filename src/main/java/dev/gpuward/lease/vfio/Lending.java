@@ -11,6 +11,7 @@ import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.knowledge.Gfx;
+import dev.gpuward.knowledge.TargetFacts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -152,22 +153,19 @@ public record Lending(
     return obstacles;
   }
 
+  /** A warning for a generation of cards that is known not to reset after a virtual machine. */
   public Optional<String> resetWarning() {
-    return gfx.seen()
-        .flatMap(
-            target -> {
-              if (target.major() == 8
-                  || target.is("gfx900")
-                  || target.is("gfx906")
-                  || target.isIn(10, 1)) {
-                return Optional.of(
-                        "this generation often cannot be reset without the vendor-reset module")
-                    .filter(_ -> !resetMethod().seen().equals(Optional.of("device_specific")));
-              }
-              return Optional.of(
-                      "some cards of this generation stay dead after a virtual machine stops, until a reboot")
-                  .filter(_ -> target.major() >= 10);
-            });
+    Optional<Gfx> target = gfx.seen();
+    if (target.isPresent()
+        && target.get().has(TargetFacts.Property.NEEDS_VENDOR_RESET)
+        && !resetMethod().seen().equals(Optional.of("device_specific"))) {
+      return Optional.of("this generation often cannot be reset without the vendor-reset module");
+    }
+    if (target.isPresent() && target.get().has(TargetFacts.Property.MAY_NOT_RESET)) {
+      return Optional.of(
+          "some cards of this generation stay dead after a virtual machine stops, until a reboot");
+    }
+    return Optional.empty();
   }
 
   public Listing<Openers.Opener> openers(Host proc) {

@@ -1,9 +1,9 @@
 package dev.gpuward.survey.sample;
 
 import dev.gpuward.base.Sizes;
-import dev.gpuward.gpu.Chips;
 import dev.gpuward.host.Fact;
 import dev.gpuward.knowledge.Gfx;
+import dev.gpuward.knowledge.Knowledge;
 
 /** An AMD GPU to put in a made-up machine. */
 public record Model(String name, int deviceId, long vramBytes) {
@@ -16,6 +16,6 @@ public record Model(String name, int deviceId, long vramBytes) {
   public static final Model RAPHAEL = new Model("Radeon Graphics", 0x164e, 512 * Sizes.MIB);
 
   public Gfx gfx() {
-    return Chips.of(Fact.known(deviceId, name)).seen().orElseThrow().gfx();
+    return Knowledge.current().gpus().of(Fact.known(deviceId, name)).seen().orElseThrow().gfx();
   }
 }

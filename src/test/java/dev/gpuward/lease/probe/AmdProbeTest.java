@@ -210,6 +210,7 @@ class AmdProbeTest {
 
     assertThat(sample().visibleAs()).contains("GPU-a1b2c3d4e5f60700");
     assertThat(asked)
+        .filteredOn(question -> question.kind() != Question.Kind.STAT)
         .noneMatch(
             question ->
                 question.subject().matches("/dev/(dri|kfd).*|.*(hwmon|gpu_busy).*")

@@ -110,7 +110,8 @@ public final class Sysfs {
         Machines.answering(
             Os.LINUX,
             question -> {
-              if (question.subject().startsWith("/dev/dri")
+              boolean opens = question.kind() != Question.Kind.STAT;
+              if ((opens && question.subject().startsWith("/dev/dri"))
                   || question.kind() == Question.Kind.RUN) {
                 throw new AssertionError("broken: sampling opens no device: " + question);
               }

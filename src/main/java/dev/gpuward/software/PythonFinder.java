@@ -9,39 +9,48 @@ import dev.gpuward.host.Listing;
 import dev.gpuward.host.Node;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Programs;
-import dev.gpuward.machine.Focus;
+import dev.gpuward.software.PythonEnvironment.Origin;
 import dev.gpuward.system.Session;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
-/** Picks the torch that the person most likely runs. */
-final class TorchFinder {
+/** Finds a package in the Python environment that the person most likely runs. */
+final class PythonFinder {
   private static final List<String> IN_PROJECT = List.of(".venv", "venv", "python_embeded");
   private static final List<String> TOOL_HOMES =
       List.of(".local/share/uv/tools", ".local/share/pipx/venvs", ".local/pipx/venvs");
 
   private final Host host;
   private final Session session;
+  private final Optional<HostPath> namedFolder;
+  private final Optional<HostPath> namedPython;
 
-  TorchFinder(Host host, Session session) {
+  PythonFinder(
+      Host host, Session session, Optional<HostPath> namedFolder, Optional<HostPath> namedPython) {
+    this.namedFolder = namedFolder;
+    this.namedPython = namedPython;
     this.host = host;
     this.session = session;
   }
 
-  Fact<Torch> find(Focus focus) {
-    if (focus.python().isPresent()) {
+  /** What {@code reader} finds of the named package, in the first environment that has it. */
+  <T> Fact<T> find(String name, Function<PythonEnvironment, Fact<T>> reader) {
+    if (namedPython.isPresent()) {
       // Someone who names a Python does not want to hear about another.
-      HostPath python = focus.python().get();
-      return first(Torch.Origin.NAMED, prefixesOf(python))
-          .orIfAbsent(() -> Fact.absent("a torch for " + python));
+      return first(reader, Origin.NAMED, prefixesOf(namedPython.get()))
+          .orIfAbsent(() -> Fact.absent("a " + name + " for " + namedPython.get()));
     }
     return first(
-            Torch.Origin.NAMED,
-            Fact.of(focus.folder(), "").expand(folder -> one(folder).plus(environmentsIn(folder))))
+            reader,
+            Origin.NAMED,
+            Fact.of(namedFolder, "").expand(folder -> one(folder).plus(environmentsIn(folder))))
         .or(
             () ->
                 first(
-                    Torch.Origin.ACTIVE,
+                    reader,
+                    Origin.ACTIVE,
                     session
                         .path("VIRTUAL_ENV")
                         .toListing()
@@ -49,16 +58,18 @@ final class TorchFinder {
         .or(
             () ->
                 first(
-                    Torch.Origin.IN_FOLDER,
-                    session.workingFolder().expand(TorchFinder::environmentsIn)))
+                    reader,
+                    Origin.IN_FOLDER,
+                    session.workingFolder().expand(PythonFinder::environmentsIn)))
         .or(
             () ->
                 first(
-                    Torch.Origin.ELSEWHERE,
+                    reader,
+                    Origin.ELSEWHERE,
                     Programs.find(host, host.os() == Os.WINDOWS ? "python" : "python3")
                         .expand(this::prefixesOf)))
-        .or(() -> first(Torch.Origin.ELSEWHERE, session.home().expand(this::personalPrefixes)))
-        .orIfAbsent(() -> Fact.absent("a torch in the active, local or default Python"));
+        .or(() -> first(reader, Origin.ELSEWHERE, session.home().expand(this::personalPrefixes)))
+        .orIfAbsent(() -> Fact.absent("a " + name + " in the active, local or default Python"));
   }
 
   private static Listing<HostPath> environmentsIn(HostPath folder) {
@@ -84,7 +95,7 @@ final class TorchFinder {
     }
     // pip puts the system Python's packages under /usr/local.
     return one(prefix)
-        .plus(host.realPath(python).map(TorchFinder::prefixOf).toListing())
+        .plus(host.realPath(python).map(PythonFinder::prefixOf).toListing())
         .flatMap(
             found ->
                 found.toString().equals("/usr")
@@ -99,11 +110,15 @@ final class TorchFinder {
         : python.parent();
   }
 
-  private Fact<Torch> first(Torch.Origin origin, Listing<HostPath> prefixes) {
-    return prefixes
-        .flatMap(prefix -> sites(prefix).collect(site -> Torch.in(host, prefix, site, origin)))
-        .findAny()
-        .flatMap(torch -> Fact.known(torch, torch.site().resolve("torch/version.py")));
+  private <T> Fact<T> first(
+      Function<PythonEnvironment, Fact<T>> reader, Origin origin, Listing<HostPath> prefixes) {
+    Listing<Fact<T>> found =
+        prefixes.flatMap(
+            prefix ->
+                sites(prefix)
+                    .map(site -> reader.apply(new PythonEnvironment(host, prefix, site, origin))));
+    // The fact is passed on as it is, so that its source stays the file that was read.
+    return found.find(Fact::exists).flatMap(fact -> fact);
   }
 
   /** The newest Python's first: an upgrade leaves the old one's packages behind. */

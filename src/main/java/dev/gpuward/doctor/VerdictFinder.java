@@ -1,0 +1,177 @@
+package dev.gpuward.doctor;
+
+import dev.gpuward.base.Text;
+import dev.gpuward.gpu.Vendor;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.machine.Machine;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Reaches the verdict from the findings. Finding no fault is not enough for "ready", which needs
+ * the evidence that {@link ReadyCheck} looks for.
+ *
+ * @param excuse why faults were lowered to hints, if that leaves the verdict in doubt
+ */
+record VerdictFinder(
+    Machine machine,
+    JudgedGpus gpus,
+    Inquiry inquiry,
+    List<Finding> findings,
+    List<Diagnosis.Outcome> checks,
+    Optional<String> excuse) {
+  Conclusion conclusion() {
+    Conclusion gpu = aboutGpu();
+    Optional<HostPath> program = machine.focus().program();
+    if (program.isEmpty() || machine.programObstacle().whyUnknown().isPresent()) {
+      return gpu;
+    }
+    // Someone who names a program asks about it first.
+    String name = program.get().name();
+    return new Conclusion(
+        gpu.verdict(),
+        machine
+            .programObstacle()
+            .seen()
+            .map(obstacle -> name + " cannot run here: " + obstacle.sentence() + ".")
+            .orElse(name + " finds all that it needs. " + gpu.summary()));
+  }
+
+  /** The first step that reaches a verdict decides. */
+  private Conclusion aboutGpu() {
+    return errors()
+        .or(this::passedComputation)
+        .or(this::unreadProgram)
+        .or(this::noGpu)
+        .or(this::tooLittleEvidence)
+        .or(this::warnings)
+        .or(this::unjudgedGpus)
+        .or(this::partialInquiry)
+        .orElseGet(() -> new ReadyCheck(machine, gpus).conclusion());
+  }
+
+  private Optional<Conclusion> errors() {
+    long errors = findings.stream().filter(finding -> finding.severity() == Severity.ERROR).count();
+    if (errors == 0) {
+      return Optional.empty();
+    }
+    long warnings = findings.size() - errors;
+    return Optional.of(
+        new Conclusion(
+            Verdict.BROKEN,
+            "The GPU will not work: "
+                + Text.count(errors, "error")
+                + (warnings > 0 ? " and " + Text.count(warnings, "warning") : "")
+                + "."));
+  }
+
+  private Optional<Conclusion> passedComputation() {
+    return machine
+        .focus()
+        .trial()
+        .filter(trial -> trial.passed() && findings.isEmpty())
+        .map(
+            trial ->
+                new Conclusion(
+                    Verdict.READY,
+                    "The GPU computes: "
+                        + Text.and(trial.devices())
+                        + " gave the right result with "
+                        + trial.python()
+                        + "."));
+  }
+
+  private Optional<Conclusion> unreadProgram() {
+    if (machine.focus().program().isEmpty()) {
+      return Optional.empty();
+    }
+    return machine
+        .programObstacle()
+        .whyUnknown()
+        .map(
+            gap ->
+                new Conclusion(
+                    Verdict.UNKNOWN,
+                    "Cannot tell whether the program loads: " + gap.reason() + "."));
+  }
+
+  private Optional<Conclusion> noGpu() {
+    if (!gpus.all().findAny().isAbsent() || !gpus.others().findAny().isAbsent()) {
+      return Optional.empty();
+    }
+    String vendors = Text.or(Stream.of(Vendor.values()).map(Vendor::name).toList());
+    return Optional.of(
+        new Conclusion(
+            Verdict.NO_GPU,
+            "No GPU found: "
+                + gpus.all().source()
+                + " has no "
+                + vendors
+                + " graphics or accelerator device."));
+  }
+
+  private Optional<Conclusion> tooLittleEvidence() {
+    if (!machine.platform().isKnown()) {
+      return Optional.of(
+          Conclusion.unknown(
+              "the platform is unknown, as "
+                  + machine.platform().whyUnknown().orElseThrow().reason()));
+    }
+    List<Diagnosis.Outcome> counted =
+        checks.stream().filter(check -> !check.entry().has(Entry.Trait.SUPPLEMENTARY)).toList();
+    long undecided = counted.stream().filter(check -> check.undecided().isPresent()).count();
+    return undecided * 2 > counted.size()
+        ? Optional.of(
+            Conclusion.unknown(
+                undecided
+                    + " of "
+                    + Text.count(counted.size(), "check")
+                    + " lacked the evidence to decide"))
+        : Optional.empty();
+  }
+
+  private Optional<Conclusion> warnings() {
+    return findings.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new Conclusion(
+                Verdict.DEGRADED,
+                "The GPU may not work as it should: "
+                    + Text.count(findings.size(), "warning")
+                    + "."));
+  }
+
+  private Optional<Conclusion> unjudgedGpus() {
+    if (!gpus.all().seen().isEmpty() || gpus.others().seen().isEmpty()) {
+      return Optional.empty();
+    }
+    String others =
+        Text.and(gpus.otherVendors().stream().map(vendor -> vendor.name() + "'s").toList());
+    return Optional.of(
+        new Conclusion(
+            Verdict.UNKNOWN,
+            "Found "
+                + Rule.named(gpus.others())
+                + ". The doctor judges only "
+                + gpus.vendorNames()
+                + " GPUs; `gpuward gpus` serves "
+                + others
+                + " too."));
+  }
+
+  /** The checks that ran found no fault, but they did not cover what the user may mean. */
+  private Optional<Conclusion> partialInquiry() {
+    if (!inquiry.only().isEmpty()) {
+      return Optional.of(
+          Conclusion.unknown(
+              checks.isEmpty()
+                  ? "none of the chosen checks applies to this platform"
+                  : "the chosen checks found no fault, and the others did not run"));
+    }
+    return excuse
+        .map(why -> why + ", so its faults are only hints. Name it with --gpu to have it judged")
+        .or(machine.software()::whyNamedPythonIsEmpty)
+        .map(Conclusion::unknown);
+  }
+}

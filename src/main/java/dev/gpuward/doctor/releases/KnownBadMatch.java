@@ -1,0 +1,195 @@
+package dev.gpuward.doctor.releases;
+
+import dev.gpuward.base.Version;
+import dev.gpuward.doctor.Fault;
+import dev.gpuward.doctor.Severity;
+import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.remedy.Wheels;
+import dev.gpuward.gpu.Gpu;
+import dev.gpuward.gpu.amd.AmdCard;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.Floor;
+import dev.gpuward.knowledge.Installs;
+import dev.gpuward.knowledge.KnownBad;
+import dev.gpuward.knowledge.KnownBad.Condition;
+import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Framework;
+import dev.gpuward.software.Rocm;
+import dev.gpuward.software.Stack;
+import dev.gpuward.system.Environment;
+import dev.gpuward.system.Kernel;
+import dev.gpuward.system.Platform;
+import java.util.List;
+import java.util.Optional;
+
+/** Compares one row of the table known-bad with a machine, and words the fault if the row holds. */
+record KnownBadMatch(Machine machine, KnownBad row) {
+  /** A GPU that the row is about. This is asked first, since it clears most machines. */
+  Fact<Gpu> affectedGpu() {
+    return machine
+        .amd()
+        .all()
+        .find(
+            gpu ->
+                (row.targets().isEmpty() || row.targets().include(gpu.gfx().need()))
+                    && (!row.has(Condition.DISCRETE) || !gpu.integrated().need())
+                    && (row.schedulerFirmware().isEmpty()
+                        || schedulerFirmware(gpu).is(row.schedulerFirmware()::contains))
+                    // No ROCm is to blame for a card that the driver has not started.
+                    && (row.rocm().isEmpty() || !(gpu instanceof AmdCard card) || card.isUp()));
+  }
+
+  Listing<Stack> affectedStacks() {
+    return machine
+        .software()
+        .distinctStacks()
+        .filter(
+            stack ->
+                !(row.has(Condition.APPLICATION) && stack.is(Framework.Role.SYSTEM_RUNTIME))
+                    // A distribution patches its own ROCm to fit its kernel.
+                    && !(row.has(Condition.AMD_BUILD)
+                        && stack.system().filter(Rocm::isFromDistribution).isPresent())
+                    && row.rocm().include(stack.version().need().toString()));
+  }
+
+  /** The fault, or none if the rest of the row does not hold. */
+  List<Fault> fault(Gpu gpu, Optional<Stack> stack) throws Undecided {
+    Environment environment = stack.map(Stack::environment).orElse(machine.session());
+    if (!holdsForSoftware(gpu, environment) || !holdsForKernel(gpu) || !holdsForWindowsDriver()) {
+      return List.of();
+    }
+    var fault =
+        new Fault(
+            row.severity() == KnownBad.Severity.ERROR ? Severity.ERROR : Severity.WARNING,
+            row.title());
+    addEvidence(fault, gpu, stack);
+    addRemedy(fault, gpu, stack);
+    return fault.found();
+  }
+
+  private boolean holdsForSoftware(Gpu gpu, Environment environment) throws Undecided {
+    return (!row.has(Condition.OVERRIDE)
+            || machine.amd().override(environment).is(target -> !target.equals(gpu.gfx().need())))
+        && (!row.has(Condition.ZLUDA) || !machine.software().signsOfZluda().isEmpty());
+  }
+
+  private boolean holdsForKernel(Gpu gpu) throws Undecided {
+    if (!namesKernel() && !row.has(Condition.KERNEL_DRIVER) && !row.has(Condition.NOT_OEM)) {
+      return true;
+    }
+    Kernel kernel = machine.kernel();
+    // Under Windows, WSL included, no Linux kernel drives the GPU.
+    return !machine.gpus().isUnderWindows()
+        && (!row.has(Condition.KERNEL_DRIVER) || !machine.driver().dkmsVersion().exists())
+        && (row.kernel().isEmpty() || row.kernel().include(kernel.release().need()))
+        && (!row.has(Condition.FIXED_KERNEL) || hasFixes(gpu))
+        && (!row.has(Condition.UNFIXED_KERNEL) || !hasFixes(gpu))
+        && (!row.has(Condition.NOT_OEM) || !kernel.isOem());
+  }
+
+  private boolean holdsForWindowsDriver() throws Undecided {
+    return row.adrenalin().isEmpty()
+        || (machine.isOn(Platform.WINDOWS)
+            && machine
+                .windows()
+                .adrenalin()
+                .expected()
+                .is(release -> row.adrenalin().include(release.toString())));
+  }
+
+  private boolean namesKernel() {
+    return !row.kernel().isEmpty()
+        || row.has(Condition.FIXED_KERNEL)
+        || row.has(Condition.UNFIXED_KERNEL);
+  }
+
+  private boolean hasFixes(Gpu gpu) throws Undecided {
+    Optional<Floor> floor = Floor.Name.KERNEL_FIXES.floorFor(gpu.gfx().need());
+    return floor.isEmpty() || floor.get().isMetBy(machine.kernel());
+  }
+
+  private static Fact<Long> schedulerFirmware(Gpu gpu) {
+    return gpu instanceof AmdCard card ? card.schedulerFirmware() : Fact.absent(gpu.label());
+  }
+
+  private void addEvidence(Fault fault, Gpu gpu, Optional<Stack> stack) throws Undecided {
+    if (!row.schedulerFirmware().isEmpty()) {
+      Fact<Long> firmware = schedulerFirmware(gpu);
+      fault.because(
+          gpu.label() + " runs MES firmware 0x" + Long.toHexString(firmware.need()), firmware);
+    } else if (!row.targets().isEmpty()) {
+      fault.because(gpu.label() + " is " + gpu.gfx().need(), gpu.gfx());
+    }
+    if (stack.isPresent()) {
+      Fact<Version> rocm = stack.get().version();
+      fault.because(
+          stack.get()
+              + (stack.get().is(Framework.Role.SYSTEM_RUNTIME)
+                  ? " is installed"
+                  : " runs on ROCm " + rocm.need()),
+          rocm);
+    }
+    if (namesKernel()) {
+      fault.because(
+          "The kernel is " + machine.kernel().release().need(), machine.kernel().release());
+    }
+    if (!row.adrenalin().isEmpty()) {
+      fault.because(
+          "The driver is Adrenalin " + machine.windows().adrenalin().need(),
+          machine.windows().adrenalin());
+    }
+    fault.because("This is listed as a known fault", row.source());
+  }
+
+  private void addRemedy(Fault fault, Gpu gpu, Optional<Stack> stack) throws Undecided {
+    boolean isBareMetal = machine.isOn(Platform.LINUX);
+    switch (row.change()) {
+      case UPGRADE, DOWNGRADE -> {
+        Optional<Wheels> wheels =
+            stack
+                .filter(found -> found.system().isEmpty())
+                .flatMap(found -> Wheels.of(machine, found));
+        if (wheels.isPresent()) {
+          fault.remedy(row.advice() + ".");
+          // The commands install the newest release, which is no help if the advice is to go back.
+          if (row.change() == KnownBad.Change.UPGRADE) {
+            fault.remedy(wheels.get().install("Install the current " + wheels.get().name()));
+          }
+        } else {
+          fault.remedy(row.advice() + ". If you cannot, use a Vulkan back end.");
+        }
+      }
+      case KERNEL -> {
+        Optional<Floor> fixed =
+            row.has(Condition.UNFIXED_KERNEL)
+                ? Floor.Name.KERNEL_FIXES.floorFor(gpu.gfx().need())
+                : Optional.empty();
+        fault
+            .remedy(
+                row.advice() + fixed.map(floor -> ", " + floor.orLater()).orElse("") + ":",
+                isBareMetal ? new Admin(machine).installNewerKernel() : "")
+            .then("reboot");
+      }
+      case FIRMWARE ->
+          fault
+              .remedy(
+                  row.advice() + ", in the boot image too:",
+                  isBareMetal
+                      ? List.of(
+                          new Admin(machine).updateFirmware(),
+                          new Admin(machine).rebuildInitramfs())
+                      : List.of())
+              .then("reboot");
+      case DRIVER ->
+          fault
+              .remedy(
+                  row.advice()
+                      + (machine.gpus().isUnderWindows()
+                          ? ", under \"Previous drivers\" at " + Installs.line("adrenalin")
+                          : "."))
+              .then("reboot");
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package dev.gpuward.software;
+
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Os;
+import java.util.Comparator;
+import java.util.List;
+
+/** One of the copies of ROCm that LM Studio has downloaded. */
+record LmStudio(ApplicationFolder runtime) implements Framework {
+  /** The newest copy comes first. */
+  static Listing<LmStudio> find(Software software) {
+    return software
+        .session()
+        .home()
+        .expand(
+            home -> software.host().list(home.resolve(".lmstudio/extensions/backends/vendor"), "*"))
+        .sorted(Comparator.reverseOrder())
+        .map(folder -> new LmStudio(new ApplicationFolder(software, folder)))
+        .filter(found -> found.stack().exists());
+  }
+
+  @Override
+  public Role role() {
+    return Role.MODEL_SERVER;
+  }
+
+  @Override
+  public Fact<Stack> stack() {
+    return runtime.stackOf(this);
+  }
+
+  @Override
+  public List<String> entryLibraries(Os os) {
+    return runtime.entryLibraries(os);
+  }
+
+  @Override
+  public Listing<HostPath> libraryFolders() {
+    return runtime.libraryFolders();
+  }
+
+  @Override
+  public String toString() {
+    return "LM Studio's ROCm in " + runtime.place();
+  }
+}
