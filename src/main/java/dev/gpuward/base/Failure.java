@@ -7,7 +7,7 @@ import java.nio.file.NoSuchFileException;
 import java.util.Locale;
 
 /** Wrong usage or bad input: the command ends with exit 2, and this message is its one line. */
-public final class Failure extends RuntimeException {
+public sealed class Failure extends RuntimeException permits FileFailure {
   private static final long serialVersionUID = 1;
 
   public Failure(String message) {

@@ -30,8 +30,8 @@ public final class Inputs {
     try {
       refuseLarger(file, 4 * MIB);
       return Files.readString(file);
-    } catch (CharacterCodingException e) {
-      throw new Failure(file + " is not UTF-8 text. Save it as UTF-8.", e);
+    } catch (CharacterCodingException _) {
+      throw new FileFailure(file, 0, "is not UTF-8 text. Save it as UTF-8.");
     } catch (IOException e) {
       throw Failure.of("cannot read " + file, e);
     }
@@ -56,7 +56,7 @@ public final class Inputs {
 
   private static void refuseLarger(Path file, long largest) throws IOException {
     if (Files.size(file) > largest) {
-      throw new Failure(file + " is larger than " + Sizes.format(largest));
+      throw new FileFailure(file, 0, "is larger than " + Sizes.format(largest));
     }
   }
 }

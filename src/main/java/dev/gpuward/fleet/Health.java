@@ -112,9 +112,8 @@ public record Health(
   /** Evidence that is never on offer there, unlike a read that failed and may hide a fault. */
   private static boolean isToBeExpected(Gap gap, Machine node) {
     return gap.kind() == Gap.Kind.NOT_CAPTURED
-        || gap.reason().equals(SlotLink.RESTING.reason())
-        || (gap.kind() != Gap.Kind.TIMED_OUT
-            && node.driver().log().gap().map(Gap::reason).equals(Optional.of(gap.reason())));
+        || gap.equals(SlotLink.RESTING)
+        || (gap.kind() != Gap.Kind.TIMED_OUT && node.driver().log().gap().equals(Optional.of(gap)));
   }
 
   /** The faults, and then all else that the doctor finds for the user who asks. */

@@ -3,6 +3,7 @@ package dev.gpuward.os;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.gpuward.base.Bytes;
 import java.lang.foreign.Arena;
@@ -11,6 +12,7 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.nio.charset.Charset;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -62,9 +64,12 @@ final class Libc {
   static String describe(int errno) {
     try (Arena arena = Arena.ofConfined()) {
       long text = invoke(find("strerror"), arena.allocate(STATE), arena, errno);
-      return MemorySegment.ofAddress(text)
-          .reinterpret(Integer.MAX_VALUE)
-          .getString(0)
+      byte[] bytes =
+          MemorySegment.ofAddress(text)
+              .reinterpret(Integer.MAX_VALUE)
+              .getString(0, ISO_8859_1)
+              .getBytes(ISO_8859_1);
+      return new String(bytes, Charset.forName(System.getProperty("native.encoding")))
           .toLowerCase(Locale.ROOT);
     }
   }

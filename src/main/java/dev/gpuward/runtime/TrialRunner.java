@@ -50,7 +50,11 @@ public final class TrialRunner {
       index, size, notes = int(sys.argv[1]), int(sys.argv[2]), open(sys.argv[3], 'w', buffering=1, encoding='utf-8')
       def note(key, value): print(key + ':', value, file=notes)
       note('stage', 'importing torch')
-      import torch
+      try:
+          import torch
+      except ModuleNotFoundError as error:
+          note('missing', error.name)
+          raise
       note('stage', 'looking for GPUs')
       count = torch.cuda.device_count() if torch.cuda.is_available() else 0
       note('count', count)
@@ -155,7 +159,7 @@ public final class TrialRunner {
 
   private Trial.Attempt judge(
       int index, OptionalInt exit, Map<String, String> notes, List<String> printed) {
-    if (printed.contains("ModuleNotFoundError: No module named 'torch'")) {
+    if ("torch".equals(notes.get("missing"))) {
       throw new Failure("--deep needs a Python with torch, and " + python + " has none");
     }
     Optional<Integer> devices = Numbers.natural(notes.getOrDefault("count", ""));

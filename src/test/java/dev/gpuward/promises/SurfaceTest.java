@@ -18,6 +18,7 @@ import dev.gpuward.lease.core.Priority;
 import dev.gpuward.lease.core.Role;
 import dev.gpuward.lease.core.Stage;
 import dev.gpuward.lease.core.Wait;
+import dev.gpuward.lease.engine.EngineKinds;
 import dev.gpuward.runtime.Reason;
 import dev.gpuward.storage.Fastpath;
 import dev.gpuward.survey.sample.Samples;
@@ -81,7 +82,7 @@ class SurfaceTest {
             entry("lease Report", dev.gpuward.lease.core.Report.values()),
             entry("lease Wait$Cause", Wait.Cause.values()),
             entry("lease Event$Kind", Event.Kind.values()),
-            entry("lease Kind", dev.gpuward.lease.engine.Kind.values()))
+            entry("lease Kind", EngineKinds.ALL.toArray()))
         .forEach((label, words) -> Stream.of(words).forEach(word -> pins.add(label + " " + word)));
     pins.areExactly("words.txt");
   }

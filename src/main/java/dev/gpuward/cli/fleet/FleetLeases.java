@@ -7,8 +7,10 @@ import dev.gpuward.cli.frame.Settings;
 import dev.gpuward.cli.lease.Leasing;
 import dev.gpuward.fleet.prometheus.Gauges;
 import dev.gpuward.fleet.prometheus.LeaseMetrics;
+import dev.gpuward.lease.wire.Dialer;
 import dev.gpuward.lease.wire.Endpoint;
 import java.nio.file.Files;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -30,7 +32,7 @@ record FleetLeases(Settings settings, Console console) {
     if (daemon.isEmpty()) {
       return machine.get();
     }
-    var status = new FutureTask<>(daemon.get()::status);
+    var status = new FutureTask<>(new Dialer(List.of(daemon.get()))::status);
     Thread.ofPlatform().daemon().start(status);
     Gauges gauges = machine.get();
     try {

@@ -3,6 +3,7 @@ package dev.gpuward.cli.frame;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpuward.base.Failure;
+import dev.gpuward.os.SystemError;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -28,7 +29,7 @@ public final class Output extends PrintStream {
 
   /** A reader that has seen enough, such as head, is no failure. */
   public void requireWritten() {
-    if (failure != null && !Failure.reason(failure).contains("pipe")) {
+    if (failure != null && !SystemError.is(failure, SystemError.BROKEN_PIPE)) {
       throw Failure.of("the output could not be written", failure);
     }
   }

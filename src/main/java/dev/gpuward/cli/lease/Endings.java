@@ -7,7 +7,7 @@ import dev.gpuward.base.Text;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
-import dev.gpuward.lease.wire.Call;
+import dev.gpuward.lease.wire.DaemonConnection;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -19,7 +19,11 @@ final class Endings {
 
   /** {@code good} names the final events that count as success. */
   static int await(
-      Call call, List<JsonValue> leases, Set<String> good, Arguments arguments, Console console) {
+      DaemonConnection call,
+      List<JsonValue> leases,
+      Set<String> good,
+      Arguments arguments,
+      Console console) {
     var outcomes = new ArrayList<JsonObject>();
     var pending = new HashSet<Long>();
     boolean isFine = true;

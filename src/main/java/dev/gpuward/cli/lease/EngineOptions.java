@@ -6,8 +6,9 @@ import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.lease.engine.Adapter;
 import dev.gpuward.lease.engine.Custom;
 import dev.gpuward.lease.engine.Engine;
+import dev.gpuward.lease.engine.EngineKind;
+import dev.gpuward.lease.engine.EngineKinds;
 import dev.gpuward.lease.engine.Http;
-import dev.gpuward.lease.engine.Kind;
 import dev.gpuward.lease.engine.Launch;
 import java.net.URI;
 import java.nio.file.Path;
@@ -40,16 +41,17 @@ record EngineOptions(Settings settings) {
     Optional<Object> chosen =
         settings.choice(
             "--engine",
-            Stream.<Object>concat(Stream.of(Kind.values()), Stream.of("none")).toList());
-    Optional<Kind> kind =
+            Stream.<Object>concat(EngineKinds.ALL.stream(), Stream.of("none")).toList());
+    Optional<EngineKind> kind =
         chosen.isPresent()
-            ? chosen.filter(Kind.class::isInstance).map(Kind.class::cast)
-            : launch.kind().or(() -> settings.find("--engine-url").map(_ -> Kind.CUSTOM));
+            ? chosen.filter(EngineKind.class::isInstance).map(EngineKind.class::cast)
+            : EngineKinds.startedBy(launch)
+                .or(() -> settings.find("--engine-url").map(_ -> EngineKinds.CUSTOM));
     return kind.map(found -> engine(found, launch));
   }
 
-  private Engine engine(Kind kind, Launch launch) {
-    if (kind == Kind.CUSTOM && settings.find("--engine-url").isEmpty()) {
+  private Engine engine(EngineKind kind, Launch launch) {
+    if (kind == EngineKinds.CUSTOM && settings.find("--engine-url").isEmpty()) {
       throw settings.invalid(
           "--engine", "custom needs its address too, in " + settings.spelt("--engine-url"));
     }
@@ -57,30 +59,30 @@ record EngineOptions(Settings settings) {
         settings
             .find("--engine-url")
             .map(given -> Engine.url(given.name(), given.text()))
-            .orElseGet(() -> launch.address(kind));
+            .orElseGet(() -> kind.address(launch));
     Optional<String> key =
         settings
             .text("--engine-key-file")
             .map(file -> Engine.keyIn(Path.of(settings.expandHome(file))))
             .or(() -> Optional.ofNullable(launch.environment().get("GPUWARD_ENGINE_KEY")))
-            .or(() -> launch.key(kind));
+            .or(() -> kind.key(launch));
     if (key.filter(secret -> !secret.matches("[ -~]+")).isPresent()) {
       throw new Failure("the engine's key must be printable ASCII");
     }
     if (settings.isOn("--park")) {
       Optional<String> lack =
-          kind == Kind.CUSTOM
+          kind == EngineKinds.CUSTOM
               ? Optional.of("--park-with")
                   .filter(option -> settings.find(option).isEmpty())
                   .map(settings::spelt)
-              : launch.parkingNeeds(kind).filter(_ -> launch.kind().isPresent());
+              : kind.parkingNeeds(launch).filter(_ -> EngineKinds.startedBy(launch).isPresent());
       if (lack.isPresent()) {
         throw settings.invalid("--park", "cannot work: " + kind + " parks only with " + lack.get());
       }
     }
     var http = new Http(url, key);
     Adapter adapter =
-        kind == Kind.CUSTOM
+        kind == EngineKinds.CUSTOM
             ? new Custom(
                 http,
                 settings.text("--ready"),

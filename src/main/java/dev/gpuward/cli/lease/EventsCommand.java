@@ -10,8 +10,8 @@ import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.lease.view.EventText;
-import dev.gpuward.lease.wire.Call;
 import dev.gpuward.lease.wire.Connection;
+import dev.gpuward.lease.wire.DaemonConnection;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -45,7 +45,7 @@ public final class EventsCommand implements Command {
                                         + " is not an event's number, as in the first column of `gpuward events`")));
     boolean follows = arguments.has("--follow");
     try (var call =
-        new Call(
+        DaemonConnection.request(
             Leasing.dialer(arguments, console),
             Connection.request("events").put("since", since).put("follow", follows))) {
       JsonValue past = call.reply();

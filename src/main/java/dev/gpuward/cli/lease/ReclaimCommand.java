@@ -8,8 +8,8 @@ import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.frame.Syntax;
-import dev.gpuward.lease.wire.Call;
 import dev.gpuward.lease.wire.Connection;
+import dev.gpuward.lease.wire.DaemonConnection;
 import java.util.List;
 import java.util.Set;
 
@@ -33,7 +33,7 @@ public final class ReclaimCommand implements Command {
         Connection.request("reclaim")
             .put("name", arguments.parameters().stream().findFirst())
             .put("yes", arguments.has("--yes"));
-    try (var call = new Call(Leasing.dialer(arguments, console), request)) {
+    try (var call = DaemonConnection.request(Leasing.dialer(arguments, console), request)) {
       List<JsonValue> stuck = call.reply().items("leases");
       if (arguments.has("--yes") && !stuck.isEmpty()) {
         stuck.stream()

@@ -7,8 +7,8 @@ import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.frame.Syntax;
-import dev.gpuward.lease.wire.Call;
 import dev.gpuward.lease.wire.Connection;
+import dev.gpuward.lease.wire.DaemonConnection;
 import java.util.Set;
 
 /** gpuward resume. */
@@ -29,7 +29,7 @@ public final class ResumeCommand implements Command {
   public int run(Arguments arguments, Console console) {
     String name = arguments.parameters().getFirst();
     try (var call =
-        new Call(
+        DaemonConnection.request(
             Leasing.dialer(arguments, console), Connection.request("resume").put("name", name))) {
       JsonValue lease = call.reply().items("leases").getFirst();
       String state = lease.get("state").text();

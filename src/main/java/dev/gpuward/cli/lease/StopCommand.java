@@ -4,8 +4,8 @@ import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.frame.Syntax;
-import dev.gpuward.lease.wire.Call;
 import dev.gpuward.lease.wire.Connection;
+import dev.gpuward.lease.wire.DaemonConnection;
 import java.util.Set;
 
 /** gpuward stop. */
@@ -23,7 +23,7 @@ public final class StopCommand implements Command {
   @Override
   public int run(Arguments arguments, Console console) {
     try (var call =
-        new Call(
+        DaemonConnection.request(
             Leasing.dialer(arguments, console),
             Connection.request("stop").put("name", arguments.parameters().getFirst()))) {
       return Endings.await(

@@ -9,7 +9,7 @@ import dev.gpuward.cli.frame.Verb;
 import dev.gpuward.cli.lease.Leasing;
 import dev.gpuward.cli.lease.StatusCommand;
 import dev.gpuward.doctor.Catalog;
-import dev.gpuward.lease.engine.Kind;
+import dev.gpuward.lease.engine.EngineKinds;
 import dev.gpuward.lease.probe.Backend;
 import dev.gpuward.lease.wire.TermsJson;
 import dev.gpuward.survey.sample.Samples;
@@ -113,7 +113,7 @@ record Completer(Usage gpuward, Console console) {
       case "CLASS" -> plain(TermsJson.PRIORITIES);
       case "SIGNAL" -> plain(TermsJson.DRAIN_SIGNALS);
       case "BACKEND" -> plain(List.of(Backend.values()));
-      case "ENGINE" -> plain(List.of(Kind.values()));
+      case "ENGINE" -> plain(EngineKinds.ALL);
       case "LEASE" -> Deadline.within(PATIENCE, () -> leases(before)).orElse(List.of()).stream();
       default -> Stream.empty();
     };

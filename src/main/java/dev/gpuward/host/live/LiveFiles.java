@@ -16,6 +16,7 @@ import dev.gpuward.host.Os;
 import dev.gpuward.host.Question;
 import dev.gpuward.host.Search;
 import dev.gpuward.os.Acl;
+import dev.gpuward.os.SystemError;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -101,17 +102,18 @@ final class LiveFiles {
   }
 
   static Answer failed(String topic, IOException e) {
-    String reason = Failure.reason(e);
     if (e instanceof NoSuchFileException
         || e instanceof NotDirectoryException
         || e instanceof NotLinkException
-        || reason.equals("not a directory")) {
+        || SystemError.is(e, SystemError.NOT_A_DIRECTORY)) {
       return Answer.ABSENT;
     }
     boolean refused =
-        e instanceof AccessDeniedException || reason.equals("operation not permitted");
+        e instanceof AccessDeniedException || SystemError.is(e, SystemError.NOT_PERMITTED);
     return Answer.unknown(
-        refused ? Gap.refused(topic) : Gap.unavailable(topic + " could not be read: " + reason));
+        refused
+            ? Gap.refused(topic)
+            : Gap.unavailable(topic + " could not be read: " + Failure.reason(e)));
   }
 
   private Answer read(HostPath file) throws IOException {

@@ -11,6 +11,7 @@ import dev.gpuward.host.HostPath;
 import dev.gpuward.os.Child;
 import dev.gpuward.os.HipLookup;
 import dev.gpuward.os.JavaChild;
+import dev.gpuward.os.SystemError;
 import dev.gpuward.os.UnnamedFile;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -92,7 +93,9 @@ final class Tryouts {
           ? openWithin(path, device, depth - 1)
           : Optional.empty();
     } catch (IOException e) {
-      return Failure.reason(e).contains("nvalid argument") ? Optional.of(false) : Optional.empty();
+      return SystemError.is(e, SystemError.INVALID_ARGUMENT)
+          ? Optional.of(false)
+          : Optional.empty();
     } catch (DirectoryIteratorException | UnsupportedOperationException _) {
       return Optional.empty();
     }

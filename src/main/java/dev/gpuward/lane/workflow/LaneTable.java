@@ -1,6 +1,7 @@
 package dev.gpuward.lane.workflow;
 
 import dev.gpuward.base.Failure;
+import dev.gpuward.base.FileFailure;
 import dev.gpuward.base.Inputs;
 import dev.gpuward.base.Text;
 import dev.gpuward.lane.Markdown;
@@ -63,7 +64,7 @@ public final class LaneTable {
       }
     }
     if (open >= 0) {
-      throw new Failure(file + " line " + (open + 1) + " is never closed by " + CLOSE);
+      throw new FileFailure(file, open + 1, "is never closed by " + CLOSE);
     }
   }
 

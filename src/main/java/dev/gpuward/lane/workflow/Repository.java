@@ -1,6 +1,7 @@
 package dev.gpuward.lane.workflow;
 
 import dev.gpuward.base.Failure;
+import dev.gpuward.base.FileFailure;
 import dev.gpuward.base.Inputs;
 import dev.gpuward.base.Order;
 import java.nio.file.Files;
@@ -8,8 +9,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A repository's workflows. A file that cannot be read is a breach, and hides no other. */
@@ -53,15 +52,8 @@ public final class Repository {
   }
 
   static Breach unreadable(Path file, Failure failure) {
-    Matcher said =
-        Pattern.compile("(?s)" + Pattern.quote(file.toString()) + " (?:line (\\d+) )?(.*)")
-            .matcher(String.valueOf(failure.getMessage()));
-    return said.matches()
-        ? new Breach(
-            file,
-            said.group(1) == null ? 0 : Integer.parseInt(said.group(1)),
-            "unreadable",
-            "this " + said.group(2))
+    return failure instanceof FileFailure mistake
+        ? new Breach(file, mistake.line(), "unreadable", "this " + mistake.complaint())
         : new Breach(file, 0, "unreadable", String.valueOf(failure.getMessage()));
   }
 

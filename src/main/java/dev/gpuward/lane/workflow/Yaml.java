@@ -2,7 +2,7 @@ package dev.gpuward.lane.workflow;
 
 import static dev.gpuward.base.Sizes.MIB;
 
-import dev.gpuward.base.Failure;
+import dev.gpuward.base.FileFailure;
 import dev.gpuward.base.Inputs;
 import java.io.ByteArrayInputStream;
 import java.nio.charset.CharacterCodingException;
@@ -42,26 +42,25 @@ record Yaml(Path file, int line, String text, List<Yaml> items, Map<String, Yaml
           .map(root -> convert(file, 1, root, 0, new AtomicInteger()))
           .orElseGet(() -> scalar(file, 1, ""));
     } catch (MarkedYamlEngineException e) {
-      throw new Failure(
-          file + " line " + lineOf(e.getProblemMark()) + " is not valid YAML: " + e.getProblem(),
-          e);
+      throw new FileFailure(
+          file, lineOf(e.getProblemMark()), "is not valid YAML: " + e.getProblem());
     } catch (YamlEngineException e) {
-      throw new Failure(
-          file
-              + (e.getCause() instanceof CharacterCodingException
-                  ? " is not UTF-8 text. Save it as UTF-8."
-                  : " is not valid YAML: " + e.getMessage()),
-          e);
-    } catch (StackOverflowError e) {
-      throw new Failure(file + " is nested too deeply", e);
+      throw new FileFailure(
+          file,
+          0,
+          e.getCause() instanceof CharacterCodingException
+              ? "is not UTF-8 text. Save it as UTF-8."
+              : "is not valid YAML: " + e.getMessage());
+    } catch (StackOverflowError _) {
+      throw new FileFailure(file, 0, "is nested too deeply");
     }
   }
 
   private static Yaml convert(Path file, int line, Node node, int depth, AtomicInteger count) {
     // Aliases can repeat a value, or hold themselves, without end.
     if (depth > DEEPEST || count.incrementAndGet() > MOST_VALUES) {
-      throw new Failure(
-          file + " line " + line + " is nested too deeply, or its aliases make too many values");
+      throw new FileFailure(
+          file, line, "is nested too deeply, or its aliases make too many values");
     }
     var items = new ArrayList<Yaml>();
     var fields = new LinkedHashMap<String, Yaml>();
@@ -76,7 +75,7 @@ record Yaml(Path file, int line, String text, List<Yaml> items, Map<String, Yaml
         int at = lineOf(pair.getKeyNode().getStartMark());
         String key = convert(file, at, pair.getKeyNode(), depth + 1, count).text();
         if (fields.put(key, convert(file, at, pair.getValueNode(), depth + 1, count)) != null) {
-          throw new Failure(file + " line " + at + " repeats the key " + key);
+          throw new FileFailure(file, at, "repeats the key " + key);
         }
       }
     }

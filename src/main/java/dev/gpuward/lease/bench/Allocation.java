@@ -10,6 +10,7 @@ import dev.gpuward.base.Text;
 import dev.gpuward.gpu.Vendor;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.lease.core.Card;
+import dev.gpuward.lease.core.Policy;
 import dev.gpuward.lease.core.Priority;
 import dev.gpuward.lease.core.Sample;
 import dev.gpuward.lease.wire.Connection;
@@ -70,7 +71,7 @@ public record Allocation(Card card, Optional<HostPath> renderNode) {
             child,
             () -> bench.first("floor", began, "refused", "granted"));
     require(
-        end.kind().equals("refused") && end.reason().contains("an APU needs"),
+        end.kind().equals("refused") && end.reason().contains(Policy.APU_RAM_FLOOR_REASON),
         "an impossible RAM floor kept a child from starting",
         shown);
   }

@@ -5,8 +5,8 @@ import dev.gpuward.base.Failure;
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.lease.core.Terms;
-import dev.gpuward.lease.wire.Call;
 import dev.gpuward.lease.wire.Connection;
+import dev.gpuward.lease.wire.DaemonConnection;
 import dev.gpuward.lease.wire.Dialer;
 import dev.gpuward.lease.wire.Endpoint;
 import dev.gpuward.os.Child;
@@ -68,13 +68,14 @@ public final class Bench implements AutoCloseable {
         START_TIME,
         daemon,
         () -> Optional.of(true).filter(_ -> Files.exists(socket())));
-    var events = new Call(dialer(), Connection.request("events").put("follow", true));
+    var events =
+        DaemonConnection.request(dialer(), Connection.request("events").put("follow", true));
     events.reply();
     Thread.ofPlatform().daemon().start(() -> follow(events));
     return this;
   }
 
-  private void follow(Call events) {
+  private void follow(DaemonConnection events) {
     for (Optional<JsonValue> message = events.next();
         message.isPresent();
         message = events.next()) {
@@ -108,7 +109,7 @@ public final class Bench implements AutoCloseable {
   }
 
   JsonValue ask(JsonObject request) {
-    try (var call = new Call(dialer(), request)) {
+    try (var call = DaemonConnection.request(dialer(), request)) {
       return call.reply();
     }
   }

@@ -22,6 +22,9 @@ public record Policy(
     boolean strict,
     List<String> allowed,
     long apuRamFloor) {
+  /** Events have no field for the cause of a refusal, so `bench` looks for these words. */
+  public static final String APU_RAM_FLOOR_REASON = "an APU needs more than";
+
   public static final Policy DEFAULT =
       new Policy(0, 10 * Durations.SECOND, 30 * Durations.SECOND, false, List.of(), 2 * GIB);
 

@@ -120,7 +120,9 @@ record Room(CardState card, Sample sample, List<Lease> holders, Policy policy, l
       return Optional.of(
           "the machine has "
               + Sizes.format(ram.available().get())
-              + " of memory available, and an APU needs more than "
+              + " of memory available, and "
+              + Policy.APU_RAM_FLOOR_REASON
+              + " "
               + Sizes.format(policy.apuRamFloor()));
     }
     return ram.pressure()

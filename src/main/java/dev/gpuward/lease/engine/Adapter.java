@@ -21,6 +21,11 @@ public interface Adapter {
     return load() != Report.BUSY;
   }
 
+  /** Whether {@link #isAtBoundary} waits for requests even when {@link #load} cannot see them. */
+  default boolean waitsForRequests() {
+    return false;
+  }
+
   /** Whether it has a model on the card; empty if it cannot say. */
   default Optional<Boolean> isLoaded() throws IOException {
     return Optional.empty();

@@ -173,7 +173,7 @@ public final class Attendant implements AutoCloseable {
     if (!isAtBoundary) {
       return DRAIN_PERIOD;
     }
-    if (load == Report.SILENT && !gate.isFronted() && engine.kind() != Kind.OLLAMA) {
+    if (load == Report.SILENT && !gate.isFronted() && !adapter.waitsForRequests()) {
       warnOnce("it cannot say whether it is busy, so a request may be cut. --front prevents that");
     }
     finish(Report.DONE);

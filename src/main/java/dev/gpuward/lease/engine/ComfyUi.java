@@ -4,9 +4,42 @@ import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.lease.core.Report;
 import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 
 /** ComfyUI, whose work goes on in a queue after the request that asked for it. */
 record ComfyUi(Http http) implements Adapter {
+  static final class Kind extends EngineKind {
+    Kind() {
+      super("comfyui", 8188);
+    }
+
+    @Override
+    boolean isStartedBy(Launch launch) {
+      return launch.startsWith("main.py")
+          ? Files.exists(Path.of(launch.command().getFirst()).resolveSibling("comfy/cli_args.py"))
+          : launch.startsWith("comfy") && launch.command().contains("launch");
+    }
+
+    @Override
+    public Adapter adapter(Http http, Launch launch) {
+      return new ComfyUi(http);
+    }
+
+    @Override
+    public URI address(Launch launch) {
+      String hosts = launch.option("--listen").filter(value -> !value.startsWith("-")).orElse("");
+      return address(hosts.replaceFirst(",.*", ""), launch.option("--port"));
+    }
+
+    @Override
+    List<String> polledPaths() {
+      return List.of("/queue", "/prompt", "/history", "/system_stats", "/ws");
+    }
+  }
+
   @Override
   public boolean isReady() throws IOException {
     return http.get("/system_stats").status() == 200;

@@ -20,6 +20,22 @@ public record Custom(
     Optional<String> parkWith,
     Optional<String> resumeWith)
     implements Adapter {
+  static final class Kind extends EngineKind {
+    Kind() {
+      super("custom", 8080);
+    }
+
+    @Override
+    boolean isStartedBy(Launch launch) {
+      return false;
+    }
+
+    @Override
+    public Adapter adapter(Http http, Launch launch) {
+      return new Custom(
+          http, Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty());
+    }
+  }
 
   public Custom {
     for (String call :

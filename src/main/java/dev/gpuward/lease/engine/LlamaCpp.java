@@ -2,8 +2,10 @@ package dev.gpuward.lease.engine;
 
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.JsonValue;
+import dev.gpuward.base.Text;
 import dev.gpuward.lease.core.Report;
 import java.io.IOException;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,6 +19,48 @@ import java.util.stream.Stream;
  * @param sleepsWhenIdle whether it has --sleep-idle-seconds, whose timer a look at /slots resets
  */
 record LlamaCpp(Http http, boolean sleepsWhenIdle) implements Adapter {
+  static final class Kind extends EngineKind {
+    Kind() {
+      super("llama.cpp", 8080);
+    }
+
+    @Override
+    boolean isStartedBy(Launch launch) {
+      return launch.startsWith("llama-server");
+    }
+
+    @Override
+    public Adapter adapter(Http http, Launch launch) {
+      return new LlamaCpp(http, launch.has("--sleep-idle-seconds"));
+    }
+
+    @Override
+    public URI address(Launch launch) {
+      return address(
+          launch.option("--host").or(() -> launch.variable("LLAMA_ARG_HOST")).orElse(""),
+          launch.option("--port").or(() -> launch.variable("LLAMA_ARG_PORT")));
+    }
+
+    @Override
+    public Optional<String> key(Launch launch) {
+      return super.key(launch)
+          .or(() -> launch.variable("LLAMA_API_KEY"))
+          .map(keys -> Text.split(keys, ',').getFirst());
+    }
+
+    @Override
+    public Optional<String> parkingNeeds(Launch launch) {
+      return Stream.of("-m", "--model", "-hf", "--hf-repo").anyMatch(launch::has)
+          ? Optional.of("its router mode, with no model named")
+          : Optional.empty();
+    }
+
+    @Override
+    List<String> polledPaths() {
+      return List.of("/models", "/props", "/slots", "/metrics");
+    }
+  }
+
   @Override
   public boolean isReady() throws IOException {
     return http.get("/health").status() == 200;

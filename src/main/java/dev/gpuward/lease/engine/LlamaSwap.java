@@ -3,12 +3,46 @@ package dev.gpuward.lease.engine;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.lease.core.Report;
 import java.io.IOException;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /** llama-swap, a proxy that starts other servers. */
 record LlamaSwap(Http http) implements Adapter {
+  static final class Kind extends EngineKind {
+    Kind() {
+      super("llama-swap", 8080);
+    }
+
+    @Override
+    boolean isStartedBy(Launch launch) {
+      return launch.startsWith("llama-swap");
+    }
+
+    @Override
+    public Adapter adapter(Http http, Launch launch) {
+      return new LlamaSwap(http);
+    }
+
+    @Override
+    public URI address(Launch launch) {
+      return address(
+          launch.option("--listen").or(() -> launch.option("-listen")).orElse(""),
+          launch.option("--port"));
+    }
+
+    @Override
+    List<String> polledPaths() {
+      return List.of("/models", "/running", "/events");
+    }
+
+    @Override
+    List<String> eventStreams() {
+      return List.of("/events");
+    }
+  }
+
   @Override
   public boolean isReady() throws IOException {
     return http.get("/running").status() == 200;

@@ -3,11 +3,45 @@ package dev.gpuward.lease.engine;
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.lease.core.Report;
 import java.io.IOException;
+import java.net.URI;
 import java.util.List;
 import java.util.Optional;
 
 /** Ollama never says that it is busy, but its unload waits for requests and so is the boundary. */
 record Ollama(Http http) implements Adapter {
+  static final class Kind extends EngineKind {
+    Kind() {
+      super("ollama", 11434);
+    }
+
+    @Override
+    boolean isStartedBy(Launch launch) {
+      return launch.startsWith("ollama", "serve");
+    }
+
+    @Override
+    public Adapter adapter(Http http, Launch launch) {
+      return new Ollama(http);
+    }
+
+    @Override
+    public URI address(Launch launch) {
+      String url = launch.variable("OLLAMA_HOST").orElse("");
+      return address(
+          url.replaceFirst("^\\w+://", "").replaceFirst("/.*", ""), launch.option("--port"));
+    }
+
+    @Override
+    List<String> polledPaths() {
+      return List.of("/models", "/tags", "/ps", "/version");
+    }
+
+    @Override
+    boolean hasWebPage() {
+      return false;
+    }
+  }
+
   @Override
   public boolean isReady() throws IOException {
     return http.get("/api/ps").status() == 200;
@@ -41,5 +75,10 @@ record Ollama(Http http) implements Adapter {
         .filter(model -> model.find("size_vram").filter(bytes -> bytes.whole() == 0).isEmpty())
         .map(model -> model.get("name").text())
         .toList();
+  }
+
+  @Override
+  public boolean waitsForRequests() {
+    return true;
   }
 }

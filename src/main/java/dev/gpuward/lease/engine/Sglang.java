@@ -2,9 +2,44 @@ package dev.gpuward.lease.engine;
 
 import dev.gpuward.lease.core.Report;
 import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
 
 /** SGLang's server. A second release, or a resume without one, crashes it: neither is retried. */
 record Sglang(Http http) implements Adapter {
+  static final class Kind extends EngineKind {
+    Kind() {
+      super("sglang", 30000);
+    }
+
+    @Override
+    boolean isStartedBy(Launch launch) {
+      return launch.startsWith("sglang", "serve") || launch.startsWith("sglang.launch_server");
+    }
+
+    @Override
+    public Adapter adapter(Http http, Launch launch) {
+      return new Sglang(http);
+    }
+
+    @Override
+    public Optional<String> parkingNeeds(Launch launch) {
+      return launch.has("--enable-memory-saver") && launch.has("--enable-weights-cpu-backup")
+          ? Optional.empty()
+          : Optional.of("--enable-memory-saver and --enable-weights-cpu-backup");
+    }
+
+    @Override
+    List<String> polledPaths() {
+      return List.of("/models", "/metrics");
+    }
+
+    @Override
+    boolean hasWebPage() {
+      return false;
+    }
+  }
+
   @Override
   public boolean isReady() throws IOException {
     return http.get("/health").status() == 200;

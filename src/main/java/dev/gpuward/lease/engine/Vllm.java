@@ -2,10 +2,52 @@ package dev.gpuward.lease.engine;
 
 import dev.gpuward.lease.core.Report;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 
 /** vLLM's OpenAI server. */
 record Vllm(Http http) implements Adapter {
+  static final class Kind extends EngineKind {
+    Kind() {
+      super("vllm", 8000);
+    }
+
+    @Override
+    boolean isStartedBy(Launch launch) {
+      return launch.startsWith("vllm", "serve")
+          || launch.startsWith("vllm.entrypoints.openai.api_server");
+    }
+
+    @Override
+    public Adapter adapter(Http http, Launch launch) {
+      return new Vllm(http);
+    }
+
+    @Override
+    public Optional<String> key(Launch launch) {
+      return super.key(launch).or(() -> launch.variable("VLLM_API_KEY"));
+    }
+
+    @Override
+    public Optional<String> parkingNeeds(Launch launch) {
+      boolean isInDevMode =
+          launch.variable("VLLM_SERVER_DEV_MODE").isPresent() || launch.has("VLLM_SERVER_DEV_MODE");
+      return launch.has("--enable-sleep-mode") && isInDevMode
+          ? Optional.empty()
+          : Optional.of("--enable-sleep-mode and VLLM_SERVER_DEV_MODE=1");
+    }
+
+    @Override
+    List<String> polledPaths() {
+      return List.of("/models", "/version", "/metrics", "/is_sleeping");
+    }
+
+    @Override
+    boolean hasWebPage() {
+      return false;
+    }
+  }
+
   @Override
   public boolean isReady() throws IOException {
     return http.get("/health").status() == 200 && isLoaded().orElse(true);

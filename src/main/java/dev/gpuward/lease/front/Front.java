@@ -29,8 +29,8 @@ public record Front(InetSocketAddress address, long patience) {
     return address;
   }
 
-  /** Serves for as long as this process lives. Of an engine with no page, "/" is a health path. */
-  public void listen(String name, InetSocketAddress engine, Gate gate, boolean hasNoPage) {
+  /** Serves for as long as this process lives. */
+  public void listen(String name, InetSocketAddress engine, Gate gate, Routes routes) {
     try {
       var listener = new ServerSocket();
       listener.bind(address, MOST_CONNECTIONS);
@@ -41,8 +41,7 @@ public record Front(InetSocketAddress address, long patience) {
               () ->
                   accept(
                       listener,
-                      client ->
-                          new Passage(name, client, engine, gate, patience, hasNoPage).serve()));
+                      client -> new Passage(name, client, engine, gate, patience, routes).serve()));
     } catch (IOException e) {
       throw Failure.of("cannot listen at " + this, e);
     }

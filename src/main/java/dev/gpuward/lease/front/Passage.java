@@ -19,26 +19,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.regex.Pattern;
 
 /** One request's way through a front. Bodies are copied as they come, so streams stay streams. */
 record Passage(
-    String name,
-    Socket client,
-    InetSocketAddress engine,
-    Gate gate,
-    long patience,
-    boolean hasNoPage) {
+    String name, Socket client, InetSocketAddress engine, Gate gate, long patience, Routes routes) {
   private static final long AFTER_HANG_UP = 5 * Durations.SECOND;
   private static final int HEAD_TIME = 30_000;
   private static final int EARLY_BYTES = 512 << 10;
-  private static final Pattern HEALTH =
-      Pattern.compile("(/v1|/api)?/(health|healthz|ready|readyz|livez|ping)");
-
-  /** What front ends and monitors ask by themselves, again and again. */
-  private static final Pattern QUIET =
-      Pattern.compile(
-          "(/v1|/api)?/(models|tags|ps|version|props|slots|metrics|running|is_sleeping|queue|prompt|history|system_stats|ws|events|favicon\\.ico)");
 
   void serve() {
     try (client) {
@@ -62,8 +49,7 @@ record Passage(
     }
     String path = request.word(1).replaceFirst("/?(\\?.*)?$", "");
     boolean onlyLooks = Set.of("GET", "HEAD").contains(request.word(0));
-    boolean isHealth =
-        onlyLooks && (HEALTH.matcher(path).matches() || (path.isEmpty() && hasNoPage));
+    boolean isHealth = onlyLooks && routes.isHealth(path);
     if (isHealth && !gate.isOpen()) {
       // A client that waits for health before it sends work would otherwise wait for ever.
       answer(
@@ -74,8 +60,8 @@ record Passage(
       return;
     }
     boolean isQuiet =
-        isHealth || request.word(0).equals("HEAD") || (onlyLooks && QUIET.matcher(path).matches());
-    boolean isFeed = request.isWebSocket() || path.endsWith("/events");
+        isHealth || request.word(0).equals("HEAD") || (onlyLooks && routes.isPolled(path));
+    boolean isFeed = request.isWebSocket() || routes.isEventStream(path);
     Gate.Ticket ticket =
         gate.join(!isQuiet ? Gate.Need.WORK : isFeed ? Gate.Need.FEED : Gate.Need.QUIET);
     try {

@@ -2,15 +2,10 @@ package dev.gpuward.lease.run;
 
 import dev.gpuward.base.Durations;
 import dev.gpuward.base.JsonObject;
-import dev.gpuward.lease.core.Report;
 import dev.gpuward.lease.core.Stage;
 import dev.gpuward.lease.engine.Attendant;
-import dev.gpuward.lease.engine.Engine;
-import dev.gpuward.lease.front.Gate;
-import dev.gpuward.lease.wire.Connection;
 import dev.gpuward.lease.wire.Dialer;
 import dev.gpuward.os.Self;
-import dev.gpuward.os.Signal;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -18,7 +13,7 @@ import java.util.Optional;
 /**
  * One run of the command, in one lease. Losing the daemon neither stops a command nor starts one.
  */
-final class Stint implements Tenancy.Holder, Attendant.Listener, AutoCloseable {
+final class Stint implements Tenancy.Holder, AutoCloseable {
   /** How long the daemon gets to notice that the command has ended. */
   private static final long NOTICE = 2 * Durations.SECOND;
 
@@ -27,15 +22,8 @@ final class Stint implements Tenancy.Holder, Attendant.Listener, AutoCloseable {
   private final Family family;
   private final Progress progress;
   private final Tenancy tenancy;
-  private Optional<Attendant> attendant = Optional.empty();
-  private Optional<String> containerId = Optional.empty();
-  private Optional<Thread> containerStop = Optional.empty();
-  private Attendant.Step step = new Attendant.Step(Stage.ACTIVE, 0);
-  private Optional<String> failure = Optional.empty();
-  private long killAt = Long.MAX_VALUE;
-  private boolean wasReady;
-  private boolean hasAskedToResume;
-  private volatile boolean isClosed;
+  private final Optional<EngineSupervisor> engine;
+  private final ContainerWatch container;
 
   Stint(Plan plan, Wish wish, Wrapper.Tools tools) {
     this.plan = plan;
@@ -43,6 +31,9 @@ final class Stint implements Tenancy.Holder, Attendant.Listener, AutoCloseable {
     this.family = tools.family();
     this.progress = tools.progress();
     this.tenancy = new Tenancy(wish, tools.dialer(), progress, this);
+    this.engine =
+        plan.engine().map(found -> new EngineSupervisor(found, wish.terms(), tools, tenancy));
+    this.container = new ContainerWatch(plan.container(), wish.terms(), tools);
   }
 
   Tenancy tenancy() {
@@ -51,15 +42,7 @@ final class Stint implements Tenancy.Holder, Attendant.Listener, AutoCloseable {
 
   /** Why the engine never became ready, unless it was meant to stop. */
   Optional<String> failure() {
-    return failure.or(
-        () ->
-            Optional.of("it exited with code " + family.outcome().orElse(0) + " while loading")
-                .filter(
-                    _ ->
-                        attendant.isPresent()
-                            && !wasReady
-                            && !tenancy.wasDrained()
-                            && family.dismissal().isEmpty()));
+    return engine.flatMap(EngineSupervisor::failure);
   }
 
   /** Returns once the command has ended, or has ceased to be wanted before it began. */
@@ -70,7 +53,9 @@ final class Stint implements Tenancy.Holder, Attendant.Listener, AutoCloseable {
       return;
     }
     try {
-      requireFreePort();
+      if (plan.front().isPresent()) {
+        engine.ifPresent(EngineSupervisor::requireFreePort);
+      }
       family.started(plan.program().start(environment.get()));
     } finally {
       tenancy.started(family.running());
@@ -78,30 +63,13 @@ final class Stint implements Tenancy.Holder, Attendant.Listener, AutoCloseable {
     if (plan.front().isEmpty() && !plan.requeues()) {
       plan.program().inheritance().letGo();
     }
-    tools.gate().explain("it is loading");
-    attendant =
-        plan.engine().map(engine -> new Attendant(engine, tools.gate(), step, this).start());
-    plan.container()
-        .ifPresent(container -> Thread.ofPlatform().daemon().start(() -> find(container)));
+    engine.ifPresent(EngineSupervisor::start);
+    container.start(tenancy);
     while (family.running().isPresent()) {
       attend();
     }
-    attendant.ifPresent(Attendant::close);
+    engine.ifPresent(EngineSupervisor::stop);
     vacate();
-  }
-
-  /** Else another server's health would pass for this one's, and its answers too. */
-  private void requireFreePort() {
-    plan.engine()
-        .filter(engine -> plan.front().isPresent() && engine.http().listens())
-        .ifPresent(
-            engine -> {
-              throw new Exit(
-                  Exit.OWN_ERROR,
-                  "something else already listens at "
-                      + engine.url()
-                      + ". Give each engine a port of its own.");
-            });
   }
 
   private Optional<List<String>> awaitPlace() {
@@ -135,32 +103,23 @@ final class Stint implements Tenancy.Holder, Attendant.Listener, AutoCloseable {
   }
 
   private void attend() {
-    tenancy.await(tools.mailbox().poll(), killAt - Self.now());
+    tenancy.await(
+        tools.mailbox().poll(),
+        engine.map(EngineSupervisor::millisUntilDue).orElse(Long.MAX_VALUE));
     tenancy
         .takeDenial()
         .ifPresent(
-            denial -> progress.warn(name() + " goes on without a lease: " + denial.getMessage()));
-    if (Self.now() >= killAt) {
-      family.running().ifPresent(Signal.KILL::sendTo);
-      killAt = Long.MAX_VALUE;
-    }
-    if (!tenancy.isConnected() && step.stage() == Stage.YIELDING) {
-      follow(new Attendant.Step(Stage.ACTIVE, 0));
-    }
-    boolean isWanted =
-        tenancy.stage().isParked() && tools.gate().demand().equals(Optional.of(Gate.Need.WORK));
-    if (isWanted != hasAskedToResume) {
-      hasAskedToResume = isWanted;
-      tell(isWanted ? Report.WANTED : Report.UNWANTED, step.number());
-    }
-    if (tenancy.stage() == Stage.RECALLED) {
-      tools.gate().explain(tenancy.reason());
-    }
+            denial ->
+                progress.warn(
+                    plan.wish().terms().name()
+                        + " goes on without a lease: "
+                        + denial.getMessage()));
+    engine.ifPresent(EngineSupervisor::update);
   }
 
   /** While the daemon stops what is left we stay its parent, so that nothing escapes by forking. */
   private void vacate() {
-    stopContainer();
+    container.stop();
     long patience = Self.now() + NOTICE;
     while (tenancy.isConnected()
         && !tenancy.isVacated()
@@ -177,109 +136,22 @@ final class Stint implements Tenancy.Holder, Attendant.Listener, AutoCloseable {
     request
         .put("bystanders", family.bystanders())
         .put("running", family.running())
-        .put("container", containerId);
+        .put("container", container.id());
   }
 
   @Override
   public void follow(Attendant.Step next) {
-    if (next.stage() == Stage.WAITING) {
-      return;
+    if (next.stage() != Stage.WAITING) {
+      engine.ifPresent(supervisor -> supervisor.follow(next));
     }
-    if (next.stage() == Stage.PARKED
-        && tools.gate().demand().isPresent()
-        && step.stage() == Stage.RECALLED) {
-      tools.gate().turnAway(true, tenancy.reason());
-    }
-    step = next;
-    hasAskedToResume &= next.stage() == Stage.RECALLED;
-    attendant.ifPresent(present -> present.follow(next));
     if (next.stage() == Stage.DRAINING) {
-      stopContainer();
+      container.stop();
     }
-  }
-
-  @Override
-  public void report(Report report, long number) {
-    tools
-        .mailbox()
-        .post(
-            () -> {
-              wasReady |= report != Report.LOADING;
-              tell(report, number);
-            });
-  }
-
-  private void tell(Report report, long number) {
-    tenancy.send(Connection.request("report").put("report", report).put("step", number));
-  }
-
-  @Override
-  public void warn(String words) {
-    tools.mailbox().post(() -> progress.warn(name() + ": " + words));
-  }
-
-  @Override
-  public void abandon(String why) {
-    tools
-        .mailbox()
-        .post(
-            () -> {
-              if (attendant.isPresent() && family.outcome().isEmpty()) {
-                failure = Optional.of(why);
-                family.running().ifPresent(Signal.TERM::sendTo);
-                killAt = Self.now() + plan.wish().terms().grace();
-              }
-            });
-  }
-
-  private void find(Container container) {
-    for (long end = Self.now() + Engine.USUAL_LOAD_TIME; Self.now() < end; Durations.pause(500)) {
-      if (isClosed) {
-        return;
-      }
-      Optional<Container.Found> found = container.find();
-      if (found.isPresent()) {
-        tools.mailbox().post(() -> containerFound(found.get()));
-        return;
-      }
-    }
-    warn("there is no running container " + container.name());
-  }
-
-  private void containerFound(Container.Found found) {
-    containerId = Optional.of(found.id());
-    tenancy.send(Connection.request("container").put("container", found.id()));
-    if (found.comesBack()) {
-      progress.warn(
-          name()
-              + ": its container's restart policy is \"always\", so it can come back without a lease");
-    }
-  }
-
-  private void stopContainer() {
-    if (containerStop.isEmpty()) {
-      containerStop =
-          plan.container()
-              .map(
-                  container ->
-                      Thread.ofPlatform().start(() -> container.stop(plan.wish().terms().grace())));
-    }
-  }
-
-  private String name() {
-    return plan.wish().terms().name();
   }
 
   @Override
   public void close() {
-    isClosed = true;
     tenancy.close();
-    try {
-      if (containerStop.isPresent()) {
-        containerStop.get().join();
-      }
-    } catch (InterruptedException _) {
-      Thread.currentThread().interrupt();
-    }
+    container.close();
   }
 }

@@ -8,6 +8,7 @@ import dev.gpuward.lease.core.Stage;
 import dev.gpuward.lease.core.Wait;
 import dev.gpuward.lease.engine.Attendant;
 import dev.gpuward.lease.wire.Connection;
+import dev.gpuward.lease.wire.DaemonConnection;
 import dev.gpuward.lease.wire.Dialer;
 import dev.gpuward.lease.wire.TermsJson;
 import dev.gpuward.os.Poll;
@@ -32,7 +33,7 @@ public final class Tenancy implements AutoCloseable {
   private final Wish wish;
   private final Progress progress;
   private final Holder holder;
-  private final Tether tether;
+  private final DaemonConnection daemon;
   private final long began = Self.now();
   private Optional<Grant> grant = Optional.empty();
   private Optional<Exit> denial = Optional.empty();
@@ -47,17 +48,17 @@ public final class Tenancy implements AutoCloseable {
     this.wish = wish;
     this.progress = progress;
     this.holder = holder;
-    this.tether = new Tether(dialer, this::request);
+    this.daemon = new DaemonConnection(dialer, this::request);
   }
 
   /** Returns whether a daemon is there. If not, it is dialled again for as long as we wait. */
   public boolean ask() {
-    return tether.dial();
+    return daemon.dial();
   }
 
   /** Waits for something to happen, and takes in what the daemon has said. */
   public void await(Poll poll, long millis) {
-    tether
+    daemon
         .await(poll, stage == Stage.WAITING ? Math.min(millis, PERIOD) : millis)
         .forEach(this::hear);
   }
@@ -82,11 +83,11 @@ public final class Tenancy implements AutoCloseable {
   }
 
   void send(JsonObject message) {
-    tether.send(message);
+    daemon.send(message);
   }
 
   public boolean isConnected() {
-    return tether.isConnected();
+    return daemon.isConnected();
   }
 
   public Stage stage() {
@@ -227,7 +228,7 @@ public final class Tenancy implements AutoCloseable {
       case "stuck" -> progress.warn(name + " is stuck: " + why + ". See `gpuward reclaim`.");
       case "freed", "written_off" -> {
         ending = Optional.of(why);
-        tether.hangUp();
+        daemon.close();
       }
       default -> {}
     }
@@ -235,12 +236,12 @@ public final class Tenancy implements AutoCloseable {
 
   private void deny(int code, String why) {
     denial = Optional.of(new Exit(code, why));
-    tether.hangUp();
+    daemon.close();
   }
 
   @Override
   public void close() {
-    tether.hangUp();
+    daemon.close();
     progress.erase();
   }
 }

@@ -2,14 +2,13 @@ package dev.gpuward.lease.run;
 
 import dev.gpuward.host.Host;
 import dev.gpuward.lease.engine.Engine;
-import dev.gpuward.lease.engine.Kind;
+import dev.gpuward.lease.engine.EngineKinds;
 import dev.gpuward.lease.front.Front;
 import dev.gpuward.lease.front.Gate;
 import dev.gpuward.lease.wire.Dialer;
 import dev.gpuward.os.Mailbox;
 import java.io.IOException;
 import java.util.Optional;
-import java.util.Set;
 
 /** Runs a command in a lease: once, again after each drain, or whenever its front is asked for. */
 public final class Wrapper {
@@ -74,10 +73,7 @@ public final class Wrapper {
   private int serve(Front front, String name) throws IOException {
     Engine engine = plan.engine().orElseThrow();
     front.listen(
-        name,
-        Engine.address(engine.url()),
-        tools.gate(),
-        Set.of(Kind.OLLAMA, Kind.VLLM, Kind.SGLANG).contains(engine.kind()));
+        name, Engine.address(engine.url()), tools.gate(), EngineKinds.routes(engine.kind()));
     tools.progress().note("listening at " + front + "; " + name + " starts when it is asked for");
     while (family.dismissal().isEmpty()) {
       Optional<Gate.Need> demand = tools.gate().demand();

@@ -2,6 +2,7 @@ package dev.gpuward.lease.wire;
 
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.JsonValue;
+import dev.gpuward.os.SystemError;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -18,13 +19,13 @@ public record Dialer(List<Endpoint> places) {
           return connection;
         }
       } catch (IOException e) {
-        String why = Failure.reason(e);
+
         throw new Failure(
             "cannot reach the daemon at "
                 + place
                 + ": "
-                + why
-                + (why.equals("permission denied")
+                + Failure.reason(e)
+                + (SystemError.is(e, SystemError.ACCESS_DENIED)
                     ? ". Users share one through `gpuward service install --system`, as members of its group."
                     : ""),
             e);
@@ -34,7 +35,7 @@ public record Dialer(List<Endpoint> places) {
   }
 
   public JsonValue status() {
-    try (var call = new Call(this, Connection.request("status"))) {
+    try (var call = DaemonConnection.request(this, Connection.request("status"))) {
       return call.reply().get("status");
     }
   }

@@ -1,21 +1,14 @@
 package dev.gpuward.lease.wire;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.gpuward.base.JsonValue;
 import dev.gpuward.os.Descriptor;
 import dev.gpuward.os.Self;
 import dev.gpuward.os.SystemError;
 import dev.gpuward.os.UnixSocket;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.net.UnixDomainSocketAddress;
-import java.nio.channels.Channels;
-import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 
 /** Where a daemon listens. */
@@ -53,19 +46,6 @@ public record Endpoint(Path socket) {
         return Optional.empty();
       }
       throw e;
-    }
-  }
-
-  /**
-   * For a caller that has its own deadline, only counts, and cannot afford to link native calls.
-   */
-  public JsonValue status() throws IOException {
-    try (var channel = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
-      channel.write(UTF_8.encode(Connection.request("status").line()));
-      String reply = new BufferedReader(Channels.newReader(channel, UTF_8)).readLine();
-      return JsonValue.parse(
-              "the daemon's reply", Objects.requireNonNullElse(reply, "").getBytes(UTF_8))
-          .get("status");
     }
   }
 

@@ -2,6 +2,7 @@
 # It must run in dash and in busybox. Reply.java reads what it prints.
 
 # Failures are told apart by their messages.
+unset LANGUAGE
 export LC_ALL=C
 own_path=$PATH
 PATH=$PATH:/usr/bin:/bin:/usr/sbin:/sbin

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gpuward.base.Failure;
+import dev.gpuward.base.Spelling;
 import dev.gpuward.base.Text;
 import dev.gpuward.lease.MockEngine;
 import dev.gpuward.lease.core.Report;
@@ -15,7 +16,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Against a mock with each engine's routes and traps. */
 class AdapterTest {
@@ -23,10 +24,15 @@ class AdapterTest {
 
   AdapterTest() throws IOException {}
 
-  private Adapter adapter(Kind kind) {
+  private Adapter adapter(String kind) {
     engine.wantsKey = true;
-    return kind.adapter(
-        new Http(engine.url(), Optional.of(MockEngine.KEY)), new Launch(List.of(), Map.of()));
+    return kind(kind)
+        .adapter(
+            new Http(engine.url(), Optional.of(MockEngine.KEY)), new Launch(List.of(), Map.of()));
+  }
+
+  private static EngineKind kind(String name) {
+    return Spelling.choose("engine", name, EngineKinds.ALL);
   }
 
   private static Launch launch(String line) {
@@ -34,8 +40,8 @@ class AdapterTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"VLLM", "SGLANG", "OLLAMA", "COMFYUI", "LLAMA_SWAP"})
-  void itFindsTheBoundaryAndThenGivesTheMemoryBack(Kind kind) throws IOException {
+  @ValueSource(strings = {"vllm", "sglang", "ollama", "comfyui", "llama-swap"})
+  void itFindsTheBoundaryAndThenGivesTheMemoryBack(String kind) throws IOException {
     Adapter adapter = adapter(kind);
     assertThat(adapter.isReady()).isTrue();
     engine.running.set(1);
@@ -48,20 +54,20 @@ class AdapterTest {
     assertThat(engine.isLoaded).isFalse();
 
     adapter.resume();
-    assertThat(engine.isLoaded).isEqualTo(kind == Kind.VLLM || kind == Kind.SGLANG);
+    assertThat(engine.isLoaded).isEqualTo(List.of("vllm", "sglang").contains(kind));
     assertThat(engine.calls).noneMatch(call -> call.contains("\"cpu\""));
   }
 
   @ParameterizedTest
   @CsvSource({
-    "VLLM, /metrics",
-    "SGLANG, /metrics",
-    "OLLAMA, /api/ps",
-    "COMFYUI, /queue",
-    "LLAMA_SWAP, /running",
-    "LLAMA_CPP, /props"
+    "vllm, /metrics",
+    "sglang, /metrics",
+    "ollama, /api/ps",
+    "comfyui, /queue",
+    "llama-swap, /running",
+    "llama.cpp, /props"
   })
-  void nonsenseOrAnErrorIsNeverTakenForIdle(Kind kind, String path) {
+  void nonsenseOrAnErrorIsNeverTakenForIdle(String kind, String path) {
     for (String reply : List.of("<html>", "500", "[1]")) {
       engine.replies.put("GET " + path, reply);
 
@@ -73,7 +79,7 @@ class AdapterTest {
   void aRouteThatIsSwitchedOffMeansNoSignal() throws IOException {
     engine.replies.putAll(Map.of("GET /metrics", "404", "GET /props", "{}", "GET /slots", "501"));
 
-    assertThat(List.of(adapter(Kind.VLLM).load(), adapter(Kind.LLAMA_CPP).load()))
+    assertThat(List.of(adapter("vllm").load(), adapter("llama.cpp").load()))
         .containsOnly(Report.SILENT);
   }
 
@@ -86,7 +92,7 @@ class AdapterTest {
             "GET /running",
             "{\"running\":[{\"model\":\"a\",\"state\":\"starting\"}]}"));
 
-    assertThat(List.of(adapter(Kind.LLAMA_CPP).load(), adapter(Kind.LLAMA_SWAP).load()))
+    assertThat(List.of(adapter("llama.cpp").load(), adapter("llama-swap").load()))
         .containsExactly(Report.IDLE, Report.BUSY);
     assertThat(engine.calls).noneMatch(call -> call.contains("slots"));
   }
@@ -95,7 +101,7 @@ class AdapterTest {
   void anOlderLlamaSwapIsUnloadedByItsOlderRoute() throws IOException {
     engine.replies.put("POST /api/models/unload", "404");
 
-    adapter(Kind.LLAMA_SWAP).unload();
+    adapter("llama-swap").unload();
 
     assertThat(engine.isLoaded).isFalse();
   }
@@ -146,17 +152,20 @@ class AdapterTest {
       grep llama-server log |
       """)
   void anEngineAndItsAddressAreReadFromItsCommand(String line, String expected) {
-    assertThat(launch(line).kind().map(kind -> kind + " " + launch(line).address(kind)))
+    assertThat(
+            EngineKinds.startedBy(launch(line))
+                .map(kind -> kind + " " + kind.address(launch(line))))
         .isEqualTo(Optional.ofNullable(expected));
   }
 
   @Test
   void aParkThatWouldSpoilTheModelIsKnownBeforehand() {
-    assertThat(launch("sglang serve --enable-memory-saver").parkingNeeds(Kind.SGLANG).orElseThrow())
+    assertThat(
+            kind("sglang").parkingNeeds(launch("sglang serve --enable-memory-saver")).orElseThrow())
         .contains("--enable-weights-cpu-backup");
     assertThat(
-            launch("env VLLM_SERVER_DEV_MODE=1 vllm serve --enable-sleep-mode")
-                .parkingNeeds(Kind.VLLM))
+            kind("vllm")
+                .parkingNeeds(launch("env VLLM_SERVER_DEV_MODE=1 vllm serve --enable-sleep-mode")))
         .isEmpty();
   }
 }

@@ -38,7 +38,7 @@ class AttendantTest {
       var http = new Http(mock.url(), Optional.empty());
       try (var _ =
           new Attendant(
-                  new Engine(Kind.OLLAMA, http, new Ollama(http), 60_000),
+                  new Engine(new Ollama.Kind(), http, new Ollama(http), 60_000),
                   Gate.unfronted(),
                   new Attendant.Step(Stage.YIELDING, 1),
                   listener)

@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuward.base.Spelling;
 import dev.gpuward.lease.MockEngine;
 import dev.gpuward.lease.Rig;
 import dev.gpuward.lease.Web;
+import dev.gpuward.lease.engine.EngineKinds;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -28,7 +30,10 @@ class FrontTest {
     port = Web.freePort();
     new Front(Front.parse("--front", Integer.toString(port)), patience)
         .listen(
-            "chat", new InetSocketAddress(InetAddress.getLoopbackAddress(), engine), gate, true);
+            "chat",
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), engine),
+            gate,
+            EngineKinds.routes(Spelling.choose("engine", "ollama", EngineKinds.ALL)));
   }
 
   private Socket send(String text) throws IOException {

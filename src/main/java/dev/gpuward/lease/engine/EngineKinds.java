@@ -1,0 +1,41 @@
+package dev.gpuward.lease.engine;
+
+import dev.gpuward.lease.front.Routes;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The model servers that gpuward knows. */
+public final class EngineKinds {
+  public static final EngineKind CUSTOM = new Custom.Kind();
+  public static final List<EngineKind> ALL =
+      List.of(
+          new LlamaCpp.Kind(),
+          new Vllm.Kind(),
+          new Sglang.Kind(),
+          new Ollama.Kind(),
+          new ComfyUi.Kind(),
+          new LlamaSwap.Kind(),
+          CUSTOM);
+
+  private EngineKinds() {}
+
+  /** The server that a command starts, if it is one of these. */
+  public static Optional<EngineKind> startedBy(Launch launch) {
+    if (Stream.of("--help", "-h", "--version").anyMatch(launch::has)) {
+      return Optional.empty();
+    }
+    return ALL.stream().filter(kind -> kind.isStartedBy(launch)).findFirst();
+  }
+
+  /**
+   * The paths that a front of that engine must tell apart. Those of all engines count, because a
+   * client that does not know which engine it has reached tries them all.
+   */
+  public static Routes routes(EngineKind engine) {
+    return new Routes(
+        ALL.stream().flatMap(kind -> kind.polledPaths().stream()).toList(),
+        ALL.stream().flatMap(kind -> kind.eventStreams().stream()).toList(),
+        engine.hasWebPage());
+  }
+}

@@ -1,0 +1,86 @@
+package dev.gpuward.lease.run;
+
+import dev.gpuward.base.Durations;
+import dev.gpuward.lease.core.Terms;
+import dev.gpuward.lease.engine.Engine;
+import dev.gpuward.lease.wire.Connection;
+import dev.gpuward.os.Self;
+import java.util.Optional;
+
+/**
+ * Finds the container that a command starts, tells the daemon of it, and stops it with the lease.
+ */
+final class ContainerWatch implements AutoCloseable {
+  private static final long SEARCH_PERIOD = 500;
+
+  private final Optional<Container> container;
+  private final Terms terms;
+  private final Wrapper.Tools tools;
+  private Optional<String> id = Optional.empty();
+  private Optional<Thread> stopping = Optional.empty();
+  private volatile boolean isClosed;
+
+  /** It does nothing for a command that starts no container. */
+  ContainerWatch(Optional<Container> container, Terms terms, Wrapper.Tools tools) {
+    this.container = container;
+    this.terms = terms;
+    this.tools = tools;
+  }
+
+  Optional<String> id() {
+    return id;
+  }
+
+  /** Looks on a thread of its own, since the container's image may first have to be pulled. */
+  void start(Tenancy lease) {
+    container.ifPresent(named -> Thread.ofPlatform().daemon().start(() -> search(named, lease)));
+  }
+
+  private void search(Container named, Tenancy lease) {
+    for (long end = Self.now() + Engine.USUAL_LOAD_TIME;
+        Self.now() < end;
+        Durations.pause(SEARCH_PERIOD)) {
+      if (isClosed) {
+        return;
+      }
+      Optional<Container.Found> found = named.find();
+      if (found.isPresent()) {
+        tools.mailbox().post(() -> announce(found.get(), lease));
+        return;
+      }
+    }
+    tools.mailbox().post(() -> warn("there is no running container " + named.name()));
+  }
+
+  private void announce(Container.Found found, Tenancy lease) {
+    id = Optional.of(found.id());
+    lease.send(Connection.request("container").put("container", found.id()));
+    if (found.comesBack()) {
+      warn("its container's restart policy is \"always\", so it can come back without a lease");
+    }
+  }
+
+  private void warn(String words) {
+    tools.progress().warn(terms.name() + ": " + words);
+  }
+
+  /** Begins to stop the container, unless that has begun already. */
+  void stop() {
+    if (stopping.isEmpty()) {
+      stopping = container.map(named -> Thread.ofPlatform().start(() -> named.stop(terms.grace())));
+    }
+  }
+
+  /** Waits until a container that is being stopped has stopped. */
+  @Override
+  public void close() {
+    isClosed = true;
+    try {
+      if (stopping.isPresent()) {
+        stopping.get().join();
+      }
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}
