@@ -129,7 +129,7 @@ copy() {
 # The checkout's launcher finds the JDK and builds.
 build() {
   [ -f "$1/gpuward" ] && [ -f "$1/pom.xml" ] || fail "${source:-$1} is not gpuward's source"
-  sh "$1/gpuward" --version >/dev/null || exit 2
+  XDG_CONFIG_HOME=/nonexistent sh "$1/gpuward" --version >/dev/null || exit 2
   copy "$1/target/gpuward"
 }
 
@@ -195,7 +195,9 @@ else
 fi
 chmod -R u+w,a+rX "$new"
 
-version=$("$new/bin/gpuward" --version) && "$new/bin/gpuward" doctor --demo healthy >/dev/null ||
+# A mistake in the user's own tables must not pass for a build that does not run.
+try() { XDG_CONFIG_HOME=/nonexistent "$new/bin/gpuward" "$@"; }
+version=$(try --version) && try doctor --demo healthy >/dev/null ||
   fail "this build does not run here, on $(uname -sm). The portable zip runs wherever Java 24 does."
 linked "$new" | while read -r path; do
   if [ -e "$prefix/$path" ] || [ -L "$prefix/$path" ]; then

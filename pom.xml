@@ -155,7 +155,11 @@
         <version>3.6.1</version>
         <configuration>
           <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1</argLine>
-          <environmentVariables><LC_ALL>C.UTF-8</LC_ALL></environmentVariables>
+          <environmentVariables>
+            <LC_ALL>C.UTF-8</LC_ALL>
+            <!-- A developer's own tables must not reach the tests. -->
+            <XDG_CONFIG_HOME>${project.build.directory}/no-config</XDG_CONFIG_HOME>
+          </environmentVariables>
           <!-- Many tests spend their time waiting for real processes. -->
           <forkCount>2</forkCount>
         </configuration>
@@ -191,6 +195,8 @@
             <configuration>
               <outputFile>${project.build.directory}/gpuward-all.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <!-- Most of Apache Commons is never used, and every start reads the jar's index. -->
+              <minimizeJar>true</minimizeJar>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheLicenseResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
@@ -203,6 +209,11 @@
                     <exclude>META-INF/versions/**</exclude>
                     <exclude>META-INF/maven/**</exclude>
                   </excludes>
+                </filter>
+                <filter>
+                  <!-- It finds its output formats by name, so none of its classes may be dropped. -->
+                  <artifact>io.prometheus:*</artifact>
+                  <includes><include>**</include></includes>
                 </filter>
                 <filter>
                   <artifact>com.github.luben:zstd-jni</artifact>

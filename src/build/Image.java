@@ -40,8 +40,10 @@ void main(String[] arguments) throws Exception {
           "install.sh",
           "docs",
           "deploy")) {
-    copy(Path.of(name), draft);
+    copy(Path.of(name), draft.resolve(name));
   }
+  // gpuward reads the tables in its jar. These copies are for users who want to change one.
+  copy(Path.of("src/main/resources/dev/gpuward/knowledge"), draft.resolve("tables"));
 
   run(
       new ProcessBuilder(
@@ -59,9 +61,10 @@ void main(String[] arguments) throws Exception {
           "dev.gpuward.cli.manual.Share",
           draft.resolve("share").toString(),
           released.toLocalDate().toString()));
-  for (String kind : List.of("all", "doctor", "gpus", "storage", "lease", "fleet")) {
+  for (String kind : List.of("main", "lease")) {
     var training = new ProcessBuilder(launcher.toString(), kind);
     training.environment().put("GPUWARD_TRAIN", kind);
+    training.environment().put("XDG_CONFIG_HOME", "/nonexistent");
     run(training.redirectOutput(ProcessBuilder.Redirect.DISCARD));
     if (!Files.exists(draft.resolve("lib/" + build + "." + kind + ".aot"))) {
       throw new IOException("the training run left no start-up cache for " + kind);
@@ -119,10 +122,10 @@ void run(ProcessBuilder program) throws IOException, InterruptedException {
   }
 }
 
-void copy(Path relative, Path into) throws IOException {
-  try (Stream<Path> paths = Files.walk(relative)) {
+void copy(Path from, Path to) throws IOException {
+  try (Stream<Path> paths = Files.walk(from)) {
     for (Path path : paths.toList()) {
-      Files.copy(path, into.resolve(path));
+      Files.copy(path, to.resolve(from.relativize(path)));
     }
   }
 }

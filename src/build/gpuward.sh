@@ -8,15 +8,10 @@ image=${self%/*}/..
 build=$image/lib/gpuward
 case $image in *:*) echo "gpuward: Java cannot run from a path with a colon, such as $self" >&2 && exit 2 ;; esac
 
-# The commands that must start quickest have small start-up caches of their own.
-case "${1:--} $*" in
-  run\ * | daemon\ * | status\ * | events\ * | stop\ * | reclaim\ * | hold\ * | resume\ *) kind=lease ;;
-  *\ --from* | *\ --ssh* | *\ --container* | *\ --distro*) kind=all ;;
-  fleet\ *) kind=fleet ;;
-  gpus\ *) kind=gpus ;;
-  storage\ * | ais-check\ *) kind=storage ;;
-  doctor\ * | diagnose\ * | -*) kind=doctor ;;
-  *) kind=all ;;
+# Java loads a start-up cache whole, so the leasing commands keep their code in one of their own.
+case ${1-} in
+  run | daemon | status | events | stop | reclaim | hold | resume) kind=lease ;;
+  *) kind=main ;;
 esac
 kind=${GPUWARD_TRAIN:-$kind}
 main=dev.gpuward.cli.Main child_cache=-Xshare:auto

@@ -32,6 +32,7 @@
         <include>LICENSE</include>
         <include>docs/**</include>
         <include>deploy/**</include>
+        <include>tables/**</include>
         <include>share/**</include>
       </includes>
     </fileSet>

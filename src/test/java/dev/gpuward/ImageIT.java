@@ -64,14 +64,14 @@ class ImageIT {
     assertCleanJson(
         Machines.exec(
             Machines.script(image.resolve("bin/strict"), strict), "gpus", "--demo", "--json"));
-    assertThat(file(".gpus.aot").toString().replace(".gpus.aot", ".jar"))
+    assertThat(file(".main.aot").toString().replace(".main.aot", ".jar"))
         .isEqualTo(file(".jar").toString())
         .containsPattern("gpuward-\\p{XDigit}{16}");
   }
 
   @Test
   void aBrokenCacheSaysNothingOnStdout() throws Exception {
-    Path cache = file(".gpus.aot");
+    Path cache = file(".main.aot");
     Path kept = Files.move(cache, folder.resolve("kept"));
     try {
       assertCleanJson(Machines.exec(image.resolve("bin/gpuward"), "gpus", "--demo", "--json"));

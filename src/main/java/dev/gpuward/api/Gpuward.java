@@ -10,6 +10,7 @@ import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.Inventory;
 import dev.gpuward.gpu.Readings;
 import dev.gpuward.host.Gap;
+import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Source;
@@ -26,6 +27,7 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -60,7 +62,7 @@ public final class Gpuward {
 
   /** {@return every AMD and NVIDIA GPU} A sleeping one is left asleep. */
   public GpuList gpus() {
-    return source.read(
+    return read(
         host -> {
           Listing<Gpu> gpus = new Inventory(host).all();
           return new GpuList(gpus.map(Gpuward::device).seen(), gpus.gap().map(Gap::reason));
@@ -69,8 +71,7 @@ public final class Gpuward {
 
   /** {@return whether the AMD GPUs work for this process's user and variables, and if not, why} */
   public Report diagnose() {
-    Diagnosis diagnosis =
-        source.read(host -> Doctor.diagnose(new Machine(host), Inquiry.EVERYTHING));
+    Diagnosis diagnosis = read(host -> Doctor.diagnose(new Machine(host), Inquiry.EVERYTHING));
     var undecided = new LinkedHashMap<String, String>();
     diagnosis
         .checks()
@@ -156,6 +157,11 @@ public final class Gpuward {
                 finding.steps().stream().map(step -> new Report.Step(step.text(), step.commands())),
                 Stream.of(new Report.Step(finding.afterwards(), List.of())))
             .toList());
+  }
+
+  /** A table of the user's may turn out to be malformed at any read. */
+  private <T> T read(Function<Host, T> reader) {
+    return guarded(() -> source.read(reader));
   }
 
   private static <T> T guarded(Supplier<T> work) {

@@ -4,6 +4,7 @@ import dev.gpuward.base.Failure;
 import dev.gpuward.base.Screen;
 import dev.gpuward.base.Spelling;
 import dev.gpuward.cli.fleet.FleetCommand;
+import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Help;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Usage;
@@ -36,6 +37,8 @@ import java.util.Optional;
 
 /** Every command, grouped by job. */
 public final class Commands {
+  private static final Flag VERSION = new Flag("-V --version");
+
   private record Job(String title, List<Verb> verbs) {}
 
   private static final List<Job> JOBS =
@@ -129,7 +132,7 @@ public final class Commands {
         .example("gpuward", "does the GPU work, and if not, why?")
         .example("gpuward --demo", "the same for a sample machine")
         .example("gpuward gpus", "what is there, and who uses it?")
-        .flag("-V --version", "Print the version.")
+        .option(VERSION, "Print the version.")
         .handsOverTo(ALL)
         .usage();
   }

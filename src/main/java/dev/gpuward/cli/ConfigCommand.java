@@ -1,143 +1,15 @@
 package dev.gpuward.cli;
 
-import dev.gpuward.base.Failure;
-import dev.gpuward.base.JsonObject;
-import dev.gpuward.base.Screen;
-import dev.gpuward.base.Sizes;
-import dev.gpuward.base.Spelling;
-import dev.gpuward.cli.fleet.FleetOptions;
-import dev.gpuward.cli.frame.Arguments;
-import dev.gpuward.cli.frame.Command;
-import dev.gpuward.cli.frame.Config;
-import dev.gpuward.cli.frame.Console;
-import dev.gpuward.cli.frame.Settings;
-import dev.gpuward.cli.frame.Syntax;
-import dev.gpuward.cli.lease.DaemonOptions;
-import dev.gpuward.cli.lease.RunOptions;
-import dev.gpuward.lease.core.Role;
-import dev.gpuward.lease.core.Terms;
-import dev.gpuward.lease.run.Inheritance;
-import dev.gpuward.lease.run.Plan;
-import dev.gpuward.lease.run.Program;
-import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
+import dev.gpuward.cli.frame.LenientGroup;
+import dev.gpuward.cli.frame.Verb;
 
 /** gpuward config. */
-final class ConfigCommand implements Command {
-  private static final List<String> ACTIONS = List.of("check");
-
-  @Override
-  public void describe(Syntax syntax) {
-    syntax
-        .example("gpuward config check", "find mistakes in the config")
-        .example("gpuward config check other.toml", "or in that file")
-        .parameters("ACTION [FILE]", "0..*", "check, and perhaps a file.")
-        .actions(ACTIONS)
-        .flag("--json", "Print JSON.");
-    Config.describe(syntax);
-  }
-
-  @Override
-  public int run(Arguments arguments, Console console) {
-    if (arguments.parameters().isEmpty() || arguments.parameters().size() > 2) {
-      throw new Failure("config takes check, and perhaps one file");
-    }
-    Spelling.choose("the action", arguments.parameters().getFirst(), ACTIONS);
-    Config config =
-        arguments.parameters().stream()
-            .skip(1)
-            .findFirst()
-            .map(file -> Config.read(Path.of(file)))
-            .orElseGet(() -> Config.load(arguments, console));
-    var environment = new HashMap<>(console.environment());
-    // These would hide the file's own values.
-    environment.keySet().removeIf(name -> name.startsWith("GPUWARD_"));
-    var settings = new Settings(arguments, environment, config, Optional.empty());
-    var daemon = new DaemonOptions(settings);
-    daemon.backend();
-    daemon.policy();
-    settings.text("--socket");
-    settings.isOn("--smi-stream");
-    settings.isOn("--fail-closed");
-    new RunOptions(settings).terms("check", Role.JOB);
-    FleetOptions.policy(config);
-    var fronts = new HashMap<String, String>();
-    config
-        .entries("run")
-        .forEach(
-            (name, entry) ->
-                entry
-                    .scalar("front")
-                    .map(port -> fronts.put(port, name))
-                    .ifPresent(
-                        other -> {
-                          throw entry.invalid("front", "is also the front of " + other);
-                        }));
-    var entries = new LinkedHashMap<String, List<String>>();
-    entries.put(
-        "run",
-        config.entries("run").entrySet().stream()
-            .map(entry -> describe(entry.getKey(), RunOptions.ofEntry(settings, entry.getValue())))
-            .toList());
-    entries.put(
-        "claim",
-        daemon.claims().stream()
-            .map(claim -> claim.name() + (claim.holds() ? ": holds" : ": tracks"))
-            .toList());
-    entries.put(
-        "adopt",
-        daemon.adoptees().stream()
-            .map(
-                adoptee ->
-                    adoptee.terms().name()
-                        + ": "
-                        + adoptee.engine().kind()
-                        + " at "
-                        + adoptee.engine().url())
-            .toList());
-    console
-        .out()
-        .print(
-            arguments.has("--json")
-                ? JsonObject.report()
-                    .put("file", config.file())
-                    .put("exists", config.top().isPresent())
-                    .put("entries", entries)
-                : text(config, entries, console.screen()));
-    return FINE;
-  }
-
-  private static String describe(String name, RunOptions options) {
-    List<String> words = options.command();
-    Plan plan =
-        options.plan(
-            name,
-            new Program(
-                words.getFirst(), words, new Inheritance(List.of(), List.of(), Set.of(), 0, 0)));
-    Terms terms = plan.wish().terms();
-    return name
-        + ": "
-        + plan.engine().map(engine -> engine.kind() + " at " + engine.url()).orElse("a job")
-        + ", "
-        + terms.needs().map(Sizes::format).orElse("a whole card")
-        + ", "
-        + terms.priority()
-        + plan.front().map(front -> ", front " + front).orElse("");
-  }
-
-  private static Screen text(Config config, Map<String, List<String>> entries, Screen screen) {
-    String file = config.file().map(Path::toString).orElse("HOME in which to look for a config");
-    screen.headline(
-        Screen.Tone.GOOD,
-        config.top().isPresent()
-            ? file + " is valid."
-            : "There is no " + file + ", so the defaults hold.");
-    entries.forEach((kind, lines) -> lines.forEach(line -> screen.line("  " + kind + "." + line)));
-    return screen;
+public final class ConfigCommand extends LenientGroup {
+  public ConfigCommand() {
+    super(
+        "config",
+        "0..*",
+        new Verb(
+            "check", "Find mistakes in the config file and in your tables.", ConfigCheck::new));
   }
 }

@@ -5,7 +5,9 @@ import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.frame.Release;
+import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Verb;
+import dev.gpuward.knowledge.Knowledge;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -16,6 +18,7 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] words) {
+    Knowledge.current().readAhead();
     System.exit(run(List.of(words), Console.system()));
   }
 
@@ -32,7 +35,7 @@ public final class Main {
           e instanceof Failure
               ? String.valueOf(e.getMessage())
               : "this is a bug in gpuward: " + e + ". Add --debug for a stack trace.");
-      if (words.contains("--debug")) {
+      if (words.contains(Syntax.DEBUG.name())) {
         e.printStackTrace(console.err());
       }
       return words.stream()
@@ -54,7 +57,9 @@ public final class Main {
       return Command.FINE;
     }
     if (Set.of("version", "--version", "-V").contains(first)) {
-      console.out().println("gpuward " + Release.version());
+      Knowledge tables = Knowledge.current();
+      console.out().println("gpuward " + Release.version() + " (" + tables.describe() + ")");
+      tables.notes().forEach(console::tell);
       return Command.FINE;
     }
     boolean isNamed = !words.isEmpty() && !first.startsWith("-");
@@ -62,19 +67,18 @@ public final class Main {
         Commands.find(isNamed ? first : "doctor").orElseThrow(() -> Commands.unknown(first));
     Optional<Arguments> arguments =
         verb.parse("gpuward", words.subList(isNamed ? 1 : 0, words.size()), console);
-    arguments
-        .filter(_ -> !isNamed)
-        .flatMap(given -> given.parameters().stream().findFirst())
-        .flatMap(Commands::find)
-        .ifPresent(
-            late -> {
-              throw new Failure(
-                  "options go after the command's name: try `gpuward "
-                      + late.name()
-                      + " "
-                      + first
-                      + "`");
-            });
+    if (!isNamed && arguments.isPresent()) {
+      Optional<Verb> late =
+          arguments.get().parameters().stream().findFirst().flatMap(Commands::find);
+      if (late.isPresent()) {
+        throw new Failure(
+            "options go after the command's name: try `gpuward "
+                + late.get().name()
+                + " "
+                + first
+                + "`");
+      }
+    }
     return verb.run(arguments, console);
   }
 }

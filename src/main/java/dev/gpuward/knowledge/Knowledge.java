@@ -4,6 +4,7 @@ import dev.gpuward.base.Folders;
 import dev.gpuward.base.Inputs;
 import dev.gpuward.base.Memo;
 import dev.gpuward.base.Resources;
+import dev.gpuward.base.Text;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.FutureTask;
 
 /**
  * The tables that are in use. Each comes from the jar, unless the user's folder of tables has a
@@ -63,6 +65,14 @@ public final class Knowledge {
     return new Knowledge(Folders.config(environment).map(config -> config.resolve("tables")));
   }
 
+  /**
+   * Starts to read the tables on another thread, since opening the jar takes a tenth of a short
+   * command's time. A mistake in one is reported when the table is used.
+   */
+  public void readAhead() {
+    Thread.ofPlatform().daemon().start(new FutureTask<>(() -> List.of(gpus(), targets(), date())));
+  }
+
   public synchronized GpuModels gpus() {
     return gpus.get();
   }
@@ -103,6 +113,17 @@ public final class Knowledge {
           .forEach(Memo::get);
     }
     return newest;
+  }
+
+  /**
+   * Such as "tables of 2026-12-26, with your own gpus.txt". It names no folder, so it can be
+   * shared.
+   */
+  public synchronized String describe() {
+    LocalDate date = date();
+    List<String> own =
+        NAMES.stream().filter(replaced::contains).map(name -> name + ENDING).toList();
+    return "tables of " + date + (own.isEmpty() ? "" : ", with your own " + Text.and(own));
   }
 
   /** A sentence for each file in the user's folder, which says whether it is used. */

@@ -49,7 +49,7 @@ class ShareIT {
                             .stdout()
                             .replaceAll(".\b", ""))
                     .contains(usage.summary(), usage.examples().getFirst().command())
-                    .contains(usage.options().stream().map(Usage.Option::synopsis).toList()));
+                    .contains(usage.options().stream().map(Usage.OptionHelp::synopsis).toList()));
   }
 
   @ParameterizedTest

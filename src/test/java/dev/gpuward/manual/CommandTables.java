@@ -18,8 +18,9 @@ final class CommandTables {
   static String markdown() {
     List<Usage> commands =
         Commands.usage().withDescendants().filter(usage -> usage.verbs().isEmpty()).toList();
-    List<Usage.Option> all = commands.stream().flatMap(usage -> usage.options().stream()).toList();
-    List<Usage.Option> shared =
+    List<Usage.OptionHelp> all =
+        commands.stream().flatMap(usage -> usage.options().stream()).toList();
+    List<Usage.OptionHelp> shared =
         all.stream()
             .distinct()
             .filter(option -> Collections.frequency(all, option) >= MANY)

@@ -29,8 +29,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import picocli.CommandLine;
-import picocli.CommandLine.Model.CommandSpec;
 
 /**
  * The second promise. Each sample was written or accepted by the release that brought its format,
@@ -81,12 +79,7 @@ class StoredFilesTest {
   @Test
   void aConfigStillMeansWhatItDid() {
     Path file = STORED.resolve("config-1.toml");
-    Settings settings =
-        new Settings(
-            new Arguments(new CommandLine(CommandSpec.create()).parseArgs()),
-            Map.of(),
-            Config.read(file),
-            Optional.empty());
+    Settings settings = new Settings(Arguments.NONE, Map.of(), Config.read(file), Optional.empty());
 
     assertThat(gpuward("config", "check", file).out())
         .contains(

@@ -6,6 +6,7 @@ import dev.gpuward.base.Text;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
 import dev.gpuward.fleet.Health;
@@ -35,7 +36,7 @@ final class FleetCheck implements Command {
           console, host -> report(Health.of(host, policy), target, arguments, longest));
     } catch (Failure e) {
       // The node's condition shows only stdout.
-      if (!arguments.has("--json") && !console.isTerminal()) {
+      if (!arguments.has(Flag.JSON) && !console.isTerminal()) {
         console.out().println(Text.ascii("unknown: " + e.getMessage(), longest));
       }
       throw e;
@@ -45,7 +46,7 @@ final class FleetCheck implements Command {
   private static Target.Report report(
       Health health, Target target, Arguments arguments, int longest) {
     int exit = FleetOptions.exit(health.state());
-    if (!arguments.has("--json")) {
+    if (!arguments.has(Flag.JSON)) {
       return new Target.Report(health.line(longest) + "\n", exit);
     }
     return target.json(

@@ -6,19 +6,23 @@ import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
+import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.fleet.Policy;
 import dev.gpuward.fleet.kubernetes.FeatureFile;
 import java.time.Instant;
 
 /** gpuward fleet labels. */
 final class FleetLabels implements Command {
+  static final ValueOption OUTPUT = new ValueOption("-o --output", "FILE");
+  private static final ValueOption EXPIRE = new ValueOption("--expire", "DURATION");
+
   @Override
   public void describe(Syntax syntax) {
     syntax
         .example("gpuward fleet labels", "this node's labels")
         .example("gpuward fleet labels -o features.d/gpuward", "the same, as a feature file")
-        .option("-o --output", "FILE", "Replace this file in one step.")
-        .option("--expire", "DURATION", "How long the health labels last; 10m unless given.");
+        .option(OUTPUT, "Replace this file in one step.")
+        .option(EXPIRE, "How long the health labels last; 10m unless given.");
     FleetOptions.describe(syntax);
     Target.describeMachine(syntax);
   }
@@ -28,7 +32,7 @@ final class FleetLabels implements Command {
     Policy policy = FleetOptions.policy(arguments, console);
     Instant expiry =
         Instant.now()
-            .plusMillis(Durations.parse("--expire", arguments.value("--expire").orElse("10m")));
+            .plusMillis(Durations.parse(EXPIRE.name(), arguments.value(EXPIRE).orElse("10m")));
     FleetOptions.deliver(
         FleetOptions.target(arguments, console)
             .source()

@@ -5,6 +5,7 @@ import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
+import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.cli.lease.Leasing;
 import dev.gpuward.fleet.Policy;
 import dev.gpuward.fleet.prometheus.Exporter;
@@ -18,29 +19,31 @@ import java.util.function.Supplier;
 
 /** gpuward fleet metrics. */
 final class FleetMetrics implements Command {
+  private static final ValueOption OUTPUT = new ValueOption("-o --output", "FILE");
+  private static final ValueOption LISTEN = new ValueOption("--listen", "PORT");
+  private static final ValueOption SOCKET = new ValueOption("--socket", "PATH");
 
   @Override
   public void describe(Syntax syntax) {
     syntax
         .example("gpuward fleet metrics -o gpuward.prom", "for node_exporter's textfile collector")
         .example("gpuward fleet metrics --listen 0.0.0.0:9478", "serve them at /metrics")
-        .option("-o --output", "FILE", "Replace this file in one step.")
-        .option(
-            "--listen", "PORT", "Stay in the foreground, and serve them there, or at HOST:PORT.")
-        .option("--socket", "PATH", "The lease daemon's socket, if it is not in its usual place.");
+        .option(OUTPUT, "Replace this file in one step.")
+        .option(LISTEN, "Stay in the foreground, and serve them there, or at HOST:PORT.")
+        .option(SOCKET, "The lease daemon's socket, if it is not in its usual place.");
     FleetOptions.describe(syntax);
     Target.describeMachine(syntax);
   }
 
   @Override
   public int run(Arguments arguments, Console console) {
-    arguments.allowOneOf(List.of("--output", "--listen"));
+    arguments.allowOneOf(List.of(OUTPUT, LISTEN));
     Policy policy = FleetOptions.policy(arguments, console);
     Target target = FleetOptions.target(arguments, console);
     boolean isLive = target.kind() == Target.Kind.LIVE;
     // This machine's leases are no part of another's metrics.
     Optional<FleetLeases> leases =
-        arguments.has("--socket") || (isLive && System.getProperty("os.name").equals("Linux"))
+        arguments.has(SOCKET) || (isLive && System.getProperty("os.name").equals("Linux"))
             ? Optional.of(new FleetLeases(Leasing.settings(arguments, console), console))
             : Optional.empty();
     List<String> nvml = isLive ? Nvml.PLACES : List.of();
@@ -49,7 +52,7 @@ final class FleetMetrics implements Command {
     Supplier<String> metrics =
         () -> leases.map(daemon -> daemon.addedTo(machine)).orElseGet(machine).text();
     arguments
-        .value("--listen")
+        .value(LISTEN)
         .ifPresentOrElse(
             address -> serve(address, metrics, console),
             () -> FleetOptions.deliver(metrics.get(), arguments, console));

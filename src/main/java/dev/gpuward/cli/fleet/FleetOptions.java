@@ -8,6 +8,7 @@ import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Config;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.ListOption;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
 import dev.gpuward.cli.machine.FocusOptions;
@@ -20,14 +21,17 @@ import java.nio.file.Path;
 
 /** What the fleet commands share: a site's policy, the machine, and where results go. */
 public final class FleetOptions {
+  private static final ListOption UNFIT = new ListOption("--unfit", "ID");
+  private static final ListOption TOLERATE = new ListOption("--tolerate", "ID");
+
   private FleetOptions() {}
 
   static void describe(Syntax syntax) {
     FocusOptions.describeDemands(syntax);
     Config.describe(
         syntax
-            .list("--unfit", "ID", "More entries that make a node unfit.")
-            .list("--tolerate", "ID", "Entries that do not."));
+            .option(UNFIT, "More entries that make a node unfit.")
+            .option(TOLERATE, "Entries that do not."));
   }
 
   /** For a command that exits by {@link #exit}. */
@@ -48,8 +52,8 @@ public final class FleetOptions {
     return policy(Config.load(arguments, console))
         .demanding(flags.gpus(), flags.sinceMillis())
         .changing(
-            Policy.ids("--unfit", arguments.values("--unfit")),
-            Policy.ids("--tolerate", arguments.values("--tolerate")));
+            Policy.ids(UNFIT.name(), arguments.values(UNFIT)),
+            Policy.ids(TOLERATE.name(), arguments.values(TOLERATE)));
   }
 
   static Target target(Arguments arguments, Console console) {
@@ -59,7 +63,7 @@ public final class FleetOptions {
   /** To the file that --output names, or else to stdout. */
   static void deliver(String text, Arguments arguments, Console console) {
     arguments
-        .path("--output")
+        .path(FleetLabels.OUTPUT)
         .ifPresentOrElse(file -> publish(file, text), () -> console.out().print(text));
   }
 

@@ -6,8 +6,10 @@ import dev.gpuward.base.Text;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
+import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.cli.lease.Leasing;
 import dev.gpuward.fleet.Health;
 import dev.gpuward.fleet.Policy;
@@ -20,6 +22,10 @@ import java.util.Optional;
 
 /** gpuward fleet slurm. */
 final class FleetSlurm implements Command {
+  private static final Flag HEALTH_CHECK = new Flag("--health-check");
+  private static final Flag DRY_RUN = new Flag("--dry-run");
+  private static final ValueOption NODE = new ValueOption("--node", "NAME");
+
   private static final HostPath HOST_NAME = HostPath.of("/proc/sys/kernel/hostname");
 
   @Override
@@ -27,10 +33,9 @@ final class FleetSlurm implements Command {
     syntax
         .example("gpuward fleet slurm", "this node's lines for gres.conf")
         .example("gpuward fleet slurm --health-check", "drain it if unfit, undrain it once fit")
-        .flag("--health-check", "Act as Slurm's HealthCheckProgram.")
-        .flag("--dry-run", "With --health-check: print the scontrol command, and do not run it.")
-        .option(
-            "--node", "NAME", "Slurm's name for it, if not SLURMD_NODENAME or the host's name.");
+        .option(HEALTH_CHECK, "Act as Slurm's HealthCheckProgram.")
+        .option(DRY_RUN, "With --health-check: print the scontrol command, and do not run it.")
+        .option(NODE, "Slurm's name for it, if not SLURMD_NODENAME or the host's name.");
     FleetOptions.describe(
         FleetOptions.describeExits(syntax).exit(FINE, "Done; with --health-check, fit."));
     Target.describeMachine(syntax);
@@ -43,11 +48,11 @@ final class FleetSlurm implements Command {
     // Another machine's faults must never drain this one.
     Optional<NodeName> node =
         arguments
-            .value("--node")
+            .value(NODE)
             .or(() -> target.kind() == Target.Kind.LIVE ? ownName(console) : Optional.empty())
             .map(NodeName::new);
-    if (!arguments.has("--health-check")) {
-      if (arguments.has("--dry-run")) {
+    if (!arguments.has(HEALTH_CHECK)) {
+      if (arguments.has(DRY_RUN)) {
         throw new Failure("--dry-run goes with --health-check");
       }
       return target.print(console, host -> new Target.Report(Gres.of(host, node), FINE));
@@ -60,7 +65,7 @@ final class FleetSlurm implements Command {
     String outcome;
     if (drain.update().isEmpty()) {
       outcome = "left as it is, since " + drain.why();
-    } else if (arguments.has("--dry-run")) {
+    } else if (arguments.has(DRY_RUN)) {
       outcome = "would run: scontrol update NodeName=" + name + " " + Shell.line(drain.update());
     } else {
       slurm.update(name, drain.update());

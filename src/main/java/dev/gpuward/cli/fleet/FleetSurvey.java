@@ -5,7 +5,10 @@ import dev.gpuward.base.Numbers;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
+import dev.gpuward.cli.frame.ListOption;
 import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.fleet.Policy;
 import dev.gpuward.fleet.survey.HostList;
 import dev.gpuward.fleet.survey.Member;
@@ -21,6 +24,10 @@ import java.util.List;
 
 /** gpuward fleet survey. */
 final class FleetSurvey implements Command {
+  private static final ValueOption HOSTS = new ValueOption("--hosts", "FILE");
+  private static final ListOption SSH = new ListOption("--ssh", "HOST");
+  private static final ValueOption PARALLEL = new ValueOption("--parallel", "N");
+
   private static final int MOST_AT_ONCE = 128;
 
   @Override
@@ -29,10 +36,10 @@ final class FleetSurvey implements Command {
         .example("gpuward fleet survey captures/", "every capture in a folder")
         .example("gpuward fleet survey --hosts nodes.txt", "every host in a list, through ssh")
         .parameters("CAPTURE", "0..*", "Captures, or folders of them.")
-        .option("--hosts", "FILE", "ssh hosts, one to a line; - for stdin.")
-        .list("--ssh", "HOST", "More ssh hosts.")
-        .option("--parallel", "N", "How many hosts to read at once; 16 unless given.")
-        .flag("--json", "Print JSON.");
+        .option(HOSTS, "ssh hosts, one to a line; - for stdin.")
+        .option(SSH, "More ssh hosts.")
+        .option(PARALLEL, "How many hosts to read at once; 16 unless given.")
+        .option(Flag.JSON, "Print JSON.");
     FleetOptions.describe(
         FleetOptions.describeExits(syntax)
             .exit(FINE, "All are fit.")
@@ -43,7 +50,7 @@ final class FleetSurvey implements Command {
   public int run(Arguments arguments, Console console) {
     Policy policy = FleetOptions.policy(arguments, console);
     int parallel =
-        Numbers.natural(arguments.value("--parallel").orElse("16"))
+        Numbers.natural(arguments.value(PARALLEL).orElse("16"))
             .filter(count -> count > 0 && count <= MOST_AT_ONCE)
             .orElseThrow(() -> new Failure("--parallel needs a number from 1 to " + MOST_AT_ONCE));
     if (arguments.parameters().contains("")) {
@@ -69,7 +76,7 @@ final class FleetSurvey implements Command {
     console
         .out()
         .print(
-            arguments.has("--json")
+            arguments.has(Flag.JSON)
                 ? SurveyView.json(survey)
                 : SurveyView.text(survey, policy, console.screen()));
     if (!survey.thatAre("unfit").isEmpty()) {
@@ -80,8 +87,8 @@ final class FleetSurvey implements Command {
 
   private static List<String> hosts(Arguments arguments, Console console) {
     var hosts = new ArrayList<String>();
-    arguments.path("--hosts").ifPresent(file -> hosts.addAll(listed(file, console)));
-    arguments.values("--ssh").forEach(host -> hosts.add(HostList.checked("--ssh", host.strip())));
+    arguments.path(HOSTS).ifPresent(file -> hosts.addAll(listed(file, console)));
+    arguments.values(SSH).forEach(host -> hosts.add(HostList.checked(SSH.name(), host.strip())));
     return hosts;
   }
 

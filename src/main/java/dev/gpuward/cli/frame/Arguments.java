@@ -5,51 +5,53 @@ import dev.gpuward.base.Failure;
 import dev.gpuward.base.Text;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import picocli.CommandLine.ParseResult;
 
-/** What was typed after a command's name. */
-public record Arguments(ParseResult parsed) {
-  public boolean has(String option) {
-    return parsed.hasMatchedOption(option);
+/**
+ * What was typed after a command's name.
+ *
+ * @param options the values of each option that was given, by its long name
+ * @param parameters the words that are not options
+ */
+public record Arguments(Map<String, List<String>> options, List<String> parameters) {
+  public static final Arguments NONE = new Arguments(Map.of(), List.of());
+
+  public boolean has(Option option) {
+    return options.containsKey(option.name());
   }
 
-  public Optional<String> value(String option) {
-    return has(option) ? Optional.of(parsed.matchedOption(option).getValue()) : Optional.empty();
+  public Optional<String> value(ValueOption option) {
+    return options.getOrDefault(option.name(), List.of()).stream().findFirst();
   }
 
-  public List<String> values(String option) {
-    return has(option) ? parsed.matchedOption(option).getValue() : List.of();
-  }
-
-  public List<String> parameters() {
-    return parsed.matchedPositionals().isEmpty()
-        ? List.of()
-        : parsed.matchedPositionals().getFirst().getValue();
+  public List<String> values(ListOption option) {
+    return options.getOrDefault(option.name(), List.of());
   }
 
   /**
    * A path on this machine. An empty one, as from an unset variable, would mean the current folder.
    */
-  public Optional<Path> path(String option) {
+  public Optional<Path> path(ValueOption option) {
     if (value(option).filter(String::isEmpty).isPresent()) {
-      throw new Failure(option + " needs a path, and was given an empty one");
+      throw new Failure(option.name() + " needs a path, and was given an empty one");
     }
     return value(option).map(Path::of);
   }
 
   /** A duration that must be more than 0, in milliseconds. */
-  public long interval(String option, String usual) {
-    long millis = Durations.parse(option, value(option).orElse(usual));
+  public long interval(ValueOption option, String usual) {
+    long millis = Durations.parse(option.name(), value(option).orElse(usual));
     if (millis == 0) {
-      throw new Failure(option + " must be more than 0. Try " + option + " " + usual + ".");
+      throw new Failure(
+          option.name() + " must be more than 0. Try " + option.name() + " " + usual + ".");
     }
     return millis;
   }
 
   /** Refuses options that contradict one another. */
-  public void allowOneOf(List<String> options) {
-    List<String> given = options.stream().filter(this::has).toList();
+  public void allowOneOf(List<? extends Option> rivals) {
+    List<String> given = rivals.stream().filter(this::has).map(Option::name).toList();
     if (given.size() > 1) {
       throw new Failure(Text.and(given) + " cannot be used together");
     }

@@ -17,6 +17,8 @@ import java.util.stream.Stream;
  * @param top empty if there is no such file
  */
 public record Config(Optional<Path> file, Optional<TomlSection> top) {
+  public static final ValueOption CONFIG = new ValueOption("--config", "FILE");
+
   public static final int FORMAT = 1;
 
   public static final List<String> SETTINGS =
@@ -41,15 +43,14 @@ public record Config(Optional<Path> file, Optional<TomlSection> top) {
           .toList();
 
   public static Syntax describe(Syntax syntax) {
-    return syntax.option(
-        "--config", "FILE", "The config file, if not ~/.config/gpuward/config.toml.");
+    return syntax.option(CONFIG, "The config file, if not ~/.config/gpuward/config.toml.");
   }
 
   /** A file that was named must exist; the usual one need not. */
   public static Config load(Arguments arguments, Console console) {
     Optional<Path> named =
         arguments
-            .path("--config")
+            .path(CONFIG)
             .or(
                 () ->
                     Optional.ofNullable(console.environment().get("GPUWARD_CONFIG"))

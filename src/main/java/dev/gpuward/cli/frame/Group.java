@@ -25,14 +25,24 @@ public abstract class Group implements Command {
   @Override
   public int run(Arguments arguments, Console console) {
     List<String> words = arguments.parameters();
+    Verb action = choose(name, actions, words);
+    return action.run(
+        action.parse("gpuward " + name, words.subList(1, words.size()), console), console);
+  }
+
+  /** The action that the first word names. */
+  static Verb choose(String name, List<Verb> actions, List<String> words) {
     String typed = words.isEmpty() ? "" : words.getFirst();
     List<String> names = actions.stream().map(Verb::name).toList();
     if (!names.contains(typed)) {
       throw new Failure(
-          name + " takes one of " + Text.and(names) + "." + Spelling.suggest(typed, names));
+          name
+              + " takes "
+              + (names.size() == 1 ? "" : "one of ")
+              + Text.and(names)
+              + "."
+              + Spelling.suggest(typed, names));
     }
-    Verb action = actions.get(names.indexOf(typed));
-    return action.run(
-        action.parse("gpuward " + name, words.subList(1, words.size()), console), console);
+    return actions.get(names.indexOf(typed));
   }
 }

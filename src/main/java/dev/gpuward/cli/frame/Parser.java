@@ -2,6 +2,7 @@ package dev.gpuward.cli.frame;
 
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.Spelling;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine;
@@ -35,17 +36,41 @@ record Parser(Usage usage) {
     } catch (ParameterException e) {
       throw new Failure(complaint(e) + " See `" + usage.name() + " --help`.", e);
     }
+    List<String> parameters =
+        result.matchedPositionals().isEmpty()
+            ? List.of()
+            : result.matchedPositionals().getFirst().getValue();
     if (result.isUsageHelpRequested()) {
-      console.out().print(Help.of(usage, console.screen()));
+      console.out().print(Help.of(meant(parameters), console.screen()));
       return Optional.empty();
     }
-    return Optional.of(new Arguments(result));
+    var options = new LinkedHashMap<String, List<String>>();
+    for (OptionSpec option : result.matchedOptionsSet()) {
+      options.put(
+          option.longestName(),
+          option.isMultiValue()
+              ? option.getValue()
+              : List.of(String.valueOf(option.<Object>getValue())));
+    }
+    return Optional.of(new Arguments(options, parameters));
   }
 
-  private static OptionSpec spec(Usage.Option option) {
+  /** The subcommand that the line names, or else this command. */
+  private Usage meant(List<String> parameters) {
+    return usage.verbs().stream()
+        .filter(verb -> parameters.indexOf(verb.name()) == 0)
+        .findAny()
+        .map(verb -> verb.usage(usage.name()))
+        .orElse(usage);
+  }
+
+  private static OptionSpec spec(Usage.OptionHelp option) {
     OptionSpec.Builder spec = OptionSpec.builder(option.names().toArray(String[]::new));
     return switch (option.takes()) {
-      case NOTHING -> spec.type(boolean.class).usageHelp(option.names().contains("--help")).build();
+      case NOTHING ->
+          spec.type(boolean.class)
+              .usageHelp(option.option().name().equals(Syntax.HELP.name()))
+              .build();
       case ONE -> spec.paramLabel(option.label()).type(String.class).build();
       case ONE_OR_NOTHING ->
           spec.paramLabel(option.label())

@@ -35,33 +35,33 @@ public record Settings(
     return new Settings(arguments, environment, config, Optional.of(section));
   }
 
-  public static String key(String option) {
-    return option.substring(2).replace('-', '_');
-  }
-
-  public Optional<Given> find(String option) {
-    String key = key(option);
+  public Optional<Given> find(ValueOption option) {
     return arguments
         .value(option)
-        .map(text -> new Given(option, text))
-        .or(() -> entry.flatMap(section -> scalar(section, key)))
+        .map(text -> new Given(option.name(), text))
+        .or(() -> stored(option.key()));
+  }
+
+  private Optional<Given> stored(String key) {
+    return entry
+        .flatMap(section -> scalar(section, key))
         .or(() -> variable(key))
         .or(() -> general(key).flatMap(section -> scalar(section, key)));
   }
 
-  public Optional<String> text(String option) {
+  public Optional<String> text(ValueOption option) {
     return find(option).map(Given::text);
   }
 
-  public Optional<Long> size(String option) {
+  public Optional<Long> size(ValueOption option) {
     return find(option).map(given -> Sizes.parse(given.name(), given.text()));
   }
 
-  public Optional<Long> duration(String option) {
+  public Optional<Long> duration(ValueOption option) {
     return find(option).map(given -> Durations.parse(given.name(), given.text()));
   }
 
-  public Optional<Integer> count(String option) {
+  public Optional<Integer> count(ValueOption option) {
     return find(option)
         .map(
             given ->
@@ -76,19 +76,22 @@ public record Settings(
                                     + " is not a whole number above 0")));
   }
 
-  public <T> Optional<T> choice(String option, List<T> choices) {
+  public <T> Optional<T> choice(ValueOption option, List<T> choices) {
     return find(option).map(given -> Spelling.choose(given.name(), given.text(), choices));
   }
 
-  public boolean isOn(String option) {
-    return arguments.has(option)
-        || choice(option, List.of("true", "false", "1", "0"))
+  public boolean isOn(Flag flag) {
+    return arguments.has(flag)
+        || stored(flag.key())
+            .map(
+                given ->
+                    Spelling.choose(given.name(), given.text(), List.of("true", "false", "1", "0")))
             .filter(Set.of("true", "1")::contains)
             .isPresent();
   }
 
-  public List<String> list(String option) {
-    String key = key(option);
+  public List<String> list(ListOption option) {
+    String key = option.key();
     if (arguments.has(option)) {
       return arguments.values(option);
     }
@@ -112,16 +115,15 @@ public record Settings(
   }
 
   /** As the reader would write it: a key within an entry of the config, or else a flag. */
-  public String spelt(String option) {
-    return entry.isPresent() ? key(option) : option;
+  public String spelt(Option option) {
+    return entry.isPresent() ? option.key() : option.name();
   }
 
   /** An error about an option, which names its line if it came from the config. */
-  public Failure invalid(String option, String complaint) {
-    return entry
-        .filter(_ -> !arguments.has(option))
-        .map(section -> section.invalid(key(option), complaint))
-        .orElseGet(() -> new Failure(option + " " + complaint));
+  public Failure invalid(Option option, String complaint) {
+    return entry.isPresent() && !arguments.has(option)
+        ? entry.get().invalid(option.key(), complaint)
+        : new Failure(option.name() + " " + complaint);
   }
 
   private static Optional<Given> scalar(TomlSection section, String key) {
@@ -129,7 +131,7 @@ public record Settings(
   }
 
   private Optional<TomlSection> general(String key) {
-    return config.top().filter(_ -> Config.SETTINGS.contains(key));
+    return Config.SETTINGS.contains(key) ? config.top() : Optional.empty();
   }
 
   private Optional<Given> variable(String key) {

@@ -1,6 +1,5 @@
 package dev.gpuward.cli.frame;
 
-import dev.gpuward.base.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -9,10 +8,13 @@ import java.util.TreeMap;
 
 /** Collects a command's {@link Usage}. */
 public final class Syntax {
+  public static final Flag DEBUG = new Flag("--debug");
+  static final Flag HELP = new Flag("-h --help");
+
   private final String name;
   private final String summary;
   private final List<Usage.Example> examples = new ArrayList<>();
-  private final List<Usage.Option> options = new ArrayList<>();
+  private final List<Usage.OptionHelp> options = new ArrayList<>();
   private final SortedMap<Integer, String> exits = new TreeMap<>();
   private Optional<Usage.Parameters> parameters = Optional.empty();
   private List<String> actions = List.of();
@@ -28,23 +30,9 @@ public final class Syntax {
     return this;
   }
 
-  /** {@code names} is such as "-v --verbose". */
-  public Syntax flag(String names, String help) {
-    return add(names, Usage.Takes.NOTHING, "", help);
-  }
-
-  public Syntax option(String names, String label, String help) {
-    return add(names, Usage.Takes.ONE, label, help);
-  }
-
-  /** Its value may be left out, and is then empty. */
-  public Syntax optionalValue(String names, String label, String help) {
-    return add(names, Usage.Takes.ONE_OR_NOTHING, label, help);
-  }
-
-  /** It may be repeated, and each value may be several with commas. */
-  public Syntax list(String names, String label, String help) {
-    return add(names, Usage.Takes.LIST, label, help);
+  public Syntax option(Option option, String help) {
+    options.add(new Usage.OptionHelp(option, help));
+    return this;
   }
 
   /** {@code arity} is such as "0..1" or "1..*". */
@@ -65,9 +53,15 @@ public final class Syntax {
     return this;
   }
 
-  public Syntax handsOverTo(List<Verb> named) {
+  /** The first parameter names one of these commands. */
+  public Syntax subcommands(List<Verb> named) {
     verbs = named;
-    return actions(named.stream().map(Verb::name).toList()).command("");
+    return actions(named.stream().map(Verb::name).toList());
+  }
+
+  /** The same, and all that follows its name is left for that command to parse. */
+  public Syntax handsOverTo(List<Verb> named) {
+    return subcommands(named).command("");
   }
 
   public Syntax exit(int code, String meaning) {
@@ -75,14 +69,9 @@ public final class Syntax {
     return this;
   }
 
-  private Syntax add(String names, Usage.Takes takes, String label, String help) {
-    options.add(new Usage.Option(Text.words(names), takes, label, help));
-    return this;
-  }
-
   /** With the options that every command has. */
   public Usage usage() {
-    flag("--debug", "Show a stack trace if gpuward fails.").flag("-h --help", "Show this help.");
+    option(DEBUG, "Show a stack trace if gpuward fails.").option(HELP, "Show this help.");
     return new Usage(name, summary, examples, parameters, actions, verbs, options, exits);
   }
 }

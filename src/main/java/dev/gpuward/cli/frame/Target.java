@@ -16,6 +16,7 @@ import dev.gpuward.host.live.LocalPaths;
 import dev.gpuward.host.shell.Rounds;
 import dev.gpuward.host.shell.Route;
 import dev.gpuward.host.shell.ShellMachine;
+import dev.gpuward.knowledge.Knowledge;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.survey.Examination;
 import dev.gpuward.survey.sample.Samples;
@@ -40,6 +41,13 @@ import java.util.function.Function;
  */
 public record Target(
     Kind kind, String name, Source source, Optional<HostPath> root, Optional<String> note) {
+  private static final ValueOption FROM = new ValueOption("--from", "CAPTURE");
+  public static final ValueOption ROOT = new ValueOption("--root", "DIR");
+  private static final ValueOption DEMO = new ValueOption("--demo", "SAMPLE", true);
+  private static final ValueOption SSH = new ValueOption("--ssh", "HOST");
+  private static final ValueOption CONTAINER = new ValueOption("--container", "NAME");
+  private static final ValueOption DISTRO = new ValueOption("--distro", "NAME", true);
+
   public enum Kind {
     LIVE,
     ROOT,
@@ -50,8 +58,7 @@ public record Target(
     DISTRO
   }
 
-  private static final List<String> OPTIONS =
-      List.of("--from", "--root", "--demo", "--ssh", "--container", "--distro");
+  private static final List<Option> OPTIONS = List.of(FROM, ROOT, DEMO, SSH, CONTAINER, DISTRO);
   private static final String NO_PROFILE =
       "That shell reads no profile, so the variables, PATH and active Python of a login were not seen. Run gpuward there to check them.";
 
@@ -59,19 +66,17 @@ public record Target(
   public record Report(String text, int exit) {}
 
   public static void describe(Syntax syntax) {
-    describeMachine(syntax.flag("--json", "Print JSON."));
+    describeMachine(syntax.option(Flag.JSON, "Print JSON."));
   }
 
   public static void describeMachine(Syntax syntax) {
     syntax
-        .option("--from", "CAPTURE", "Read a capture: a .tar.gz or a folder.")
-        .option("--root", "DIR", "Read the files under another root.")
-        .optionalValue(
-            "--demo", "SAMPLE", "Read a sample machine: " + String.join(", ", Samples.NAMES) + ".")
-        .option("--ssh", "HOST", "Read another machine, through ssh with a key.")
-        .option("--container", "NAME", "Read a running container, through docker or podman.")
-        .optionalValue(
-            "--distro", "NAME", "Read a WSL distribution, or the default one, through wsl.exe.");
+        .option(FROM, "Read a capture: a .tar.gz or a folder.")
+        .option(ROOT, "Read the files under another root.")
+        .option(DEMO, "Read a sample machine: " + String.join(", ", Samples.NAMES) + ".")
+        .option(SSH, "Read another machine, through ssh with a key.")
+        .option(CONTAINER, "Read a running container, through docker or podman.")
+        .option(DISTRO, "Read a WSL distribution, or the default one, through wsl.exe.");
   }
 
   /** For a command that needs what the doctor needs. */
@@ -85,7 +90,7 @@ public record Target(
     Map<String, String> environment = console.environment();
     Function<Route, Source> remote = route -> new Rounds(announced(route, console), scout);
     return arguments
-        .path("--from")
+        .path(FROM)
         .map(
             file ->
                 new Target(
@@ -97,13 +102,13 @@ public record Target(
         .or(
             () ->
                 arguments
-                    .value("--demo")
+                    .value(DEMO)
                     .map(name -> sample(name.isEmpty() ? Samples.NAMES.getFirst() : name)))
-        .or(() -> arguments.path("--root").map(root -> under(root, console)))
+        .or(() -> arguments.path(ROOT).map(root -> under(root, console)))
         .or(
             () ->
                 arguments
-                    .value("--ssh")
+                    .value(SSH)
                     .map(
                         name ->
                             elsewhere(
@@ -114,7 +119,7 @@ public record Target(
         .or(
             () ->
                 arguments
-                    .value("--distro")
+                    .value(DISTRO)
                     .map(
                         name ->
                             elsewhere(
@@ -125,7 +130,7 @@ public record Target(
         .or(
             () ->
                 arguments
-                    .value("--container")
+                    .value(CONTAINER)
                     .map(
                         name ->
                             elsewhere(
@@ -230,6 +235,7 @@ public record Target(
                     .put("kind", kind.name().toLowerCase(Locale.ROOT))
                     .put("name", Optional.of(name).filter(text -> !text.isEmpty()))
                     .put("note", note))
+            .put("tables_date", Knowledge.current().date().toString())
             .toString(),
         exit);
   }

@@ -1,5 +1,6 @@
 package dev.gpuward.cli.frame;
 
+import dev.gpuward.base.Text;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -21,7 +22,7 @@ public record Usage(
     Optional<Parameters> parameters,
     List<String> actions,
     List<Verb> verbs,
-    List<Option> options,
+    List<OptionHelp> options,
     SortedMap<Integer, String> exits) {
   public record Example(String command, String purpose) {}
 
@@ -32,6 +33,12 @@ public record Usage(
    * @param endOptions whether the first of them ends the options, as another program's name does
    */
   public record Parameters(String label, String arity, String help, boolean endOptions) {
+    boolean allows(int count) {
+      List<String> ends = Text.split(arity.replace("..", " "), ' ');
+      return count >= Integer.parseInt(ends.getFirst())
+          && (ends.getLast().equals("*") || count <= Integer.parseInt(ends.getLast()));
+    }
+
     /** Such as "[DIR]" or "FILE...". */
     public String synopsis() {
       String words = label + (arity.endsWith("*") && !label.contains(" ") ? "..." : "");
@@ -46,14 +53,26 @@ public record Usage(
     LIST
   }
 
-  /** The label names the kind of value, and so decides how it is completed. */
-  public record Option(List<String> names, Takes takes, String label, String help) {
+  /** An option, and what one command's help says of it. */
+  public record OptionHelp(Option option, String help) {
+    public List<String> names() {
+      return option.names();
+    }
+
+    public String label() {
+      return option.label();
+    }
+
+    public Takes takes() {
+      return option.takes();
+    }
+
     /** Such as "-o, --output FILE". */
     public String synopsis() {
-      return (String.join(", ", names)
+      return (String.join(", ", names())
               + " "
-              + (takes == Takes.ONE_OR_NOTHING ? "[" + label + "]" : label)
-              + (takes == Takes.LIST ? ",..." : ""))
+              + (takes() == Takes.ONE_OR_NOTHING ? "[" + label() + "]" : label())
+              + (takes() == Takes.LIST ? ",..." : ""))
           .strip();
     }
   }
@@ -74,7 +93,7 @@ public record Usage(
     return Stream.concat(Stream.of(this), children().stream().flatMap(Usage::withDescendants));
   }
 
-  public Optional<Option> option(String typed) {
+  public Optional<OptionHelp> option(String typed) {
     return options.stream().filter(option -> option.names().contains(typed)).findAny();
   }
 }

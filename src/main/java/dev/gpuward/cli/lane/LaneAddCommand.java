@@ -6,7 +6,10 @@ import dev.gpuward.base.Screen;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
+import dev.gpuward.cli.frame.ListOption;
 import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.lane.platform.Accelerator;
 import dev.gpuward.lane.view.LaneText;
 import dev.gpuward.lane.workflow.Addition;
@@ -17,6 +20,10 @@ import java.util.List;
 
 /** gpuward lane add. */
 final class LaneAddCommand implements Command {
+  private static final ValueOption LIKE = new ValueOption("--like", "LANE");
+  private static final ValueOption EXPECT = new ValueOption("--expect", "FORM");
+  private static final ListOption IGNORE = new ListOption("--ignore", "JOB");
+
   @Override
   public void describe(Syntax syntax) {
     syntax
@@ -25,25 +32,25 @@ final class LaneAddCommand implements Command {
         .example("gpuward lane add strix --expect gfx1151", "where the name is no part or target")
         .parameters(
             "NAME [ROOT]", "1..2", "The new lane's name and label, and the repository's root.")
-        .option("--like", "LANE", "The lane to copy; the last unless given.")
-        .option("--expect", "FORM", "The new hardware; NAME unless given.")
-        .list("--ignore", "JOB", "A self-hosted job that is no lane.")
-        .flag("--json", "Print JSON.");
+        .option(LIKE, "The lane to copy; the last unless given.")
+        .option(EXPECT, "The new hardware; NAME unless given.")
+        .option(IGNORE, "A self-hosted job that is no lane.")
+        .option(Flag.JSON, "Print JSON.");
   }
 
   @Override
   public int run(Arguments arguments, Console console) {
     List<String> words = arguments.parameters();
     String name = words.getFirst();
-    String expect = arguments.value("--expect").orElse(name).strip();
+    String expect = arguments.value(EXPECT).orElse(name).strip();
     if (Accelerator.parse(expect).isEmpty() || !expect.matches("[\\w:+-]+")) {
       throw new Failure(
           expect
               + " is not a target, family or part. Say which hardware it is, as in --expect gfx1151.");
     }
     var repository =
-        new Repository(Path.of(words.size() > 1 ? words.get(1) : ""), arguments.values("--ignore"));
-    var addition = new Addition(repository, name, arguments.value("--like"), expect);
+        new Repository(Path.of(words.size() > 1 ? words.get(1) : ""), arguments.values(IGNORE));
+    var addition = new Addition(repository, name, arguments.value(LIKE), expect);
     List<Edit> edits = addition.edits();
     Screen screen = console.screen();
     LaneText.addition(screen, name, addition.model(), edits);
@@ -52,7 +59,7 @@ final class LaneAddCommand implements Command {
             .put("lane", name)
             .put("like", addition.model())
             .put("edits", edits.stream().map(Edit::json).toList());
-    console.out().print(arguments.has("--json") ? json : screen);
+    console.out().print(arguments.has(Flag.JSON) ? json : screen);
     return FINE;
   }
 }

@@ -5,7 +5,10 @@ import dev.gpuward.base.Screen;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
+import dev.gpuward.cli.frame.ListOption;
 import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.lane.view.LaneText;
 import dev.gpuward.lane.workflow.Breach;
 import dev.gpuward.lane.workflow.LaneTable;
@@ -15,17 +18,22 @@ import java.util.List;
 
 /** gpuward lane check. */
 final class LaneCheckCommand implements Command {
+  private static final Flag WRITE = new Flag("--write");
+  private static final ListOption DOCS = new ListOption("--docs", "FILE");
+  private static final ValueOption RUNNERS = new ValueOption("--runners", "FILE");
+  private static final ListOption IGNORE = new ListOption("--ignore", "JOB");
+
   @Override
   public void describe(Syntax syntax) {
     syntax
         .example("gpuward lane check", "the repository in this folder")
         .example("gpuward lane check --write", "rewrite the docs' lane table first")
         .parameters("ROOT", "0..1", "The repository's root; this folder unless given.")
-        .flag("--write", "Rewrite the docs' lane table from the workflows.")
-        .list("--docs", "FILE", "The page with the table; else it is searched for.")
-        .option("--runners", "FILE", "The runners, as GitHub's API lists them in JSON.")
-        .list("--ignore", "JOB", "A self-hosted job that is no lane.")
-        .flag("--json", "Print JSON.")
+        .option(WRITE, "Rewrite the docs' lane table from the workflows.")
+        .option(DOCS, "The page with the table; else it is searched for.")
+        .option(RUNNERS, "The runners, as GitHub's API lists them in JSON.")
+        .option(IGNORE, "A self-hosted job that is no lane.")
+        .option(Flag.JSON, "Print JSON.")
         .exit(FOUND_FAULT, "The contract is breached.");
   }
 
@@ -34,21 +42,21 @@ final class LaneCheckCommand implements Command {
     var repository =
         new Repository(
             Path.of(arguments.parameters().stream().findFirst().orElse("")),
-            arguments.values("--ignore"));
-    List<Path> docs = arguments.values("--docs").stream().map(Path::of).toList();
-    if (arguments.has("--write")) {
+            arguments.values(IGNORE));
+    List<Path> docs = arguments.values(DOCS).stream().map(Path::of).toList();
+    if (arguments.has(WRITE)) {
       new LaneTable(repository, docs)
           .rewrite()
           .forEach(file -> console.tell("rewrote the lane table in " + file));
     }
-    List<Breach> breaches = repository.check(docs, arguments.path("--runners"));
+    List<Breach> breaches = repository.check(docs, arguments.path(RUNNERS));
     Screen screen = console.screen();
     LaneText.checked(screen, repository.laneCount(), breaches);
     JsonObject json =
         JsonObject.report()
             .put("lanes", repository.laneCount())
             .put("breaches", breaches.stream().map(Breach::json).toList());
-    console.out().print(arguments.has("--json") ? json : screen);
+    console.out().print(arguments.has(Flag.JSON) ? json : screen);
     return breaches.isEmpty() ? FINE : FOUND_FAULT;
   }
 }

@@ -5,7 +5,9 @@ import dev.gpuward.base.Screen;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.lane.platform.PlatformFile;
 import dev.gpuward.lane.result.Results;
 import dev.gpuward.lane.verdict.Artifact;
@@ -22,6 +24,10 @@ import java.util.stream.Stream;
 
 /** gpuward lane judge. */
 final class LaneJudgeCommand implements Command {
+  private static final Flag ALLOW_SKIPS = new Flag("--allow-skips");
+  private static final ValueOption PLATFORM = new ValueOption("--platform", "PATH");
+  private static final ValueOption EXPECTATIONS = new ValueOption("--expectations", "FILE");
+
   @Override
   public void describe(Syntax syntax) {
     syntax
@@ -29,38 +35,38 @@ final class LaneJudgeCommand implements Command {
         .example(
             "gpuward lane judge out --platform out", "in CI: judge, and note it for the report")
         .parameters("FILE", "1..*", "JUnit XML, Cucumber JSON (*.json), or a folder of them.")
-        .option("--platform", "PATH", "The lane's platform.json, or its folder; else this machine.")
-        .flag("--json", "Print JSON.")
+        .option(PLATFORM, "The lane's platform.json, or its folder; else this machine.")
+        .option(Flag.JSON, "Print JSON.")
         .exit(FOUND_FAULT, "The lane fails.");
     describeExpectations(syntax);
   }
 
   static void describeExpectations(Syntax syntax) {
     syntax
-        .option("--expectations", "FILE", "Requirements and known bugs, in TOML.")
-        .flag("--allow-skips", "A test that the runner skipped does not fail the lane.");
+        .option(EXPECTATIONS, "Requirements and known bugs, in TOML.")
+        .option(ALLOW_SKIPS, "A test that the runner skipped does not fail the lane.");
   }
 
   static Expectations expectations(Arguments arguments) {
     return arguments
-        .path("--expectations")
+        .path(EXPECTATIONS)
         .map(Expectations::read)
         .orElse(Expectations.NONE)
-        .allowingSkips(arguments.has("--allow-skips"));
+        .allowingSkips(arguments.has(ALLOW_SKIPS));
   }
 
   @Override
   public int run(Arguments arguments, Console console) {
 
     Optional<Artifact> artifact =
-        arguments.path("--platform").map(LanePlatformCommand::fileAt).map(Artifact::new);
+        arguments.path(PLATFORM).map(LanePlatformCommand::fileAt).map(Artifact::new);
     Optional<PlatformFile> platform =
         artifact
             .map(Artifact::platform)
             .or(
                 () ->
                     arguments
-                        .value("--expectations")
+                        .value(EXPECTATIONS)
                         .map(_ -> LanePlatformCommand.here(arguments, console)));
     List<Path> files =
         arguments.parameters().stream().flatMap(LaneJudgeCommand::files).distinct().toList();
@@ -87,7 +93,7 @@ final class LaneJudgeCommand implements Command {
     LaneText.judged(screen, card);
     console
         .out()
-        .print(arguments.has("--json") ? LaneJson.judged(results, card, platform) : screen);
+        .print(arguments.has(Flag.JSON) ? LaneJson.judged(results, card, platform) : screen);
     return !results.faults().isEmpty() ? COULD_NOT : card.passes() ? FINE : FOUND_FAULT;
   }
 

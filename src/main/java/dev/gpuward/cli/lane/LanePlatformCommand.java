@@ -5,8 +5,11 @@ import dev.gpuward.base.Screen;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
+import dev.gpuward.cli.frame.ListOption;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
+import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.lane.platform.Accelerator;
 import dev.gpuward.lane.platform.Identifier;
 import dev.gpuward.lane.platform.Identity;
@@ -23,6 +26,17 @@ import java.util.regex.Pattern;
 
 /** gpuward lane platform. */
 final class LanePlatformCommand implements Command {
+  private static final Flag ADVISORY = new Flag("--advisory");
+  private static final ValueOption TARGET = new ValueOption("--target", "FORM");
+  private static final ListOption EXPECT = new ListOption("--expect", "FORM");
+  private static final ValueOption OUTPUT = new ValueOption("-o --output", "PATH");
+  private static final ValueOption LANE = new ValueOption("--lane", "NAME");
+  private static final ValueOption SHARD = new ValueOption("--shard", "I/N");
+  private static final ValueOption TIER = new ValueOption("--tier", "NAME");
+  private static final ValueOption COMMIT = new ValueOption("--commit", "SHA");
+  private static final ListOption FACT = new ListOption("--fact", "KEY=VALUE");
+  private static final ListOption VERSION_OF = new ListOption("--version-of", "NAME=VERSION");
+
   @Override
   public void describe(Syntax syntax) {
     syntax
@@ -31,17 +45,16 @@ final class LanePlatformCommand implements Command {
         .example(
             "gpuward lane platform --expect mi350p -o out",
             "in CI: check, and write out/platform.json")
-        .option("--target", "FORM", "Name the GPU rather than find it: a target, family or part.")
-        .list("--expect", "FORM", "Exit 1 unless the GPUs are these and usable; or nogpu.")
-        .flag("--advisory", "Accept an expected GPU that is not usable.")
-        .option(
-            "-o --output", "PATH", "Write platform.json: a folder, or a name that ends in .json.")
-        .option("--lane", "NAME", "The lane's name; else $GITHUB_JOB, else the slug.")
-        .option("--shard", "I/N", "This is one of N jobs that share a lane's tests.")
-        .option("--tier", "NAME", "Such as nightly, for conditions to test.")
-        .option("--commit", "SHA", "What is tested; else $GITHUB_SHA.")
-        .list("--fact", "KEY=VALUE", "A fact of the project's own, for conditions to test.")
-        .list("--version-of", "NAME=VERSION", "A version to show in the grid's heading.")
+        .option(TARGET, "Name the GPU rather than find it: a target, family or part.")
+        .option(EXPECT, "Exit 1 unless the GPUs are these and usable; or nogpu.")
+        .option(ADVISORY, "Accept an expected GPU that is not usable.")
+        .option(OUTPUT, "Write platform.json: a folder, or a name that ends in .json.")
+        .option(LANE, "The lane's name; else $GITHUB_JOB, else the slug.")
+        .option(SHARD, "This is one of N jobs that share a lane's tests.")
+        .option(TIER, "Such as nightly, for conditions to test.")
+        .option(COMMIT, "What is tested; else $GITHUB_SHA.")
+        .option(FACT, "A fact of the project's own, for conditions to test.")
+        .option(VERSION_OF, "A version to show in the grid's heading.")
         .exit(FOUND_FAULT, "The platform is unknown, or not what was expected.");
     Target.describe(syntax);
   }
@@ -49,9 +62,9 @@ final class LanePlatformCommand implements Command {
   @Override
   public int run(Arguments arguments, Console console) {
     // A stated target would satisfy any expectation, with no hardware behind it.
-    arguments.allowOneOf(List.of("--target", "--expect"));
+    arguments.allowOneOf(List.of(TARGET, EXPECT));
     Optional<Accelerator> stated =
-        arguments.value("--target").map(form -> Accelerator.parse("--target", form));
+        arguments.value(TARGET).map(form -> Accelerator.parse(TARGET.name(), form));
     Target target = Target.of(arguments, console, _ -> {});
     Identity found = target.source().read(Identifier::identify);
     Identity identity = stated.map(found::withStated).orElse(found);
@@ -59,14 +72,14 @@ final class LanePlatformCommand implements Command {
         stated.isPresent() ? List.of() : problem(identity, arguments).stream().toList();
     var file =
         new PlatformFile(identity, job(identity, arguments, console), problems, Optional.empty());
-    arguments.path("--output").ifPresent(path -> file.replace(fileAt(path)));
+    arguments.path(OUTPUT).ifPresent(path -> file.replace(fileAt(path)));
     Screen screen = console.screen();
     LaneText.platform(screen, file);
     int exit = problems.isEmpty() ? FINE : FOUND_FAULT;
     console
         .out()
         .print(
-            (arguments.has("--json") ? target.json(file.json(), exit) : target.text(screen, exit))
+            (arguments.has(Flag.JSON) ? target.json(file.json(), exit) : target.text(screen, exit))
                 .text());
     return exit;
   }
@@ -85,16 +98,16 @@ final class LanePlatformCommand implements Command {
 
   private static Optional<String> problem(Identity identity, Arguments arguments) {
     List<Accelerator> expected =
-        arguments.values("--expect").stream()
+        arguments.values(EXPECT).stream()
             .filter(form -> !form.equalsIgnoreCase("nogpu"))
-            .map(form -> Accelerator.parse("--expect", form))
+            .map(form -> Accelerator.parse(EXPECT.name(), form))
             .toList();
     Optional<String> doubt = identity.doubt().map(why -> "the platform is unknown: " + why);
-    if (doubt.isPresent() || !arguments.has("--expect")) {
+    if (doubt.isPresent() || !arguments.has(EXPECT)) {
       return doubt;
     }
     boolean unusable =
-        !expected.isEmpty() && !identity.gpuUsable().orElseThrow() && !arguments.has("--advisory");
+        !expected.isEmpty() && !identity.gpuUsable().orElseThrow() && !arguments.has(ADVISORY);
     return identity
         .mismatch(expected)
         .or(() -> Optional.of("the GPU is not usable: " + identity.reason()).filter(_ -> unusable));
@@ -105,12 +118,12 @@ final class LanePlatformCommand implements Command {
         name ->
             Optional.ofNullable(console.environment().get(name)).filter(text -> !text.isBlank());
     return new PlatformFile.Job(
-        arguments.value("--lane").or(() -> variable.apply("GITHUB_JOB")).orElse(identity.slug()),
-        arguments.value("--shard").map(LanePlatformCommand::shard),
-        arguments.value("--tier"),
-        arguments.value("--commit").or(() -> variable.apply("GITHUB_SHA")),
-        pairs(arguments, "--version-of"),
-        pairs(arguments, "--fact"));
+        arguments.value(LANE).or(() -> variable.apply("GITHUB_JOB")).orElse(identity.slug()),
+        arguments.value(SHARD).map(LanePlatformCommand::shard),
+        arguments.value(TIER),
+        arguments.value(COMMIT).or(() -> variable.apply("GITHUB_SHA")),
+        pairs(arguments, VERSION_OF),
+        pairs(arguments, FACT));
   }
 
   private static String shard(String typed) {
@@ -122,13 +135,18 @@ final class LanePlatformCommand implements Command {
     return typed;
   }
 
-  private static Map<String, String> pairs(Arguments arguments, String option) {
+  private static Map<String, String> pairs(Arguments arguments, ListOption option) {
     var pairs = new LinkedHashMap<String, String>();
     for (String pair : arguments.values(option)) {
       int at = pair.indexOf('=');
       if (at < 1) {
         throw new Failure(
-            option + " " + pair + " is not a name and a value. Try " + option + " name=value.");
+            option.name()
+                + " "
+                + pair
+                + " is not a name and a value. Try "
+                + option.name()
+                + " name=value.");
       }
       pairs.put(pair.substring(0, at), pair.substring(at + 1));
     }

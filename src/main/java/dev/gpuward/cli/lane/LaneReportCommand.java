@@ -6,7 +6,10 @@ import dev.gpuward.base.Spelling;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
+import dev.gpuward.cli.frame.ListOption;
 import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.lane.Outputs;
 import dev.gpuward.lane.verdict.Grid;
 import dev.gpuward.lane.view.GridMarkdown;
@@ -23,6 +26,13 @@ import java.util.stream.Stream;
 
 /** gpuward lane report. */
 final class LaneReportCommand implements Command {
+  private static final Flag STRICT = new Flag("--strict");
+  private static final ValueOption OUTPUT = new ValueOption("-o --output", "DIR");
+  private static final ListOption WORKFLOW = new ListOption("--workflow", "FILE");
+  private static final ListOption IGNORE = new ListOption("--ignore", "JOB");
+  private static final ListOption LANES = new ListOption("--lanes", "NAME");
+  private static final ValueOption ONLY = new ValueOption("--only", "NAME");
+
   @Override
   public void describe(Syntax syntax) {
     syntax
@@ -30,16 +40,13 @@ final class LaneReportCommand implements Command {
         .example(
             "gpuward lane report in --workflow gpu.yml", "with the lanes that a workflow declares")
         .parameters("DIR", "1", "A folder with a folder for each lane's artifact, or one artifact.")
-        .option(
-            "-o --output",
-            "DIR",
-            "For index.html, summary.md and report.json; lane-report unless given.")
-        .list("--workflow", "FILE", "The lanes of this GitHub workflow must all be there.")
-        .list("--ignore", "JOB", "A self-hosted job of that workflow that is no lane.")
-        .list("--lanes", "NAME", "These lanes must all be there.")
-        .option("--only", "NAME", "Only this lane or job was started. Empty means all.")
-        .flag("--strict", "Exit 1 on a warning too.")
-        .flag("--json", "Print JSON.")
+        .option(OUTPUT, "For index.html, summary.md and report.json; lane-report unless given.")
+        .option(WORKFLOW, "The lanes of this GitHub workflow must all be there.")
+        .option(IGNORE, "A self-hosted job of that workflow that is no lane.")
+        .option(LANES, "These lanes must all be there.")
+        .option(ONLY, "Only this lane or job was started. Empty means all.")
+        .option(STRICT, "Exit 1 on a warning too.")
+        .option(Flag.JSON, "Print JSON.")
         .exit(FOUND_FAULT, "A lane fails, or is missing.");
     LaneJudgeCommand.describeExpectations(syntax);
   }
@@ -47,10 +54,10 @@ final class LaneReportCommand implements Command {
   @Override
   public int run(Arguments arguments, Console console) {
     Path folder = Path.of(arguments.parameters().getFirst());
-    Path output = arguments.path("--output").orElse(Path.of("lane-report"));
+    Path output = arguments.path(OUTPUT).orElse(Path.of("lane-report"));
     List<Workflow> workflows =
-        arguments.values("--workflow").stream()
-            .map(file -> Workflow.read(Path.of(file), arguments.values("--ignore")))
+        arguments.values(WORKFLOW).stream()
+            .map(file -> Workflow.read(Path.of(file), arguments.values(IGNORE)))
             .toList();
     List<String> declared = declared(arguments, workflows);
     if (arguments.parameters().getFirst().isEmpty()
@@ -73,15 +80,15 @@ final class LaneReportCommand implements Command {
     console
         .out()
         .print(
-            arguments.has("--json")
+            arguments.has(Flag.JSON)
                 ? json
                 : screen.blank().line("The grid is in " + output.resolve("index.html")));
-    return grid.passes() && !(arguments.has("--strict") && grid.hasWarnings()) ? FINE : FOUND_FAULT;
+    return grid.passes() && !(arguments.has(STRICT) && grid.hasWarnings()) ? FINE : FOUND_FAULT;
   }
 
   private static List<String> declared(Arguments arguments, List<Workflow> workflows) {
     var byJob = new LinkedHashMap<String, List<String>>();
-    arguments.values("--lanes").forEach(lane -> byJob.put(lane, List.of(lane)));
+    arguments.values(LANES).forEach(lane -> byJob.put(lane, List.of(lane)));
     for (Workflow workflow : workflows) {
       workflow
           .declaredLanes()
@@ -92,12 +99,12 @@ final class LaneReportCommand implements Command {
     }
     List<String> all = byJob.values().stream().flatMap(List::stream).distinct().toList();
     return arguments
-        .value("--only")
+        .value(ONLY)
         .filter(only -> !only.isEmpty())
         .map(
             only ->
                 Optional.ofNullable(byJob.get(only))
-                    .orElseGet(() -> List.of(Spelling.choose("--only", only, all))))
+                    .orElseGet(() -> List.of(Spelling.choose(ONLY.name(), only, all))))
         .orElse(all);
   }
 }

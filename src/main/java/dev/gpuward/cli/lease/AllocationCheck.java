@@ -3,7 +3,6 @@ package dev.gpuward.cli.lease;
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.Screen;
-import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
 import dev.gpuward.gpu.Inventory;
@@ -23,17 +22,7 @@ import java.util.function.Consumer;
 /** gpuward bench allocation. */
 record AllocationCheck(Workshop workshop, Console console) {
 
-  int run() throws IOException {
-    Arguments arguments = workshop.settings().arguments();
-    if (arguments.parameters().size() > 1) {
-      throw new Failure("the argument " + arguments.parameters().get(1) + " was not expected");
-    }
-    return arguments.has("--allow-allocation")
-        ? allocate(arguments.has("--json"))
-        : read(arguments.has("--json"));
-  }
-
-  private int read(boolean asJson) {
+  int read(boolean asJson) {
     Screen screen =
         console
             .screen()
@@ -80,7 +69,7 @@ record AllocationCheck(Workshop workshop, Console console) {
     return exit;
   }
 
-  private int allocate(boolean asJson) throws IOException {
+  int allocate(boolean asJson) throws IOException {
     if (!console.environment().getOrDefault("CI", "").isEmpty()) {
       throw new Failure("--allow-allocation is refused where the variable CI is set");
     }

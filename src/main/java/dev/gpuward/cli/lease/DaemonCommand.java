@@ -6,8 +6,12 @@ import dev.gpuward.base.Text;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
+import dev.gpuward.cli.frame.ListOption;
 import dev.gpuward.cli.frame.Settings;
 import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.Target;
+import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.gpu.GpuSelector;
 import dev.gpuward.host.Host;
 import dev.gpuward.lease.core.Card;
@@ -21,47 +25,47 @@ import java.util.List;
 
 /** gpuward daemon. */
 public final class DaemonCommand implements Command {
+  private static final Flag DEMO = new Flag("--demo");
+  static final Flag STRICT_RELEASE = new Flag("--strict-release");
+  public static final Flag SMI_STREAM = new Flag("--smi-stream");
+  private static final ListOption GPU = new ListOption("--gpu", "PCI");
+  static final ValueOption RESERVE = new ValueOption("--reserve", "SIZE");
+  static final ValueOption APU_RAM_FLOOR = new ValueOption("--apu-ram-floor", "SIZE");
+  static final ValueOption MIN_TURN = new ValueOption("--min-turn", "DURATION");
+  static final ValueOption RELEASE_TIMEOUT = new ValueOption("--release-timeout", "DURATION");
+  static final ListOption ALLOW = new ListOption("--allow", "PROGRAM");
+
   @Override
   public void describe(Syntax syntax) {
     syntax
         .example("gpuward daemon", "govern every GPU here")
         .example("gpuward daemon --demo", "two simulated cards, to try leasing")
-        .list("--gpu", "PCI", "Govern only the cards at these PCI addresses.")
-        .flag("--demo", "Serve simulated cards.")
-        .option("--reserve", "SIZE", "Memory on each card that sized leases leave alone.")
+        .option(GPU, "Govern only these cards: " + GpuSelector.FORMS + ".")
+        .option(DEMO, "Serve simulated cards.")
+        .option(RESERVE, "Memory on each card that sized leases leave alone.")
+        .option(APU_RAM_FLOOR, "The available RAM without which an APU is not granted (2G).")
+        .option(MIN_TURN, "How long a new holder is safe from draining (10s).")
+        .option(RELEASE_TIMEOUT, "How long the driver gets to free a lease's memory (30s).")
         .option(
-            "--apu-ram-floor",
-            "SIZE",
-            "The available RAM without which an APU is not granted (2G).")
-        .option("--min-turn", "DURATION", "How long a new holder is safe from draining (10s).")
+            STRICT_RELEASE, "Free a lease only at its baseline, and never write one off unasked.")
+        .option(ALLOW, "A program, such as a desktop, that needs no lease. * matches anything.")
         .option(
-            "--release-timeout",
-            "DURATION",
-            "How long the driver gets to free a lease's memory (30s).")
-        .flag(
-            "--strict-release",
-            "Free a lease only at its baseline, and never write one off unasked.")
-        .list(
-            "--allow",
-            "PROGRAM",
-            "A program, such as a desktop, that needs no lease. * matches anything.")
-        .flag(
-            "--smi-stream",
+            SMI_STREAM,
             "Without NVML, keep nvidia-smi streaming instead of running it each second.");
     Leasing.describeSocket(DaemonOptions.describeCards(syntax));
   }
 
   @Override
   public int run(Arguments arguments, Console console) {
-    arguments.allowOneOf(List.of("--demo", "--gpu-backend"));
-    arguments.allowOneOf(List.of("--demo", "--root"));
+    arguments.allowOneOf(List.of(DEMO, DaemonOptions.GPU_BACKEND));
+    arguments.allowOneOf(List.of(DEMO, Target.ROOT));
     Settings settings = Leasing.settings(arguments, console);
     Endpoint endpoint =
         Leasing.namedSocket(settings).orElseGet(() -> Endpoint.personal(console.environment()));
     var options = new DaemonOptions(settings);
     options.backend();
     Host proc = Leasing.thisMachine(console);
-    boolean isDemo = arguments.has("--demo");
+    boolean isDemo = arguments.has(DEMO);
     new Daemon(
             new Daemon.Setup(
                 endpoint,
@@ -76,7 +80,7 @@ public final class DaemonCommand implements Command {
             () ->
                 chosen(
                     isDemo ? Probes.simulated(proc) : options.probes(console),
-                    arguments.values("--gpu"),
+                    arguments.values(GPU),
                     console));
     return FINE;
   }

@@ -4,6 +4,8 @@ import dev.gpuward.base.TomlSection;
 import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.frame.Settings;
 import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.Target;
+import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
@@ -29,23 +31,30 @@ import java.util.stream.Stream;
 
 /** What the daemon takes from its flags and from the config's claims and adopted engines. */
 public record DaemonOptions(Settings settings) {
+  static final ValueOption GPU_BACKEND = new ValueOption("--gpu-backend", "BACKEND");
+
+  /** These two are keys of a claim in the config, and are never typed as options. */
+  private static final ValueOption ACTION = new ValueOption("--action", "ACTION");
+
+  private static final ValueOption LINGER = new ValueOption("--linger", "DURATION");
+
   private static final List<String> RULE_KEYS =
       List.of("exe", "command_line", "ancestor", "ancestor_command_line", "exclude", "gpu");
 
   public static Syntax describeCards(Syntax syntax) {
     return syntax
-        .option("--gpu-backend", "BACKEND", "Whose cards: auto (both vendors), nvidia or amd.")
-        .option("--root", "DIR", "Read the cards from DIR/sys.");
+        .option(GPU_BACKEND, "Whose cards: auto (both vendors), nvidia or amd.")
+        .option(Target.ROOT, "Read the cards from DIR/sys.");
   }
 
   public Backend backend() {
-    return settings.choice("--gpu-backend", List.of(Backend.values())).orElse(Backend.AUTO);
+    return settings.choice(GPU_BACKEND, List.of(Backend.values())).orElse(Backend.AUTO);
   }
 
   /** Where the cards are read. */
   public Host sys() {
     return new LiveHost(
-        settings.arguments().path("--root").map(LocalPaths::toHost).orElse(HostPath.ROOT),
+        settings.arguments().path(Target.ROOT).map(LocalPaths::toHost).orElse(HostPath.ROOT),
         settings.environment());
   }
 
@@ -55,7 +64,7 @@ public record DaemonOptions(Settings settings) {
                 sys(),
                 new LiveHost(HostPath.ROOT, settings.environment()),
                 Nvml.PLACES,
-                settings.isOn("--smi-stream"))
+                settings.isOn(DaemonCommand.SMI_STREAM))
             .find(backend());
     found.gap().ifPresent(gap -> console.tell("there may be more GPUs: " + gap.reason()));
     return found.seen();
@@ -63,12 +72,12 @@ public record DaemonOptions(Settings settings) {
 
   public Policy policy() {
     return new Policy(
-        settings.size("--reserve").orElse(Policy.DEFAULT.reserve()),
-        settings.duration("--min-turn").orElse(Policy.DEFAULT.minimumTurn()),
-        settings.duration("--release-timeout").orElse(Policy.DEFAULT.releaseTimeout()),
-        settings.isOn("--strict-release"),
-        settings.list("--allow"),
-        settings.size("--apu-ram-floor").orElse(Policy.DEFAULT.apuRamFloor()));
+        settings.size(DaemonCommand.RESERVE).orElse(Policy.DEFAULT.reserve()),
+        settings.duration(DaemonCommand.MIN_TURN).orElse(Policy.DEFAULT.minimumTurn()),
+        settings.duration(DaemonCommand.RELEASE_TIMEOUT).orElse(Policy.DEFAULT.releaseTimeout()),
+        settings.isOn(DaemonCommand.STRICT_RELEASE),
+        settings.list(DaemonCommand.ALLOW),
+        settings.size(DaemonCommand.APU_RAM_FLOOR).orElse(Policy.DEFAULT.apuRamFloor()));
   }
 
   public List<Claim> claims() {
@@ -97,8 +106,8 @@ public record DaemonOptions(Settings settings) {
     return new Claim(
         name,
         rule,
-        !own.choice("--action", List.of("hold", "track")).equals(Optional.of("track")),
-        own.duration("--linger").orElse(Claim.USUAL_LINGER),
+        !own.choice(ACTION, List.of("hold", "track")).equals(Optional.of("track")),
+        own.duration(LINGER).orElse(Claim.USUAL_LINGER),
         entry.scalars("gpu"));
   }
 

@@ -7,6 +7,7 @@ import dev.gpuward.base.Text;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.lease.wire.DaemonConnection;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -60,13 +61,13 @@ final class Endings {
         if (pending.remove(event.get("lease").whole())) {
           isFine &= good.contains(kind);
           outcomes.add(JsonObject.copyOf(event));
-          console.out().print(arguments.has("--json") ? "" : Text.safe(words) + ".\n");
+          console.out().print(arguments.has(Flag.JSON) ? "" : Text.safe(words) + ".\n");
         }
       } else if (kind.equals("lease.draining")) {
         console.tell("waiting for " + event.get("name").text() + " to exit, and for its memory");
       }
     }
-    if (arguments.has("--json")) {
+    if (arguments.has(Flag.JSON)) {
       console.out().print(JsonObject.report().put("leases", leases).put("events", outcomes));
     }
     return isFine ? Command.FINE : Command.FOUND_FAULT;

@@ -1,8 +1,11 @@
 package dev.gpuward.cli.lease;
 
 import dev.gpuward.base.Failure;
+import dev.gpuward.cli.frame.Flag;
+import dev.gpuward.cli.frame.Option;
 import dev.gpuward.cli.frame.Settings;
 import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.lease.engine.Adapter;
 import dev.gpuward.lease.engine.Custom;
 import dev.gpuward.lease.engine.Engine;
@@ -12,72 +15,92 @@ import dev.gpuward.lease.engine.Http;
 import dev.gpuward.lease.engine.Launch;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Which engine a command is, and how to talk to it. */
 record EngineOptions(Settings settings) {
+  static final Flag PARK = new Flag("--park");
+  static final ValueOption ENGINE = new ValueOption("--engine", "ENGINE");
+  static final ValueOption ENGINE_URL = new ValueOption("--engine-url", "URL");
+  static final ValueOption ENGINE_KEY_FILE = new ValueOption("--engine-key-file", "FILE");
+  static final ValueOption LOAD_TIMEOUT = new ValueOption("--load-timeout", "DURATION");
+  static final ValueOption DRAIN_MAX = new ValueOption("--drain-max", "DURATION");
+  static final ValueOption READY = new ValueOption("--ready", "CALL");
+  static final ValueOption BUSY = new ValueOption("--busy", "CALL");
+  static final ValueOption PARK_WITH = new ValueOption("--park-with", "CALL");
+  static final ValueOption RESUME_WITH = new ValueOption("--resume-with", "CALL");
+
+  static final List<Option> ALL =
+      List.of(
+          ENGINE,
+          ENGINE_URL,
+          ENGINE_KEY_FILE,
+          LOAD_TIMEOUT,
+          PARK,
+          DRAIN_MAX,
+          READY,
+          BUSY,
+          PARK_WITH,
+          RESUME_WITH);
+
   static void describe(Syntax syntax) {
     syntax
+        .option(ENGINE, "llama.cpp, vllm, sglang, ollama, comfyui, llama-swap, custom, or none.")
+        .option(ENGINE_URL, "Where the engine listens, if its command does not say.")
         .option(
-            "--engine",
-            "ENGINE",
-            "llama.cpp, vllm, sglang, ollama, comfyui, llama-swap, custom, or none.")
-        .option("--engine-url", "URL", "Where the engine listens, if its command does not say.")
-        .option(
-            "--engine-key-file",
-            "FILE",
+            ENGINE_KEY_FILE,
             "Its bearer key, if its command does not say. Or set GPUWARD_ENGINE_KEY.")
-        .option("--load-timeout", "DURATION", "How long it may take to become ready (10m).")
-        .flag("--park", "In a drain, have it give its memory back and live on.")
-        .option("--drain-max", "DURATION", "How long it may stay busy in a drain, or none.")
-        .option("--ready", "CALL", "For a custom engine, a URL or a command: is it ready?")
-        .option("--busy", "CALL", "The same: is it busy?")
-        .option("--park-with", "CALL", "The same: give the memory back.")
-        .option("--resume-with", "CALL", "The same: take it again.");
+        .option(LOAD_TIMEOUT, "How long it may take to become ready (10m).")
+        .option(PARK, "In a drain, have it give its memory back and live on.")
+        .option(DRAIN_MAX, "How long it may stay busy in a drain, or none.")
+        .option(READY, "For a custom engine, a URL or a command: is it ready?")
+        .option(BUSY, "The same: is it busy?")
+        .option(PARK_WITH, "The same: give the memory back.")
+        .option(RESUME_WITH, "The same: take it again.");
   }
 
   Optional<Engine> engine(Launch launch) {
     Optional<Object> chosen =
         settings.choice(
-            "--engine",
-            Stream.<Object>concat(EngineKinds.ALL.stream(), Stream.of("none")).toList());
+            ENGINE, Stream.<Object>concat(EngineKinds.ALL.stream(), Stream.of("none")).toList());
     Optional<EngineKind> kind =
         chosen.isPresent()
             ? chosen.filter(EngineKind.class::isInstance).map(EngineKind.class::cast)
             : EngineKinds.startedBy(launch)
-                .or(() -> settings.find("--engine-url").map(_ -> EngineKinds.CUSTOM));
+                .or(() -> settings.find(ENGINE_URL).map(_ -> EngineKinds.CUSTOM));
     return kind.map(found -> engine(found, launch));
   }
 
   private Engine engine(EngineKind kind, Launch launch) {
-    if (kind == EngineKinds.CUSTOM && settings.find("--engine-url").isEmpty()) {
+    if (kind == EngineKinds.CUSTOM && settings.find(ENGINE_URL).isEmpty()) {
       throw settings.invalid(
-          "--engine", "custom needs its address too, in " + settings.spelt("--engine-url"));
+          ENGINE, "custom needs its address too, in " + settings.spelt(ENGINE_URL));
     }
     URI url =
         settings
-            .find("--engine-url")
+            .find(ENGINE_URL)
             .map(given -> Engine.url(given.name(), given.text()))
             .orElseGet(() -> kind.address(launch));
     Optional<String> key =
         settings
-            .text("--engine-key-file")
+            .text(ENGINE_KEY_FILE)
             .map(file -> Engine.keyIn(Path.of(settings.expandHome(file))))
             .or(() -> Optional.ofNullable(launch.environment().get("GPUWARD_ENGINE_KEY")))
             .or(() -> kind.key(launch));
     if (key.filter(secret -> !secret.matches("[ -~]+")).isPresent()) {
       throw new Failure("the engine's key must be printable ASCII");
     }
-    if (settings.isOn("--park")) {
+    if (settings.isOn(PARK)) {
       Optional<String> lack =
           kind == EngineKinds.CUSTOM
-              ? Optional.of("--park-with")
+              ? Optional.of(PARK_WITH)
                   .filter(option -> settings.find(option).isEmpty())
                   .map(settings::spelt)
               : kind.parkingNeeds(launch).filter(_ -> EngineKinds.startedBy(launch).isPresent());
       if (lack.isPresent()) {
-        throw settings.invalid("--park", "cannot work: " + kind + " parks only with " + lack.get());
+        throw settings.invalid(PARK, "cannot work: " + kind + " parks only with " + lack.get());
       }
     }
     var http = new Http(url, key);
@@ -85,12 +108,12 @@ record EngineOptions(Settings settings) {
         kind == EngineKinds.CUSTOM
             ? new Custom(
                 http,
-                settings.text("--ready"),
-                settings.text("--busy"),
-                settings.text("--park-with"),
-                settings.text("--resume-with"))
+                settings.text(READY),
+                settings.text(BUSY),
+                settings.text(PARK_WITH),
+                settings.text(RESUME_WITH))
             : kind.adapter(http, launch);
     return new Engine(
-        kind, http, adapter, settings.duration("--load-timeout").orElse(Engine.USUAL_LOAD_TIME));
+        kind, http, adapter, settings.duration(LOAD_TIMEOUT).orElse(Engine.USUAL_LOAD_TIME));
   }
 }

@@ -8,7 +8,9 @@ import dev.gpuward.base.Text;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.lease.view.EventText;
 import dev.gpuward.lease.wire.Connection;
 import dev.gpuward.lease.wire.DaemonConnection;
@@ -17,14 +19,17 @@ import java.util.function.Consumer;
 
 /** gpuward events. */
 public final class EventsCommand implements Command {
+  private static final Flag FOLLOW = new Flag("-f --follow");
+  private static final ValueOption SINCE = new ValueOption("--since", "N");
+
   @Override
   public void describe(Syntax syntax) {
     syntax
         .example("gpuward events", "what happened lately")
         .example("gpuward events --follow --json", "each event as a line of JSON")
-        .option("--since", "N", "Only events after the one numbered N.")
-        .flag("-f --follow", "Go on printing them as they happen.")
-        .flag("--json", "Print JSON: one object or, with --follow, a line for each event.");
+        .option(SINCE, "Only events after the one numbered N.")
+        .option(FOLLOW, "Go on printing them as they happen.")
+        .option(Flag.JSON, "Print JSON: one object or, with --follow, a line for each event.");
     Leasing.describeSocket(syntax);
   }
 
@@ -32,7 +37,7 @@ public final class EventsCommand implements Command {
   public int run(Arguments arguments, Console console) {
     Optional<Long> since =
         arguments
-            .value("--since")
+            .value(SINCE)
             .map(
                 text ->
                     Numbers.decimal(text)
@@ -43,7 +48,7 @@ public final class EventsCommand implements Command {
                                     "--since "
                                         + text
                                         + " is not an event's number, as in the first column of `gpuward events`")));
-    boolean follows = arguments.has("--follow");
+    boolean follows = arguments.has(FOLLOW);
     try (var call =
         DaemonConnection.request(
             Leasing.dialer(arguments, console),
@@ -60,7 +65,7 @@ public final class EventsCommand implements Command {
       if (since.filter(number -> number > past.get("last").whole()).isPresent()) {
         console.tell("there is no event " + since.get() + " yet, so all are shown");
       }
-      if (arguments.has("--json") && !follows) {
+      if (arguments.has(Flag.JSON) && !follows) {
         console
             .out()
             .print(
@@ -75,7 +80,7 @@ public final class EventsCommand implements Command {
               console
                   .out()
                   .print(
-                      arguments.has("--json")
+                      arguments.has(Flag.JSON)
                           ? JsonObject.copyOf(event).put("schema", 1).line()
                           : EventText.of(event) + "\n");
       past.items("events").forEach(print);

@@ -5,8 +5,11 @@ import dev.gpuward.base.Text;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.ListOption;
 import dev.gpuward.cli.frame.Settings;
 import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.ValueOption;
+import dev.gpuward.gpu.GpuSelector;
 import dev.gpuward.lease.core.Conduct;
 import dev.gpuward.lease.core.Role;
 import dev.gpuward.lease.core.Terms;
@@ -18,15 +21,20 @@ import java.util.Optional;
 
 /** gpuward hold. */
 public final class HoldCommand implements Command {
+  private static final ListOption GPU = new ListOption("--gpu", "GPU");
+  private static final ValueOption FOR = new ValueOption("--for", "DURATION");
+  private static final ValueOption AS = new ValueOption("--as", "NAME");
+  private static final ValueOption WAIT = new ValueOption("--wait", "DURATION");
+
   @Override
   public void describe(Syntax syntax) {
     syntax
         .example("gpuward hold --for 2h", "clear every card, for a game")
         .example("gpuward hold --gpu card0", "that card, until Ctrl-C")
-        .list("--gpu", "GPU", "Which cards. By default, all.")
-        .option("--for", "DURATION", "End by itself after this long.")
-        .option("--as", "NAME", "Its name in `status`, and for `stop`.")
-        .option("--wait", "DURATION", "Give up if the cards are not clear by then.")
+        .option(GPU, "Which cards: " + GpuSelector.FORMS + ". By default, all.")
+        .option(FOR, "End by itself after this long.")
+        .option(AS, "Its name in `status`, and for `stop`.")
+        .option(WAIT, "Give up if the cards are not clear by then.")
         .exit(FOUND_FAULT, "The cards were not cleared.");
     Leasing.describeSocket(syntax);
   }
@@ -34,18 +42,16 @@ public final class HoldCommand implements Command {
   @Override
   public int run(Arguments arguments, Console console) {
     Settings settings = Leasing.settings(arguments, console);
-    Optional<Long> duration = settings.duration("--for");
+    Optional<Long> duration = settings.duration(FOR);
     var terms =
         Terms.ofHold(
-            arguments.value("--as").orElse("hold"),
-            Conduct.of(Role.HOLD),
-            settings.duration("--wait"));
+            arguments.value(AS).orElse("hold"), Conduct.of(Role.HOLD), settings.duration(WAIT));
     try {
       String ending =
           Hold.keep(
               new Wish(
                   terms,
-                  Leasing.gpus(settings.list("--gpu"), settings.environment()),
+                  Leasing.gpus(settings.list(GPU), settings.environment()),
                   Optional.empty(),
                   true),
               duration,

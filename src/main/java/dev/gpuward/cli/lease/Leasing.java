@@ -6,6 +6,7 @@ import dev.gpuward.cli.frame.Config;
 import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.frame.Settings;
 import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.gpu.GpuSelector;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
@@ -20,18 +21,24 @@ import java.util.Optional;
 
 /** What the leasing commands share: the socket, and the machine that they run on. */
 public final class Leasing {
+  public static final ValueOption SOCKET = new ValueOption("--socket", "PATH");
+
   private Leasing() {}
 
   public static Syntax describeSocket(Syntax syntax) {
     return Config.describe(
-        syntax.option("--socket", "PATH", "The daemon's socket, if it is not in its usual place."));
+        syntax.option(SOCKET, "The daemon's socket, if it is not in its usual place."));
   }
 
   public static Settings settings(Arguments arguments, Console console) {
+    requireLinux();
+    return Settings.of(arguments, console);
+  }
+
+  static void requireLinux() {
     if (!System.getProperty("os.name").equals("Linux")) {
       throw new Failure("leasing is for Linux, and this is " + System.getProperty("os.name"));
     }
-    return Settings.of(arguments, console);
   }
 
   /** The GPUs that the user named, in terms that the daemon understands without their variables. */
@@ -47,8 +54,8 @@ public final class Leasing {
   public static Optional<Endpoint> namedSocket(Settings settings) {
     return settings
         .arguments()
-        .path("--socket")
-        .or(() -> settings.text("--socket").map(settings::expandHome).map(Path::of))
+        .path(SOCKET)
+        .or(() -> settings.text(SOCKET).map(settings::expandHome).map(Path::of))
         .map(Endpoint::new);
   }
 

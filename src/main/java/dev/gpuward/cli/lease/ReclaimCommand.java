@@ -7,6 +7,7 @@ import dev.gpuward.base.Text;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.lease.wire.Connection;
 import dev.gpuward.lease.wire.DaemonConnection;
@@ -15,6 +16,8 @@ import java.util.Set;
 
 /** gpuward reclaim. */
 public final class ReclaimCommand implements Command {
+  private static final Flag YES = new Flag("-y --yes");
+
   @Override
   public void describe(Syntax syntax) {
     syntax
@@ -22,8 +25,8 @@ public final class ReclaimCommand implements Command {
         .example("gpuward reclaim --yes", "kill those processes, and give up on the rest")
         .parameters("LEASE", "0..1", "Only that lease.")
         .exit(FOUND_FAULT, "A lease is stuck.")
-        .flag("-y --yes", "Send TERM, and 5 s later KILL, to exactly their processes.")
-        .flag("--json", "Print JSON.");
+        .option(YES, "Send TERM, and 5 s later KILL, to exactly their processes.")
+        .option(Flag.JSON, "Print JSON.");
     Leasing.describeSocket(syntax);
   }
 
@@ -32,10 +35,10 @@ public final class ReclaimCommand implements Command {
     JsonObject request =
         Connection.request("reclaim")
             .put("name", arguments.parameters().stream().findFirst())
-            .put("yes", arguments.has("--yes"));
+            .put("yes", arguments.has(YES));
     try (var call = DaemonConnection.request(Leasing.dialer(arguments, console), request)) {
       List<JsonValue> stuck = call.reply().items("leases");
-      if (arguments.has("--yes") && !stuck.isEmpty()) {
+      if (arguments.has(YES) && !stuck.isEmpty()) {
         stuck.stream()
             .filter(lease -> lease.isSet("permitted"))
             .forEach(lease -> console.tell("reclaiming " + describe(lease)));
@@ -45,7 +48,7 @@ public final class ReclaimCommand implements Command {
       console
           .out()
           .print(
-              arguments.has("--json")
+              arguments.has(Flag.JSON)
                   ? JsonObject.report().put("leases", stuck).put("events", List.of())
                   : list(stuck, console.screen()));
       return stuck.isEmpty() ? FINE : FOUND_FAULT;

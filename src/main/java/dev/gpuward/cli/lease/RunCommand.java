@@ -6,6 +6,7 @@ import dev.gpuward.base.TomlSection;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Settings;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.host.HostPath;
@@ -24,6 +25,8 @@ import java.util.stream.Stream;
 
 /** gpuward run. */
 public final class RunCommand implements Command {
+  private static final Flag QUIET = new Flag("-q --quiet");
+
   @Override
   public void describe(Syntax syntax) {
     syntax
@@ -31,7 +34,7 @@ public final class RunCommand implements Command {
         .example("gpuward run --needs 12G -- ./render", "share a card")
         .example("gpuward run chat", "the entry [run.chat] of the config");
     RunOptions.describe(syntax);
-    Leasing.describeSocket(syntax.flag("-q --quiet", "Print only warnings."))
+    Leasing.describeSocket(syntax.option(QUIET, "Print only warnings."))
         .exit(
             FINE,
             "The command succeeded. Its other codes are passed on too: 128 + n if signal n ended it.")
@@ -52,7 +55,7 @@ public final class RunCommand implements Command {
     if (arguments.parameters().isEmpty()) {
       throw new Failure("say what to run, as in `gpuward run -- python train.py`");
     }
-    var progress = new Progress(console.err(), arguments.has("--quiet"));
+    var progress = new Progress(console.err(), arguments.has(QUIET));
     try {
       return new Wrapper(
               plan(settings, Inheritance.read()),
@@ -74,7 +77,7 @@ public final class RunCommand implements Command {
     List<String> words = inheritance.lastArguments(count);
     boolean isLiteral = inheritance.lastArguments(count + 1).getFirst().equals("--");
     Map<String, TomlSection> entries = isLiteral ? Map.of() : settings.config().entries("run");
-    Optional<String> name = settings.arguments().value("--as");
+    Optional<String> name = settings.arguments().value(RunOptions.AS);
     TomlSection entry = entries.get(words.getFirst());
     if (entry != null) {
       RunOptions options = RunOptions.ofEntry(settings, entry);

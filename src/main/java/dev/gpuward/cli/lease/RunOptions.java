@@ -4,8 +4,13 @@ import dev.gpuward.base.Durations;
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.Spelling;
 import dev.gpuward.base.TomlSection;
+import dev.gpuward.cli.frame.Flag;
+import dev.gpuward.cli.frame.ListOption;
+import dev.gpuward.cli.frame.Option;
 import dev.gpuward.cli.frame.Settings;
 import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.ValueOption;
+import dev.gpuward.gpu.GpuSelector;
 import dev.gpuward.lease.core.Conduct;
 import dev.gpuward.lease.core.Priority;
 import dev.gpuward.lease.core.Role;
@@ -28,66 +33,58 @@ import java.util.stream.Stream;
 
 /** What `run` can be told, by flags or by an entry [run.NAME] of the config. */
 public record RunOptions(Settings settings) {
-  private static final List<String> ENGINE_OPTIONS =
-      List.of("--engine-url", "--ready", "--busy", "--park-with", "--resume-with");
+  private static final Flag PINNED = new Flag("--pinned");
+  private static final Flag REQUEUE = new Flag("--requeue");
+  public static final Flag FAIL_CLOSED = new Flag("--fail-closed");
+  private static final ListOption GPU = new ListOption("--gpu", "GPU");
+  private static final ValueOption GPUS = new ValueOption("--gpus", "N");
+  private static final ValueOption NEEDS = new ValueOption("--needs", "SIZE");
+  static final ValueOption AS = new ValueOption("--as", "NAME");
+  private static final ValueOption PRIORITY = new ValueOption("--priority", "CLASS");
+  private static final ValueOption WAIT = new ValueOption("--wait", "DURATION");
+  private static final ValueOption CONTESTED = new ValueOption("--contested", "CHOICE");
+  private static final ValueOption DRAIN_SIGNAL = new ValueOption("--drain-signal", "SIGNAL");
+  private static final ValueOption GRACE = new ValueOption("--grace", "DURATION");
+  private static final ValueOption CONTAINER = new ValueOption("--container", "NAME");
+  private static final ValueOption FRONT = new ValueOption("--front", "PORT");
+  private static final ValueOption FRONT_WAIT = new ValueOption("--front-wait", "DURATION");
 
-  /** Beside these an entry has a key for each of the engine's options. */
-  private static final List<String> KEYS =
+  /** The options that an entry of the config can set, each under its {@link Option#key}. */
+  private static final List<Option> STORED =
       List.of(
-          "command",
-          "env",
-          "gpu",
-          "gpus",
-          "needs",
-          "priority",
-          "pinned",
-          "wait",
-          "contested",
-          "drain_signal",
-          "grace",
-          "fail_closed",
-          "requeue",
-          "container",
-          "engine",
-          "engine_key_file",
-          "load_timeout",
-          "park",
-          "drain_max",
-          "front",
-          "front_wait");
+          GPU,
+          GPUS,
+          NEEDS,
+          PRIORITY,
+          PINNED,
+          WAIT,
+          CONTESTED,
+          DRAIN_SIGNAL,
+          GRACE,
+          FAIL_CLOSED,
+          REQUEUE,
+          CONTAINER,
+          FRONT,
+          FRONT_WAIT);
 
   public static void describe(Syntax syntax) {
     syntax
-        .list(
-            "--gpu",
-            "GPU",
-            "Which cards: card0, nvidia:1, a PCI address or a UUID; or amd or nvidia for any.")
-        .option("--gpus", "N", "Take any N cards.")
-        .option("--needs", "SIZE", "Lease this much of each card, instead of all of it.")
-        .option("--as", "NAME", "The lease's name. By default, the program's.")
+        .option(GPU, "Which cards: " + GpuSelector.FORMS + ".")
+        .option(GPUS, "Take any N cards.")
+        .option(NEEDS, "Lease this much of each card, instead of all of it.")
+        .option(AS, "The lease's name. By default, the program's.")
         .option(
-            "--priority",
-            "CLASS",
-            "foreground, interactive (the default) or batch. A higher one stops a lower.")
-        .flag("--pinned", "Never be stopped for another lease.")
-        .option("--wait", "DURATION", "Give up after this long, with exit 75.")
-        .option(
-            "--contested",
-            "CHOICE",
-            "If programs without a lease use the card: go (the default) or wait.")
-        .option("--drain-signal", "SIGNAL", "What asks the command to stop (TERM).")
-        .option("--grace", "DURATION", "How long it then has before it is killed (30s).")
-        .flag("--requeue", "After a drain, run it again once a card is free.")
-        .option(
-            "--container",
-            "NAME",
-            "The container that the command starts, to count and stop with it.")
-        .flag("--fail-closed", "With no daemon, exit 75 instead of running without a lease.")
-        .option(
-            "--front",
-            "PORT",
-            "Listen there, or at HOST:PORT, and start the engine when it is asked for.")
-        .option("--front-wait", "DURATION", "How long a request may wait for the engine (10m).");
+            PRIORITY, "foreground, interactive (the default) or batch. A higher one stops a lower.")
+        .option(PINNED, "Never be stopped for another lease.")
+        .option(WAIT, "Give up after this long, with exit 75.")
+        .option(CONTESTED, "If programs without a lease use the card: go (the default) or wait.")
+        .option(DRAIN_SIGNAL, "What asks the command to stop (TERM).")
+        .option(GRACE, "How long it then has before it is killed (30s).")
+        .option(REQUEUE, "After a drain, run it again once a card is free.")
+        .option(CONTAINER, "The container that the command starts, to count and stop with it.")
+        .option(FAIL_CLOSED, "With no daemon, exit 75 instead of running without a lease.")
+        .option(FRONT, "Listen there, or at HOST:PORT, and start the engine when it is asked for.")
+        .option(FRONT_WAIT, "How long a request may wait for the engine (10m).");
     EngineOptions.describe(syntax);
   }
 
@@ -95,7 +92,9 @@ public record RunOptions(Settings settings) {
     return new RunOptions(
         settings.within(
             entry.allowOnly(
-                Stream.concat(KEYS.stream(), ENGINE_OPTIONS.stream().map(Settings::key))
+                Stream.concat(
+                        Stream.of("command", "env"),
+                        Stream.concat(STORED.stream(), EngineOptions.ALL.stream()).map(Option::key))
                     .toList())));
   }
 
@@ -134,55 +133,57 @@ public record RunOptions(Settings settings) {
     Optional<Engine> engine = new EngineOptions(settings).engine(launch);
     Optional<Front> front =
         settings
-            .find("--front")
+            .find(FRONT)
             .map(
                 given ->
                     new Front(
                         Front.parse(given.name(), given.text()),
-                        settings.duration("--front-wait").orElse(Front.USUAL_PATIENCE)));
-    for (String option : List.of("--front", "--park", "--drain-max")) {
+                        settings.duration(FRONT_WAIT).orElse(Front.USUAL_PATIENCE)));
+    for (Option option : List.of(FRONT, EngineOptions.PARK, EngineOptions.DRAIN_MAX)) {
       boolean isGiven =
-          option.equals("--park") ? settings.isOn(option) : settings.find(option).isPresent();
+          option instanceof ValueOption value
+              ? settings.find(value).isPresent()
+              : settings.isOn(EngineOptions.PARK);
       if (isGiven && engine.isEmpty()) {
         throw settings.invalid(
             option,
             "is for an engine, and this command is none that gpuward knows. Give "
-                + settings.spelt("--engine")
+                + settings.spelt(EngineOptions.ENGINE)
                 + ", or "
-                + settings.spelt("--engine-url")
+                + settings.spelt(EngineOptions.ENGINE_URL)
                 + " for a server of your own.");
       }
     }
     if (front.isPresent()
         && front.get().address().getPort() == engine.orElseThrow().url().getPort()) {
       throw settings.invalid(
-          "--front", "has the port on which the engine itself listens. Give the engine another.");
+          FRONT, "has the port on which the engine itself listens. Give the engine another.");
     }
     Terms terms = terms(name, engine.isPresent() ? Role.ENGINE : Role.JOB);
     return new Plan(
         new Wish(
             terms,
-            Leasing.gpus(settings.list("--gpu"), settings.environment()),
-            settings.count("--gpus"),
-            settings.isOn("--fail-closed")),
+            Leasing.gpus(settings.list(GPU), settings.environment()),
+            settings.count(GPUS),
+            settings.isOn(FAIL_CLOSED)),
         program,
         engine,
         front,
-        Container.of(launch, settings.text("--container")),
-        settings.isOn("--requeue"));
+        Container.of(launch, settings.text(CONTAINER)),
+        settings.isOn(REQUEUE));
   }
 
   public Terms terms(String name, Role role) {
-    Optional<Long> needs = settings.size("--needs");
+    Optional<Long> needs = settings.size(NEEDS);
     if (needs.equals(Optional.of(0L))) {
-      throw settings.invalid("--needs", "must be more than 0. Leave it out for a whole card.");
+      throw settings.invalid(NEEDS, "must be more than 0. Leave it out for a whole card.");
     }
     if (name.isBlank() || name.length() > TermsJson.LONGEST_NAME) {
       throw new Failure("a lease needs a name of 1 to " + TermsJson.LONGEST_NAME + " characters");
     }
     Optional<Long> drainMax =
         settings
-            .find("--drain-max")
+            .find(EngineOptions.DRAIN_MAX)
             .map(
                 given ->
                     given.text().equalsIgnoreCase("none")
@@ -190,13 +191,13 @@ public record RunOptions(Settings settings) {
                         : Durations.parse(given.name(), given.text()));
     return new Terms(
         name,
-        settings.choice("--priority", TermsJson.PRIORITIES).orElse(Priority.INTERACTIVE),
+        settings.choice(PRIORITY, TermsJson.PRIORITIES).orElse(Priority.INTERACTIVE),
         needs,
-        settings.isOn("--pinned"),
-        settings.choice("--contested", List.of("go", "wait")).equals(Optional.of("wait")),
-        settings.duration("--wait"),
+        settings.isOn(PINNED),
+        settings.choice(CONTESTED, List.of("go", "wait")).equals(Optional.of("wait")),
+        settings.duration(WAIT),
         settings
-            .find("--drain-signal")
+            .find(DRAIN_SIGNAL)
             .map(
                 given ->
                     Spelling.choose(
@@ -204,7 +205,7 @@ public record RunOptions(Settings settings) {
                         given.text().replaceFirst("(?i)^SIG", ""),
                         TermsJson.DRAIN_SIGNALS))
             .orElse(Signal.TERM),
-        settings.duration("--grace").orElse(Terms.DEFAULT_GRACE),
-        new Conduct(role, settings.isOn("--park"), drainMax, false, Map.of()));
+        settings.duration(GRACE).orElse(Terms.DEFAULT_GRACE),
+        new Conduct(role, settings.isOn(EngineOptions.PARK), drainMax, false, Map.of()));
   }
 }

@@ -5,6 +5,7 @@ import dev.gpuward.base.JsonValue;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Watch;
 import dev.gpuward.lease.view.StatusText;
@@ -17,7 +18,7 @@ public final class StatusCommand implements Command {
     syntax
         .example("gpuward status", "cards, holders and waiters")
         .example("gpuward status --watch", "the same, kept up to date")
-        .flag("--json", "Print JSON.");
+        .option(Flag.JSON, "Print JSON.");
     Leasing.describeSocket(Watch.describe(syntax));
   }
 
@@ -29,7 +30,7 @@ public final class StatusCommand implements Command {
         console,
         () -> {
           JsonValue status = dialer.status();
-          return (arguments.has("--json")
+          return (arguments.has(Flag.JSON)
                   ? JsonObject.copyOf(status)
                   : new StatusText(console.screen(), status).print())
               .toString();

@@ -3,6 +3,7 @@ package dev.gpuward.cli.lease;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.lease.wire.Connection;
 import dev.gpuward.lease.wire.DaemonConnection;
@@ -16,7 +17,7 @@ public final class StopCommand implements Command {
         .example("gpuward stop train", "end that lease, and wait for its memory")
         .parameters("LEASE", "1", "A lease's name or id.")
         .exit(FOUND_FAULT, "It is stuck, or another user's.")
-        .flag("--json", "Print JSON.");
+        .option(Flag.JSON, "Print JSON.");
     Leasing.describeSocket(syntax);
   }
 

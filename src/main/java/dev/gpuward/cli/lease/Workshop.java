@@ -4,8 +4,13 @@ import dev.gpuward.base.Failure;
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.Order;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Release;
 import dev.gpuward.cli.frame.Settings;
+import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.Target;
+import dev.gpuward.cli.frame.ValueOption;
+import dev.gpuward.gpu.GpuSelector;
 import dev.gpuward.gpu.PciAddress;
 import dev.gpuward.gpu.Vendor;
 import dev.gpuward.host.Host;
@@ -28,13 +33,25 @@ import java.util.Optional;
 
 /** What the two benchmarks share: the choice of a card, and a daemon of their own for it. */
 record Workshop(Settings settings, Console console) {
+  private static final ValueOption GPU = new ValueOption("--gpu", "GPU");
+  private static final ValueOption OUTPUT = new ValueOption("-o --output", "DIR");
+
   interface FolderMaker {
     Path make() throws IOException;
   }
 
+  static void describe(Syntax syntax) {
+    syntax
+        .option(
+            GPU, "Which card: " + GpuSelector.FORMS + ". By default, the first that is discrete.")
+        .option(OUTPUT, "A new folder for the logs and the report.")
+        .option(Flag.JSON, "Print JSON.");
+    Leasing.describeSocket(DaemonOptions.describeCards(syntax));
+  }
+
   List<Probe> cards() {
     List<Probe> all = new DaemonOptions(settings).probes(console);
-    Optional<String> selector = settings.arguments().value("--gpu");
+    Optional<String> selector = settings.arguments().value(GPU);
     if (selector.isEmpty()) {
       return all;
     }
@@ -69,7 +86,7 @@ record Workshop(Settings settings, Console console) {
   }
 
   Path newFolder(FolderMaker usual) throws IOException {
-    Optional<Path> named = settings.arguments().path("--output");
+    Optional<Path> named = settings.arguments().path(OUTPUT);
     if (named.filter(Files::exists).isPresent()) {
       throw new Failure(named.get() + " exists. Name a new folder.");
     }
@@ -94,11 +111,11 @@ record Workshop(Settings settings, Console console) {
             List.of(
                 "--gpu-backend",
                 probe.card().vendor().toString(),
-                "--gpu",
+                GPU.name(),
                 probe.card().address().toString()));
     settings
         .arguments()
-        .path("--root")
+        .path(Target.ROOT)
         .ifPresent(root -> options.addAll(List.of("--root", root.toAbsolutePath().toString())));
     options.addAll(List.of(more));
     return options;

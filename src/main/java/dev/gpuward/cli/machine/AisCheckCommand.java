@@ -34,6 +34,7 @@ public final class AisCheckCommand extends StorageCommand {
   @Override
   Target.Report report(
       Host host, Readiness readiness, Target target, Arguments arguments, Screen screen, int exit) {
-    return new Target.Report(AisCheckText.of(host, readiness, arguments.has("--verbose")), exit);
+    return new Target.Report(
+        AisCheckText.of(host, readiness, arguments.has(StorageCommand.VERBOSE)), exit);
   }
 }

@@ -5,8 +5,10 @@ import dev.gpuward.base.Failure;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
+import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.survey.Snapshot;
 import dev.gpuward.survey.view.SnapshotView;
 import java.io.IOException;
@@ -16,13 +18,16 @@ import java.nio.file.Path;
 
 /** gpuward capture. */
 public final class CaptureCommand implements Command {
+  private static final Flag FORCE = new Flag("--force");
+  private static final ValueOption OUTPUT = new ValueOption("-o --output", "FILE");
+
   @Override
   public void describe(Syntax syntax) {
     syntax
         .example("gpuward capture -o gpu.tar.gz", "freeze this machine")
         .example("gpuward doctor --from gpu.tar.gz", "diagnose it anywhere")
-        .option("-o --output", "FILE", "The .tar.gz to write.")
-        .flag("--force", "Replace the file if it exists.");
+        .option(OUTPUT, "The .tar.gz to write.")
+        .option(FORCE, "Replace the file if it exists.");
     FocusOptions.describeFolder(syntax);
     FocusOptions.describe(syntax);
     Target.describe(syntax);
@@ -32,11 +37,11 @@ public final class CaptureCommand implements Command {
   public int run(Arguments arguments, Console console) {
     Path file =
         arguments
-            .path("--output")
+            .path(OUTPUT)
             .filter(path -> !path.toString().equals("-"))
             .orElseThrow(
                 () -> new Failure("name the file to write: gpuward capture -o gpu.tar.gz"));
-    boolean replace = arguments.has("--force");
+    boolean replace = arguments.has(FORCE);
     if (Files.exists(file, LinkOption.NOFOLLOW_LINKS) && !(replace && Files.isRegularFile(file))) {
       throw new Failure(
           file
@@ -55,7 +60,7 @@ public final class CaptureCommand implements Command {
     console
         .out()
         .print(
-            (arguments.has("--json")
+            (arguments.has(Flag.JSON)
                     ? target.json(SnapshotView.json(file, snapshot), FINE)
                     : target.text(SnapshotView.text(file, snapshot, console.screen()), FINE))
                 .text());

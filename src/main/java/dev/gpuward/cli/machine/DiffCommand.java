@@ -4,6 +4,7 @@ import dev.gpuward.base.Failure;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
 import dev.gpuward.host.Host;
@@ -44,7 +45,7 @@ public final class DiffCommand implements Command {
     console
         .out()
         .print(
-            arguments.has("--json")
+            arguments.has(Flag.JSON)
                 ? DifferenceView.json(difference)
                 : target.text(DifferenceView.text(difference, console.screen()), FINE).text());
     return difference.matters() ? FOUND_FAULT : FINE;

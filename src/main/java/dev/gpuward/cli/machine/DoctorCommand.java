@@ -7,13 +7,15 @@ import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Screen;
 import dev.gpuward.base.Shell;
 import dev.gpuward.base.Sizes;
-import dev.gpuward.base.Text;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
+import dev.gpuward.cli.frame.ListOption;
 import dev.gpuward.cli.frame.Release;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
+import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.doctor.Catalog;
 import dev.gpuward.doctor.Diagnosis;
 import dev.gpuward.doctor.Doctor;
@@ -40,10 +42,19 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** gpuward doctor. */
 public final class DoctorCommand implements Command {
+  private static final Flag VERBOSE = new Flag("-v --verbose");
+  private static final Flag DEEP = new Flag("--deep");
+  private static final Flag STRICT = new Flag("--strict");
+  private static final Flag MARKDOWN = new Flag("--markdown");
+  private static final ValueOption PROGRAM = new ValueOption("--program", "PATH");
+  private static final ValueOption PID = new ValueOption("--pid", "N");
+  private static final ValueOption SYMPTOM = new ValueOption("--symptom", "TEXT");
+  private static final ListOption ONLY = new ListOption("--only", "ID");
+  private static final ListOption IGNORE = new ListOption("--ignore", "ID");
+
   private static final int MAX_SYMPTOM = 4 << 20;
 
   @Override
@@ -52,22 +63,20 @@ public final class DoctorCommand implements Command {
         .example("gpuward", "this machine")
         .example("gpuward doctor ~/ComfyUI --deep", "with that project's torch, tried out")
         .example("python train.py 2>&1 | gpuward --symptom -", "with the error that you see")
-        .flag("-v --verbose", "Show hints in full, and the result of every check.");
+        .option(VERBOSE, "Show hints in full, and the result of every check.");
     FocusOptions.describeFolder(syntax);
     FocusOptions.describe(syntax);
     syntax
-        .flag("--deep", "Run a tiny computation on each GPU, with your own torch.")
-        .option("--program", "PATH", "Say whether this program or library can load here.")
+        .option(DEEP, "Run a tiny computation on each GPU, with your own torch.")
+        .option(PROGRAM, "Say whether this program or library can load here.")
+        .option(PID, "Judge a running process, by its own variables, groups and libraries.")
         .option(
-            "--pid", "N", "Judge a running process, by its own variables, groups and libraries.")
-        .option(
-            "--symptom",
-            "TEXT",
+            SYMPTOM,
             "An error message, or - to read a log from stdin. It orders findings, and adds none.")
-        .list("--only", "ID", "Run only these checks.")
-        .list("--ignore", "ID", "Skip these checks.")
-        .flag("--strict", "Exit 1 on warnings too.")
-        .flag("--markdown", "Print a redacted report to paste into an issue.")
+        .option(ONLY, "Run only these checks.")
+        .option(IGNORE, "Skip these checks.")
+        .option(STRICT, "Exit 1 on warnings too.")
+        .option(MARKDOWN, "Print a redacted report to paste into an issue.")
         .exit(FINE, "No error was found. That includes the verdicts unknown and no-gpu.")
         .exit(FOUND_FAULT, "An error was found; with --strict, a warning too.");
     FocusOptions.describeDemands(syntax);
@@ -76,16 +85,17 @@ public final class DoctorCommand implements Command {
 
   @Override
   public int run(Arguments arguments, Console console) {
-    Stream.of("--json --markdown", "--deep --pid", "--deep --gpu")
-        .forEach(rivals -> arguments.allowOneOf(Text.words(rivals)));
+    arguments.allowOneOf(List.of(Flag.JSON, MARKDOWN));
+    arguments.allowOneOf(List.of(DEEP, PID));
+    arguments.allowOneOf(List.of(DEEP, FocusOptions.GPU));
     var inquiry =
         new Inquiry(
             symptom(arguments, console),
-            ids(arguments.values("--only")),
-            ids(arguments.values("--ignore")));
+            ids(arguments.values(ONLY)),
+            ids(arguments.values(IGNORE)));
     Optional<Integer> pid =
         arguments
-            .value("--pid")
+            .value(PID)
             .map(
                 typed ->
                     Numbers.natural(typed)
@@ -100,16 +110,14 @@ public final class DoctorCommand implements Command {
       }
     }
     Optional<Trial> trial =
-        arguments.has("--deep")
-            ? Optional.of(tryOut(arguments, console, target))
-            : Optional.empty();
+        arguments.has(DEEP) ? Optional.of(tryOut(arguments, console, target)) : Optional.empty();
     return target.print(
         console,
         whole -> {
           Focus named =
               FocusOptions.of(arguments, whole)
                   .withProgram(
-                      arguments.value("--program").map(typed -> FocusOptions.program(typed, whole)))
+                      arguments.value(PROGRAM).map(typed -> FocusOptions.program(typed, whole)))
                   .withTrial(trial)
                   .withDemands(demands);
           Focus focus =
@@ -120,19 +128,19 @@ public final class DoctorCommand implements Command {
           Diagnosis diagnosis = Doctor.diagnose(machine, inquiry);
           int exit =
               diagnosis.verdict() == Verdict.BROKEN
-                      || (arguments.has("--strict") && !diagnosis.findings().isEmpty())
+                      || (arguments.has(STRICT) && !diagnosis.findings().isEmpty())
                   ? FOUND_FAULT
                   : FINE;
-          if (arguments.has("--json")) {
+          if (arguments.has(Flag.JSON)) {
             return target.json(DiagnosisJson.of(machine, diagnosis), exit);
           }
-          if (arguments.has("--markdown")) {
+          if (arguments.has(MARKDOWN)) {
             return new Target.Report(markdown(host, focus, inquiry, target), exit);
           }
           Screen screen = console.screen();
           new DiagnosisText(
                   screen,
-                  arguments.has("--verbose"),
+                  arguments.has(VERBOSE),
                   Optional.of(fixCommand(focus)).filter(_ -> target.kind() == Target.Kind.LIVE))
               .print(machine, diagnosis);
           return target.text(screen, exit);
@@ -182,7 +190,7 @@ public final class DoctorCommand implements Command {
   }
 
   private static String symptom(Arguments arguments, Console console) {
-    String typed = arguments.value("--symptom").orElse("");
+    String typed = arguments.value(SYMPTOM).orElse("");
     if (!typed.equals("-")) {
       return typed;
     }

@@ -4,6 +4,7 @@ import dev.gpuward.base.Screen;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
 import dev.gpuward.machine.Machine;
@@ -32,7 +33,7 @@ public final class ExamineCommand implements Command {
         host -> {
           List<Section> sections =
               Examination.of(new Machine(host, FocusOptions.of(arguments, host)));
-          if (arguments.has("--json")) {
+          if (arguments.has(Flag.JSON)) {
             return target.json(ExaminationView.json(sections), FINE);
           }
           Screen screen = console.screen();

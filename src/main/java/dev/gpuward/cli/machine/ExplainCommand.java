@@ -5,6 +5,7 @@ import dev.gpuward.base.Screen;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.doctor.Catalog;
 import dev.gpuward.doctor.Entry;
@@ -14,21 +15,23 @@ import java.util.Optional;
 
 /** gpuward explain. */
 public final class ExplainCommand implements Command {
+  private static final Flag MARKDOWN = new Flag("--markdown");
+
   @Override
   public void describe(Syntax syntax) {
     syntax
         .example("gpuward explain", "list them")
         .example("gpuward explain render-group", "describe one")
         .parameters("ID", "0..1", "An entry's id, or the id that AMD's rocm-cli has for it.")
-        .flag("--json", "Print JSON.")
-        .flag("--markdown", "Print the manual's page of all entries.");
+        .option(Flag.JSON, "Print JSON.")
+        .option(MARKDOWN, "Print the manual's page of all entries.");
   }
 
   @Override
   public int run(Arguments arguments, Console console) {
-    arguments.allowOneOf(List.of("--json", "--markdown"));
+    arguments.allowOneOf(List.of(Flag.JSON, MARKDOWN));
     Optional<List<Entry>> named = arguments.parameters().stream().findFirst().map(Catalog::named);
-    if (named.isPresent() && arguments.has("--markdown")) {
+    if (named.isPresent() && arguments.has(MARKDOWN)) {
       throw new Failure("--markdown prints every entry, and takes no id");
     }
     Screen screen = console.screen();
@@ -42,9 +45,9 @@ public final class ExplainCommand implements Command {
     console
         .out()
         .print(
-            arguments.has("--json")
+            arguments.has(Flag.JSON)
                 ? CatalogView.json(named.orElseGet(Catalog::entries))
-                : arguments.has("--markdown") ? CatalogView.page() : screen);
+                : arguments.has(MARKDOWN) ? CatalogView.page() : screen);
     return FINE;
   }
 }

@@ -7,8 +7,10 @@ import dev.gpuward.base.Text;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
+import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.doctor.Catalog;
 import dev.gpuward.doctor.Diagnosis;
 import dev.gpuward.doctor.Doctor;
@@ -28,6 +30,11 @@ import java.util.function.Supplier;
 
 /** gpuward fix. Its exit codes are rocm-cli's. */
 public final class FixCommand implements Command {
+  private static final Flag DRY_RUN = new Flag("--dry-run");
+  private static final Flag YES = new Flag("-y --yes");
+  private static final Flag UNDO = new Flag("--undo");
+  private static final ValueOption DIR = new ValueOption("--dir", "DIR");
+
   private static final int WRONG_PLATFORM = 3;
 
   @Override
@@ -37,10 +44,10 @@ public final class FixCommand implements Command {
         .example("gpuward fix render-group --dry-run", "only show the change")
         .example("gpuward fix --undo", "take the last one back")
         .parameters("ID", "0..1", "An entry's id, or the id that AMD's rocm-cli has for it.")
-        .flag("--dry-run", "Show what would change, and change nothing.")
-        .flag("-y --yes", "Do not ask.")
-        .flag("--undo", "Take back the last fix, or the last of that id.")
-        .option("--dir", "DIR", "A project or an application, whose Python or libraries are meant.")
+        .option(DRY_RUN, "Show what would change, and change nothing.")
+        .option(YES, "Do not ask.")
+        .option(UNDO, "Take back the last fix, or the last of that id.")
+        .option(DIR, "A project or an application, whose Python or libraries are meant.")
         .exit(FINE, "Done, a dry run, or a remedy was printed.")
         .exit(WRONG_PLATFORM, "The entry is for another platform.")
         .exit(FixDialogue.FAILED, "A command failed, or an edit or an undo was not safe.")
@@ -59,18 +66,18 @@ public final class FixCommand implements Command {
     List<Entry> named =
         arguments.parameters().stream().flatMap(id -> Catalog.named(id).stream()).toList();
     Target target = Target.of(arguments, console);
-    var dialogue = new FixDialogue(console, arguments.has("--dry-run"), arguments.has("--yes"));
-    if (target.root().isEmpty() && (arguments.has("--undo") || !arguments.has("--dry-run"))) {
+    var dialogue = new FixDialogue(console, arguments.has(DRY_RUN), arguments.has(YES));
+    if (target.root().isEmpty() && (arguments.has(UNDO) || !arguments.has(DRY_RUN))) {
       throw new Failure(
           "fix changes only the machine that it runs on"
-              + (arguments.has("--undo") ? "" : ". Add --dry-run to see what it would do there."));
+              + (arguments.has(UNDO) ? "" : ". Add --dry-run to see what it would do there."));
     }
-    if (arguments.has("--undo")) {
+    if (arguments.has(UNDO)) {
       return dialogue.undo(target.root().orElseThrow(), named);
     }
 
     Function<Host, Machine> machine =
-        host -> new Machine(host, FocusOptions.of(arguments, arguments.value("--dir"), host));
+        host -> new Machine(host, FocusOptions.of(arguments, arguments.value(DIR), host));
     Supplier<Look> look =
         () ->
             target

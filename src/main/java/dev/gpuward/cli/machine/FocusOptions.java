@@ -4,7 +4,9 @@ import dev.gpuward.base.Durations;
 import dev.gpuward.base.Failure;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.fleet.Policy;
+import dev.gpuward.gpu.GpuSelector;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Os;
@@ -15,6 +17,11 @@ import java.util.Optional;
 
 /** The options with which people say which project, Python and GPU they mean. */
 public final class FocusOptions {
+  private static final ValueOption PYTHON = new ValueOption("--python", "PATH");
+  static final ValueOption GPU = new ValueOption("--gpu", "GPU");
+  private static final ValueOption EXPECT_GPUS = new ValueOption("--expect-gpus", "N");
+  private static final ValueOption SINCE = new ValueOption("--since", "DURATION");
+
   private FocusOptions() {}
 
   static void describeFolder(Syntax syntax) {
@@ -24,22 +31,20 @@ public final class FocusOptions {
 
   static void describe(Syntax syntax) {
     syntax
-        .option("--python", "PATH", "The Python whose torch is meant, or its environment.")
-        .option(
-            "--gpu", "SELECTOR", "The GPU that is meant: a PCI address, cardN or a gfx target.");
+        .option(PYTHON, "The Python whose torch is meant, or its environment.")
+        .option(GPU, "The GPU that is meant: " + GpuSelector.FORMS + ".");
   }
 
   public static void describeDemands(Syntax syntax) {
     syntax
-        .option("--expect-gpus", "N", "How many GPUs there should be.")
-        .option(
-            "--since", "DURATION", "Forget hangs that passed longer ago than this, such as 1h.");
+        .option(EXPECT_GPUS, "How many GPUs there should be.")
+        .option(SINCE, "Forget hangs that passed longer ago than this, such as 1h.");
   }
 
   public static Demands demands(Arguments arguments) {
     return new Demands(
-        arguments.value("--expect-gpus").map(text -> Policy.gpuCount("--expect-gpus", text)),
-        arguments.value("--since").map(text -> Durations.parse("--since", text)),
+        arguments.value(EXPECT_GPUS).map(text -> Policy.gpuCount(EXPECT_GPUS.name(), text)),
+        arguments.value(SINCE).map(text -> Durations.parse(SINCE.name(), text)),
         false);
   }
 
@@ -47,8 +52,8 @@ public final class FocusOptions {
   static Focus of(Arguments arguments, Optional<String> folder, Host host) {
     return new Focus(
         folder.map(typed -> path(typed, host)),
-        arguments.value("--python").map(typed -> python(typed, host)),
-        arguments.value("--gpu"));
+        arguments.value(PYTHON).map(typed -> python(typed, host)),
+        arguments.value(GPU));
   }
 
   static Focus of(Arguments arguments, Host host) {

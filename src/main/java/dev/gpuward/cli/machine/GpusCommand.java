@@ -4,6 +4,7 @@ import dev.gpuward.base.Screen;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
 import dev.gpuward.cli.frame.Watch;
@@ -34,7 +35,7 @@ public final class GpusCommand implements Command {
     Function<Host, Target.Report> reader =
         host -> {
           var inventory = new Inventory(host, nvml);
-          if (arguments.has("--json")) {
+          if (arguments.has(Flag.JSON)) {
             return target.json(GpusJson.of(host, inventory), FINE);
           }
           Screen screen = console.screen();

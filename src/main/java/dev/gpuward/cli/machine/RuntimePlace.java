@@ -36,11 +36,11 @@ final class RuntimePlace {
   private final Source here;
   private final Source builds;
 
-  RuntimePlace(Target target, Arguments arguments, Console console, List<String> typed) {
-    this.target = target;
+  RuntimePlace(Arguments arguments, Console console) {
+    this.target = Target.of(arguments, console, _ -> {});
     this.arguments = arguments;
     this.console = console;
-    this.typed = typed;
+    this.typed = arguments.parameters();
     here = new LiveSource(new LiveHost(HostPath.ROOT, console.environment()), console::tell);
     boolean isOnlyHere =
         STAND_INS.contains(target.kind())

@@ -4,6 +4,7 @@ import dev.gpuward.base.Screen;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
 import dev.gpuward.host.Host;
@@ -14,6 +15,9 @@ import java.util.List;
 
 /** gpuward storage. */
 public class StorageCommand implements Command {
+  private static final Flag QUIET = new Flag("-q --quiet");
+  static final Flag VERBOSE = new Flag("-v --verbose");
+
   private record Outcome(Target.Report report, List<String> warnings) {}
 
   @Override
@@ -28,16 +32,16 @@ public class StorageCommand implements Command {
 
   static Syntax describeDetail(Syntax syntax) {
     return syntax
-        .flag("-q --quiet", "Give only the exit code, and warnings.")
-        .flag("-v --verbose", "Say more, and list the HIP libraries.")
+        .option(QUIET, "Give only the exit code, and warnings.")
+        .option(VERBOSE, "Say more, and list the HIP libraries.")
         .exit(FINE, "All four checks are true.")
         .exit(FOUND_FAULT, "One is false or unknown.");
   }
 
   @Override
   public int run(Arguments arguments, Console console) {
-    arguments.allowOneOf(List.of("--quiet", "--verbose"));
-    arguments.allowOneOf(List.of("--quiet", "--json"));
+    arguments.allowOneOf(List.of(QUIET, VERBOSE));
+    arguments.allowOneOf(List.of(QUIET, Flag.JSON));
     Target target = Target.of(arguments, console, _ -> {});
     Outcome outcome =
         target
@@ -47,7 +51,7 @@ public class StorageCommand implements Command {
                   Readiness readiness = Readiness.of(host, arguments.parameters());
                   int exit = readiness.isReady() ? FINE : FOUND_FAULT;
                   return new Outcome(
-                      arguments.has("--quiet")
+                      arguments.has(QUIET)
                           ? new Target.Report("", exit)
                           : report(host, readiness, target, arguments, console.screen(), exit),
                       warnings(readiness));
@@ -63,10 +67,10 @@ public class StorageCommand implements Command {
 
   Target.Report report(
       Host host, Readiness readiness, Target target, Arguments arguments, Screen screen, int exit) {
-    if (arguments.has("--json")) {
+    if (arguments.has(Flag.JSON)) {
       return target.json(StorageJson.of(readiness), exit);
     }
-    new StorageText(readiness, screen).print(arguments.has("--verbose"));
+    new StorageText(readiness, screen).print(arguments.has(VERBOSE));
     return target.text(screen, exit);
   }
 }

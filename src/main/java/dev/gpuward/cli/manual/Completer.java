@@ -64,7 +64,7 @@ record Completer(Usage gpuward, Console console) {
 
   private Stream<Offer> within(Usage usage, List<String> before, String typed) {
     boolean hasParameter = false;
-    Optional<Usage.Option> awaiting = Optional.empty();
+    Optional<Usage.OptionHelp> awaiting = Optional.empty();
     for (String word : before) {
       hasParameter |= awaiting.isEmpty() && !word.startsWith("-");
       if (word.equals("--")

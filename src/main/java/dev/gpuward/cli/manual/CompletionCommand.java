@@ -7,12 +7,15 @@ import dev.gpuward.base.Text;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Usage;
 import java.util.List;
 
 /** gpuward completion. The scripts only ask gpuward, so they are never stale. */
 public final class CompletionCommand implements Command {
+  private static final Flag WORDS = new Flag("--words");
+
   static final List<String> SHELLS = List.of("bash", "zsh", "fish");
 
   private final Usage gpuward;
@@ -31,13 +34,13 @@ public final class CompletionCommand implements Command {
             "1..*",
             "bash, zsh or fish. The .deb puts all three in place, and install.sh those of bash and fish.")
         .actions(SHELLS)
-        .flag("--words", "For the scripts: list what can complete the last of the words after --.");
+        .option(WORDS, "For the scripts: list what can complete the last of the words after --.");
   }
 
   @Override
   public int run(Arguments arguments, Console console) {
     List<String> words = arguments.parameters();
-    if (arguments.has("--words")) {
+    if (arguments.has(WORDS)) {
       new Completer(gpuward, console)
           .complete(words)
           .forEach(

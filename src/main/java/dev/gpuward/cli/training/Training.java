@@ -1,36 +1,33 @@
 package dev.gpuward.cli.training;
 
 import dev.gpuward.base.Sizes;
+import dev.gpuward.base.Text;
 import dev.gpuward.cli.Main;
 import dev.gpuward.cli.frame.Console;
+import dev.gpuward.knowledge.Knowledge;
 import dev.gpuward.survey.sample.Model;
 import dev.gpuward.survey.sample.Samples;
 import dev.gpuward.survey.sample.Sketch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * Runs commands once while the image is built, so that a start-up cache holds their code. A cache
- * is loaded whole, so the commands that must be quickest have small ones of their own.
- */
+/** Runs commands once while the image is built, so that a start-up cache holds their code. */
 public final class Training {
   private Training() {}
 
-  /** The argument names the cache: a command, or "all". */
-  public static void main(String[] cache) throws IOException, InterruptedException {
+  /** The argument names the cache: "lease" or "main". */
+  public static void main(String[] arguments) throws IOException, InterruptedException {
+    Knowledge.current().readAhead();
     Path folder = Files.createTempDirectory("gpuward-training");
     Path root = plant(folder.resolve("root"));
-    if (cache[0].equals("lease")) {
+    if (arguments[0].equals("lease")) {
       LeaseTraining.run(folder, root);
-    } else if (cache[0].equals("fleet")) {
-      FleetTraining.run(folder, root);
     } else {
-      read(cache[0], folder, root);
+      readMachines(root);
     }
     try (Stream<Path> paths = Files.walk(folder)) {
       for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
@@ -41,38 +38,19 @@ public final class Training {
     System.exit(0);
   }
 
-  private static void read(String cache, Path folder, Path root) {
-    boolean isGeneral = cache.equals("all");
-    var runs = new ArrayList<List<String>>();
-    for (String command :
-        isGeneral ? List.of("doctor", "gpus", "examine", "storage") : List.of(cache)) {
-      Samples.NAMES.forEach(
-          sample ->
-              runs.addAll(
-                  List.of(
-                      List.of(command, "--demo", sample),
-                      List.of(command, "--json", "--demo", sample))));
-      runs.addAll(
-          List.of(
-              List.of(command),
-              List.of(command, "--root", root.toString()),
-              List.of(command, "--json", "--root", root.toString())));
+  private static void readMachines(Path root) {
+    for (String command : List.of("doctor", "doctor --json", "gpus", "gpus --json", "storage")) {
+      run(command);
+      run(command, "--root", root.toString());
+      Samples.NAMES.forEach(sample -> run(command, "--demo", sample));
     }
-    if (isGeneral || cache.equals("doctor")) {
-      // The doctor follows the libraries of each stack, and samples have none.
-      runs.add(
-          List.of(
-              "doctor", "--program", System.getProperty("java.home") + "/lib/server/libjvm.so"));
-    }
-    if (isGeneral) {
-      String capture = folder.resolve("capture.tar.gz").toString();
-      runs.addAll(
-          List.of(
-              List.of("doctor", "--help"),
-              List.of("capture", "--demo", "-o", capture),
-              List.of("doctor", "--from", capture)));
-    }
-    runs.forEach(words -> Main.run(words, Console.system()));
+    // The doctor follows the libraries of each installation, and the samples have none.
+    run("doctor --program", System.getProperty("java.home") + "/lib/server/libjvm.so");
+  }
+
+  private static void run(String command, String... more) {
+    Main.run(
+        Stream.concat(Text.words(command).stream(), Stream.of(more)).toList(), Console.system());
   }
 
   /** Two GPUs on disk, as the machine that builds seldom has any. */

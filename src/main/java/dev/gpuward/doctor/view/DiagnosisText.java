@@ -14,6 +14,7 @@ import dev.gpuward.doctor.Verdict;
 import dev.gpuward.host.Gap;
 import dev.gpuward.host.User;
 import dev.gpuward.knowledge.ErrorMessages;
+import dev.gpuward.knowledge.Knowledge;
 import dev.gpuward.machine.Machine;
 import java.util.List;
 import java.util.Optional;
@@ -65,6 +66,9 @@ public final class DiagnosisText {
     }
     if (machine.session().isUnderSudo()) {
       screen.prose(0, sudoNote(machine));
+    }
+    if (diagnosis.verdict() != Verdict.NO_GPU) {
+      screen.prose(0, "Judged with the " + Knowledge.current().describe() + ".");
     }
   }
 

@@ -22,6 +22,7 @@ import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
@@ -104,16 +105,23 @@ final class LiveFiles {
   static Answer failed(String topic, IOException e) {
     if (e instanceof NoSuchFileException
         || e instanceof NotDirectoryException
-        || e instanceof NotLinkException
-        || SystemError.is(e, SystemError.NOT_A_DIRECTORY)) {
+        || e instanceof NotLinkException) {
       return Answer.ABSENT;
     }
-    boolean refused =
-        e instanceof AccessDeniedException || SystemError.is(e, SystemError.NOT_PERMITTED);
-    return Answer.unknown(
-        refused
-            ? Gap.refused(topic)
-            : Gap.unavailable(topic + " could not be read: " + Failure.reason(e)));
+    if (e instanceof AccessDeniedException) {
+      return Answer.unknown(Gap.refused(topic));
+    }
+    // Only an error in reaching the file can mean these two. One in reading it comes from its
+    // driver.
+    if (e instanceof FileSystemException) {
+      if (SystemError.is(e, SystemError.NOT_A_DIRECTORY)) {
+        return Answer.ABSENT;
+      }
+      if (SystemError.is(e, SystemError.NOT_PERMITTED)) {
+        return Answer.unknown(Gap.refused(topic));
+      }
+    }
+    return Answer.unknown(Gap.unavailable(topic + " could not be read: " + Failure.reason(e)));
   }
 
   private Answer read(HostPath file) throws IOException {

@@ -1,0 +1,85 @@
+package dev.gpuward.cli.machine;
+
+import dev.gpuward.base.Text;
+import dev.gpuward.cli.frame.Arguments;
+import dev.gpuward.cli.frame.Command;
+import dev.gpuward.cli.frame.Console;
+import dev.gpuward.cli.frame.Flag;
+import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.Target;
+import dev.gpuward.cli.frame.ValueOption;
+import dev.gpuward.host.Gap;
+import dev.gpuward.runtime.Build;
+import dev.gpuward.runtime.Builds;
+import dev.gpuward.runtime.Device;
+import dev.gpuward.runtime.DeviceQuery;
+import dev.gpuward.runtime.Evidence;
+import dev.gpuward.runtime.Offer;
+import dev.gpuward.runtime.Reply;
+import dev.gpuward.runtime.view.OfferText;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** gpuward runtime devices. */
+final class RuntimeDevicesCommand implements Command {
+  private static final ValueOption DEVICE = new ValueOption("--device", "GPU");
+  private static final ValueOption TIMEOUT = new ValueOption("--timeout", "DURATION");
+
+  @Override
+  public void describe(Syntax syntax) {
+    syntax
+        .example("gpuward runtime devices builds/rocm", "the devices that the build itself offers")
+        .parameters("DIR", "1", "The build's folder.")
+        .exit(FOUND_FAULT, "The library failed, crashed or was late.")
+        .option(DEVICE, "Print only the runtime's name for this GPU.")
+        .option(TIMEOUT, "When to stop the library (20s).")
+        .option(Flag.JSON, "Print JSON.")
+        .option(Target.ROOT, "Read the GPUs from the files under another root.");
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    var place = new RuntimePlace(arguments, console);
+    Duration deadline = Duration.ofMillis(arguments.interval(TIMEOUT, "20s"));
+    List<Build> builds =
+        place.readHere((host, paths) -> Builds.understoodAt(host, paths.getFirst()));
+    var alarm = new CompletableFuture<Boolean>().completeOnTimeout(true, 1, TimeUnit.SECONDS);
+    var _ =
+        alarm.thenAccept(late -> tellIf(late, console, "waiting for " + builds.getFirst().id()));
+    Reply reply;
+    try {
+      reply = DeviceQuery.ask(builds, console.environment(), deadline);
+    } finally {
+      alarm.complete(false);
+    }
+    var offer =
+        new Offer(
+            builds.getFirst(),
+            reply,
+            place.machine().read(host -> Evidence.of(host).withLabels(host)));
+    Optional<String> selector = arguments.value(DEVICE);
+    Optional<Gap> trouble = reply.devices().gap();
+    Optional<Device> device = selector.filter(_ -> trouble.isEmpty()).map(offer::resolve);
+    int exit = offer.isSound() || device.isPresent() ? FINE : FOUND_FAULT;
+    if (selector.isPresent() && !arguments.has(Flag.JSON)) {
+      device.ifPresent(found -> console.out().println(Text.safe(found.name())));
+      trouble.ifPresent(gap -> console.tell(offer.build().id() + " " + gap.reason()));
+      reply.messages().forEach(line -> tellIf(trouble.isPresent(), console, line));
+      return exit;
+    }
+    return place.print(
+        arguments.has(Flag.JSON),
+        json -> json.offer(offer, device.map(List::of).orElse(offer.devices())),
+        screen -> OfferText.print(screen, offer),
+        exit);
+  }
+
+  private static void tellIf(boolean condition, Console console, String message) {
+    if (condition) {
+      console.tell(message);
+    }
+  }
+}
