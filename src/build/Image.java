@@ -50,6 +50,8 @@ void main(String[] arguments) throws Exception {
           Path.of(System.getProperty("java.home"), "bin", "jlink").toString(),
           "--add-modules=java.base,java.xml,jdk.unsupported,jdk.httpserver",
           "--strip-java-debug-attributes",
+          // Few commands read XML, and compressing the other modules would make the tarball larger.
+          "--compress=zip-6:filter=/java.xml/**",
           "--no-header-files",
           "--no-man-pages",
           "--output=" + draft.resolve("runtime")));

@@ -44,7 +44,7 @@ final class Closure {
     for (Binary file : files) {
       // What a program opens later is looked for along that program's RPATH too.
       boolean isProgram = first instanceof Elf program && program.interpreter().isPresent();
-      var root = new Loaded(file, loaded.stream().findFirst().filter(_ -> isProgram));
+      var root = new Loaded(file, isProgram ? loaded.stream().findFirst() : Optional.empty());
       take(file.path().name(), root);
       if (file instanceof Elf elf && followed == 0) {
         elf.interpreter().ifPresent(interpreter -> load(interpreter, root, true));

@@ -71,7 +71,10 @@ final class Dynamic {
 
   /** The loader ignores it in a file that has the newer kind too. */
   Optional<String> rpath() {
-    return Optional.ofNullable(texts.get(RPATH)).filter(_ -> runpath().isEmpty());
+    if (runpath().isEmpty()) {
+      return Optional.ofNullable(texts.get(RPATH));
+    }
+    return Optional.empty();
   }
 
   Optional<String> runpath() {

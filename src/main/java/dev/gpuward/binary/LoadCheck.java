@@ -92,7 +92,7 @@ public final class LoadCheck {
       machine = Cpu.of(host).seen().filter(cpu -> !Cpu.runs(host.os(), cpu, file.cpu()));
     } else {
       boolean mayRunIt = host.os() == Os.LINUX && Platform.possible(host).contains(Platform.WSL);
-      machine = Optional.of(host.os().toString()).filter(_ -> !mayRunIt);
+      machine = mayRunIt ? Optional.empty() : Optional.of(host.os().toString());
     }
     String name = file.path().name();
     String built = name + " is built for " + file.os() + " on " + file.cpu();

@@ -36,13 +36,16 @@ public final class PciDevice {
 
   /** The maker, if this is an AMD or NVIDIA GPU; absent for any other device. */
   Fact<Vendor> gpuVendor() {
-    return id("vendor", "PCI_ID", 0)
-        .select(Vendor::of)
-        .filter(
-            _ -> {
-              int kind = id("class", "PCI_CLASS", 0).need() >> 16;
-              return kind == DISPLAY || kind == ACCELERATOR;
-            });
+    Fact<Vendor> maker = id("vendor", "PCI_ID", 0).select(Vendor::of);
+    return Fact.derive(
+        maker.source(),
+        () -> {
+          if (!maker.isKnown()) {
+            return maker;
+          }
+          int kind = id("class", "PCI_CLASS", 0).need() >> 16;
+          return kind == DISPLAY || kind == ACCELERATOR ? maker : Fact.absent(maker.source());
+        });
   }
 
   public Fact<Integer> deviceId() {

@@ -165,8 +165,16 @@ public final class Builds {
     Optional<String> abi =
         manifest
             .abi()
-            .or(() -> Optional.of(Build.GGML).filter(_ -> anyIs(libraries, "(lib)?ggml[.-].*")))
-            .or(() -> Optional.of(Build.HIP).filter(_ -> anyIs(libraries, "(lib)?amdhip64.*")));
+            .or(
+                () ->
+                    anyIs(libraries, "(lib)?ggml[.-].*")
+                        ? Optional.of(Build.GGML)
+                        : Optional.empty())
+            .or(
+                () ->
+                    anyIs(libraries, "(lib)?amdhip64.*")
+                        ? Optional.of(Build.HIP)
+                        : Optional.empty());
     int rank = backend.rank() + manifest.priority();
     return new Build(path, id(), backend, abi, rank, manifest, libraries, List.of(), carriers);
   }

@@ -141,7 +141,10 @@ public record Evidence(
     Optional<GpuTarget> own = gpu.target().seen();
     boolean agrees =
         own.map(GpuTarget::processor).orElse(target.processor()).equals(target.processor());
-    var features = new HashMap<>(own.filter(_ -> agrees).map(GpuTarget::features).orElse(Map.of()));
+    var features = new HashMap<String, Boolean>();
+    if (agrees) {
+      own.ifPresent(found -> features.putAll(found.features()));
+    }
     features.putAll(target.features());
     Sighting changed =
         gpu.withTarget(Fact.known(new GpuTarget(target.processor(), features), origin));
@@ -177,8 +180,9 @@ public record Evidence(
         gpu.gfx()
             .parse(
                 gfx ->
-                    Optional.of(GpuTarget.of(gfx))
-                        .filter(_ -> gfx.minor() < 16 && gfx.stepping() < 16));
+                    gfx.minor() < 16 && gfx.stepping() < 16
+                        ? Optional.of(GpuTarget.of(gfx))
+                        : Optional.empty());
     if (!nodes.isEmpty()) {
       target = target.map(plain -> withFeatures(plain, nodes.getFirst(), machine.session()));
     }

@@ -62,11 +62,15 @@ public final class Labels {
 
   private static Sighting named(String label, Optional<PciAddress> pci, String source) {
     boolean isAmd = AMD.matcher(label).find();
+    Optional<Vendor> vendor = Optional.empty();
+    if (isAmd) {
+      vendor = Optional.of(Vendor.AMD);
+    } else if (NVIDIA.matcher(label).find()) {
+      vendor = Optional.of(Vendor.NVIDIA);
+    }
     return new Sighting(
         label.strip(),
-        isAmd
-            ? Optional.of(Vendor.AMD)
-            : Optional.of(Vendor.NVIDIA).filter(_ -> NVIDIA.matcher(label).find()),
+        vendor,
         new Pins(pci, Optional.empty()),
         List.of(),
         isAmd

@@ -62,9 +62,9 @@ public record Manifest(
         json.find("os").map(Manifest::word),
         json.find("arch").map(Manifest::word).map(Cpu::named),
         backend,
-        json.find("targets")
-            .filter(_ -> backend.orElse(Backend.ROCM) == Backend.ROCM)
-            .map(_ -> items(json, "targets").map(Manifest::target).toList()),
+        backend.orElse(Backend.ROCM) == Backend.ROCM
+            ? json.find("targets").map(_ -> items(json, "targets").map(Manifest::target).toList())
+            : Optional.empty(),
         items(json, "needs")
             .map(name -> matching(name, "[^/\\\\\\s]+", "must be a library's name, not a path"))
             .toList(),

@@ -77,9 +77,9 @@ public record Offer(Build build, Reply reply, Evidence evidence) {
             .uuid()
             .or(
                 () ->
-                    adapterOf(device)
-                        .filter(_ -> isAlone)
-                        .flatMap(adapter -> adapter.pins().uuid()));
+                    isAlone
+                        ? adapterOf(device).flatMap(adapter -> adapter.pins().uuid())
+                        : Optional.empty());
     return new Device(
         device.index(),
         device.name(),

@@ -33,9 +33,11 @@ public final class Accounts {
 
   private static Optional<Account> parseAccount(List<String> row) {
     Optional<Long> gid = Numbers.decimal(row.get(3));
-    return Numbers.decimal(row.get(2))
-        .filter(_ -> gid.isPresent())
-        .map(uid -> new Account(row.get(0), uid, gid.orElseThrow(), row.get(5), row.get(6)));
+    if (gid.isPresent()) {
+      return Numbers.decimal(row.get(2))
+          .map(uid -> new Account(row.get(0), uid, gid.orElseThrow(), row.get(5), row.get(6)));
+    }
+    return Optional.empty();
   }
 
   private static Optional<Group> parseGroup(List<String> row) {

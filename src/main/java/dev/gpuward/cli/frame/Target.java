@@ -199,11 +199,12 @@ public record Target(
           folder.toString(),
           live(root, console),
           Optional.of(root),
-          Optional.of(
+          root.isRoot()
+              ? Optional.empty()
+              : Optional.of(
                   "Files were read under "
                       + folder
-                      + ". The user and the variables are this process's, and no program there was run.")
-              .filter(_ -> !root.isRoot()));
+                      + ". The user and the variables are this process's, and no program there was run."));
     } catch (IOException e) {
       throw Failure.of("cannot use --root " + folder, e);
     }

@@ -110,7 +110,11 @@ final class LanePlatformCommand implements Command {
         !expected.isEmpty() && !identity.gpuUsable().orElseThrow() && !arguments.has(ADVISORY);
     return identity
         .mismatch(expected)
-        .or(() -> Optional.of("the GPU is not usable: " + identity.reason()).filter(_ -> unusable));
+        .or(
+            () ->
+                unusable
+                    ? Optional.of("the GPU is not usable: " + identity.reason())
+                    : Optional.empty());
   }
 
   private static PlatformFile.Job job(Identity identity, Arguments arguments, Console console) {

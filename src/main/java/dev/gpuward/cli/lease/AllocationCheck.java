@@ -154,8 +154,9 @@ record AllocationCheck(Workshop workshop, Console console) {
                                 .put("vram_bytes", user.getValue().bytes().vram())
                                 .put(
                                     "gtt_bytes",
-                                    Optional.of(user.getValue().bytes().gtt())
-                                        .filter(_ -> sample.total().gtt() > 0)))
+                                    sample.total().gtt() > 0
+                                        ? Optional.of(user.getValue().bytes().gtt())
+                                        : Optional.empty()))
                     .toList());
   }
 }

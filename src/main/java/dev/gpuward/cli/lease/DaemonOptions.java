@@ -155,17 +155,17 @@ public record DaemonOptions(Settings settings) {
 
   /** Empty if it would match every process. */
   private static Optional<Rule> rule(TomlSection entry) {
-    return Optional.of(
-            new Rule(
-                entry.text("exe"),
-                pattern(entry, "command_line"),
-                entry.text("ancestor"),
-                pattern(entry, "ancestor_command_line"),
-                pattern(entry, "exclude")))
-        .filter(
-            _ ->
-                Stream.of("exe", "command_line", "ancestor", "ancestor_command_line")
-                    .anyMatch(key -> !entry.text(key).orElse("").isBlank()));
+    if (Stream.of("exe", "command_line", "ancestor", "ancestor_command_line")
+        .anyMatch(key -> !entry.text(key).orElse("").isBlank())) {
+      return Optional.of(
+          new Rule(
+              entry.text("exe"),
+              pattern(entry, "command_line"),
+              entry.text("ancestor"),
+              pattern(entry, "ancestor_command_line"),
+              pattern(entry, "exclude")));
+    }
+    return Optional.empty();
   }
 
   private static Optional<Pattern> pattern(TomlSection entry, String key) {

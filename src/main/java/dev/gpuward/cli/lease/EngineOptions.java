@@ -93,12 +93,12 @@ record EngineOptions(Settings settings) {
       throw new Failure("the engine's key must be printable ASCII");
     }
     if (settings.isOn(PARK)) {
-      Optional<String> lack =
-          kind == EngineKinds.CUSTOM
-              ? Optional.of(PARK_WITH)
-                  .filter(option -> settings.find(option).isEmpty())
-                  .map(settings::spelt)
-              : kind.parkingNeeds(launch).filter(_ -> EngineKinds.startedBy(launch).isPresent());
+      Optional<String> lack = Optional.empty();
+      if (kind == EngineKinds.CUSTOM && settings.find(PARK_WITH).isEmpty()) {
+        lack = Optional.of(settings.spelt(PARK_WITH));
+      } else if (EngineKinds.startedBy(launch).isPresent()) {
+        lack = kind.parkingNeeds(launch);
+      }
       if (lack.isPresent()) {
         throw settings.invalid(PARK, "cannot work: " + kind + " parks only with " + lack.get());
       }

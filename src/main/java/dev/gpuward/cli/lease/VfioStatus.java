@@ -14,7 +14,6 @@ import dev.gpuward.host.Listing;
 import dev.gpuward.lease.vfio.Lending;
 import dev.gpuward.lease.view.VfioView;
 import java.util.List;
-import java.util.Optional;
 
 /** gpuward vfio status. */
 final class VfioStatus implements Command {
@@ -46,10 +45,11 @@ final class VfioStatus implements Command {
               card ->
                   VfioView.print(
                       card, host, card.equals(cards.getFirst()) ? screen : screen.blank()));
-          all.gap()
-              .map(gap -> "There may be more GPUs: " + gap.reason() + ".")
-              .or(() -> Optional.of("No GPU found.").filter(_ -> cards.isEmpty()))
-              .ifPresent(screen::line);
+          if (all.gap().isPresent()) {
+            screen.line("There may be more GPUs: " + all.gap().get().reason() + ".");
+          } else if (cards.isEmpty()) {
+            screen.line("No GPU found.");
+          }
           return target.text(screen, FINE);
         });
   }

@@ -141,7 +141,9 @@ public final class DoctorCommand implements Command {
           new DiagnosisText(
                   screen,
                   arguments.has(VERBOSE),
-                  Optional.of(fixCommand(focus)).filter(_ -> target.kind() == Target.Kind.LIVE))
+                  target.kind() == Target.Kind.LIVE
+                      ? Optional.of(fixCommand(focus))
+                      : Optional.empty())
               .print(machine, diagnosis);
           return target.text(screen, exit);
         });
@@ -163,7 +165,7 @@ public final class DoctorCommand implements Command {
 
   private static String markdown(Host host, Focus focus, Inquiry inquiry, Target target) {
     // The note of another root would name its folder.
-    Optional<String> note = target.note().filter(_ -> target.kind() != Target.Kind.ROOT);
+    Optional<String> note = target.kind() != Target.Kind.ROOT ? target.note() : Optional.empty();
     return Snapshot.readRedacted(
         host,
         focus,

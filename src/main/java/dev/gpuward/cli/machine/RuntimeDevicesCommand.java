@@ -62,7 +62,7 @@ final class RuntimeDevicesCommand implements Command {
             place.machine().read(host -> Evidence.of(host).withLabels(host)));
     Optional<String> selector = arguments.value(DEVICE);
     Optional<Gap> trouble = reply.devices().gap();
-    Optional<Device> device = selector.filter(_ -> trouble.isEmpty()).map(offer::resolve);
+    Optional<Device> device = trouble.isEmpty() ? selector.map(offer::resolve) : Optional.empty();
     int exit = offer.isSound() || device.isPresent() ? FINE : FOUND_FAULT;
     if (selector.isPresent() && !arguments.has(Flag.JSON)) {
       device.ifPresent(found -> console.out().println(Text.safe(found.name())));

@@ -7,6 +7,7 @@ import dev.gpuward.cli.frame.Release;
 import dev.gpuward.cli.frame.Usage;
 import java.time.LocalDate;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A command's page, in roff. */
@@ -19,6 +20,8 @@ record ManPage(Usage usage) {
   String roff(LocalDate date) {
     boolean isTop = !usage.name().contains(" ");
     var page = new StringBuilder();
+    Optional<Usage.Parameters> parameters =
+        usage.verbs().isEmpty() ? usage.parameters() : Optional.empty();
     page.append(
         ".TH "
             + name().toUpperCase(Locale.ROOT)
@@ -40,11 +43,7 @@ record ManPage(Usage usage) {
         page,
         "OPTIONS",
         Stream.concat(
-            usage
-                .parameters()
-                .filter(_ -> usage.verbs().isEmpty())
-                .map(words -> item(words.label(), words.help()))
-                .stream(),
+            parameters.map(words -> item(words.label(), words.help())).stream(),
             usage.options().stream().map(option -> item(option.synopsis(), option.help()))));
     section(
         page,

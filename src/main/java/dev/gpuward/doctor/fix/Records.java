@@ -70,7 +70,8 @@ public final class Records {
             .put("id", applied.id())
             .put("actions", applied.actions().stream().map(Records::toJson).toList());
     SafeFile.write(
-        applied.file(), Optional.of(json.toString()).filter(_ -> !applied.actions().isEmpty()));
+        applied.file(),
+        applied.actions().isEmpty() ? Optional.empty() : Optional.of(json.toString()));
   }
 
   private List<Path> files() {

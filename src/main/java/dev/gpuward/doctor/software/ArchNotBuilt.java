@@ -51,7 +51,8 @@ final class ArchNotBuilt extends Rule {
           boolean hasBetterGpu =
               gpu.integrated().seen().orElse(false)
                   && machine.amd().all().find(other -> !other.integrated().need()).isKnown();
-          Optional<AmdCard> held = machine.amd().heldElsewhere().seen().filter(_ -> hasBetterGpu);
+          Optional<AmdCard> held =
+              hasBetterGpu ? machine.amd().heldElsewhere().seen() : Optional.empty();
           if (held.isPresent()) {
             fault
                 .because(

@@ -63,10 +63,12 @@ public final class DiagnosisJson {
   }
 
   private static JsonObject of(RunningProcess process) {
-    Optional<Boolean> usesGpu =
-        process.holdsMemory()
-            ? Optional.of(true)
-            : Optional.of(false).filter(_ -> process.devices().findAny().isAbsent());
+    Optional<Boolean> usesGpu = Optional.empty();
+    if (process.holdsMemory()) {
+      usesGpu = Optional.of(true);
+    } else if (process.devices().findAny().isAbsent()) {
+      usesGpu = Optional.of(false);
+    }
     return new JsonObject()
         .put("pid", process.pid())
         .put("name", process.name())

@@ -111,11 +111,9 @@ public final class DiagnosisText {
   }
 
   void printRemedy(Finding finding) {
-    fixCommand
-        .filter(_ -> !finding.changes().isEmpty())
-        .ifPresent(
-            command ->
-                screen.line("  Run `" + command + " " + finding.id() + "`, or do it by hand."));
+    if (fixCommand.isPresent() && !finding.changes().isEmpty()) {
+      screen.line("  Run `" + fixCommand.get() + " " + finding.id() + "`, or do it by hand.");
+    }
     for (Fault.Step step : finding.steps()) {
       screen.prose(2, step.text());
       step.commands().forEach(command -> screen.line("      " + command));

@@ -117,6 +117,10 @@ public record Row(
   private static Fact<String> values(List<Board> boards, Function<Board, Fact<String>> value) {
     Listing<String> all = Listing.of(boards, "").collect(value);
     return Fact.derive(
-        "", () -> Fact.known(Text.and(new TreeSet<>(all.need())), "").filter(_ -> !all.isEmpty()));
+        "",
+        () ->
+            all.need().isEmpty()
+                ? Fact.absent("")
+                : Fact.known(Text.and(new TreeSet<>(all.need())), ""));
   }
 }

@@ -135,7 +135,10 @@ public final class NvidiaSmi implements Nvidia {
                           cells ->
                               Fact.known(cells, SOURCE)
                                   .parse(
-                                      _ -> Optional.of(cells).filter(_ -> cells.size() >= width)));
+                                      _ ->
+                                          cells.size() >= width
+                                              ? Optional.of(cells)
+                                              : Optional.empty()));
               String complaint =
                   (output.stderr() + "\n" + output.stdout())
                       .strip()

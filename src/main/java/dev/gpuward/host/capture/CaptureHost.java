@@ -61,10 +61,10 @@ final class CaptureHost implements Host {
               .map(all -> Variables.lookUp(os(), question.subject(), all))
               .filter(answer -> answer.isKnown() || !capture.recorded);
       case MENTIONS ->
-          capture
-              .environment
-              .filter(_ -> !capture.recorded)
-              .map(all -> Answer.ofAll(Variables.mentioning(question.argument(), all)));
+          capture.recorded
+              ? Optional.empty()
+              : capture.environment.map(
+                  all -> Answer.ofAll(Variables.mentioning(question.argument(), all)));
       case USER -> capture.user.map(user -> Answer.ofAll(user.encode()));
       case RUN ->
           capture.commands.stream()

@@ -12,6 +12,7 @@ import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Links;
 import dev.gpuward.host.Node;
 import dev.gpuward.host.Question;
+import dev.gpuward.host.User;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -99,17 +100,15 @@ final class CapturedFiles {
           capture.recorded
               ? Answer.unknown(Gap.notCaptured("the ACL of " + real))
               : Answer.ofAll(owned.aclUsers().stream().map(uid -> "user:" + uid).toList());
-      case ACCESS ->
-          capture
-              .user
-              .filter(_ -> !capture.recorded)
-              .map(
-                  user ->
-                      Answer.of(
-                          !unreadable.contains(real)
-                              && (owned.node().letsIn(user)
-                                  || owned.aclUsers().contains(user.uid()))))
-              .orElseGet(() -> Answer.unknown(Gap.notCaptured("the current user")));
+      case ACCESS -> {
+        if (capture.recorded || capture.user.isEmpty()) {
+          yield Answer.unknown(Gap.notCaptured("the current user"));
+        }
+        User user = capture.user.get();
+        yield Answer.of(
+            !unreadable.contains(real)
+                && (owned.node().letsIn(user) || owned.aclUsers().contains(user.uid())));
+      }
       case LIST -> list(question.path(), real, entry, question.argument(), false);
       case FIND -> list(question.path(), real, entry, question.argument(), true);
       default ->

@@ -47,13 +47,12 @@ public record Accelerator(
   }
 
   static Accelerator of(Gpu gpu) {
-    Optional<String> part =
-        gpu instanceof AmdCard card
-            ? card.model().seen().flatMap(GpuModels.Model::part)
-            : gpu.name()
-                .seen()
-                .filter(_ -> gpu.vendor() == Vendor.NVIDIA)
-                .map(Accelerator::nvidiaPart);
+    Optional<String> part = Optional.empty();
+    if (gpu instanceof AmdCard card) {
+      part = card.model().seen().flatMap(GpuModels.Model::part);
+    } else if (gpu.vendor() == Vendor.NVIDIA) {
+      part = gpu.name().seen().map(Accelerator::nvidiaPart);
+    }
     return new Accelerator(
         gpu.gfx().seen().flatMap(gfx -> Architecture.parse(gfx.toString())),
         part,

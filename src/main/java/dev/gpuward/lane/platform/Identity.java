@@ -54,8 +54,10 @@ public record Identity(
     if (!allGpusSeen || gpuUsable.isEmpty()) {
       return Optional.of(reason);
     }
-    return Optional.of("a GPU's target could not be read")
-        .filter(_ -> !gpus.stream().allMatch(Accelerator::isIdentified));
+    if (gpus.stream().allMatch(Accelerator::isIdentified)) {
+      return Optional.empty();
+    }
+    return Optional.of("a GPU's target could not be read");
   }
 
   /**

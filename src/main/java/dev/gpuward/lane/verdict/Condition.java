@@ -109,11 +109,9 @@ final class Condition {
     return platform -> {
       Identity identity = platform.identity();
       Optional<Gap> gap =
-          Optional.of(Gap.unavailable("the GPUs could not all be identified"))
-              .filter(
-                  _ ->
-                      !identity.allGpusSeen()
-                          || !identity.gpus().stream().allMatch(Accelerator::isIdentified));
+          !identity.allGpusSeen() || !identity.gpus().stream().allMatch(Accelerator::isIdentified)
+              ? Optional.of(Gap.unavailable("the GPUs could not all be identified"))
+              : Optional.empty();
       return new Listing<>(identity.gpus(), gap, "")
           .any(gpu -> Listing.of(kinds, "").any(kind -> kind.test(gpu)));
     };

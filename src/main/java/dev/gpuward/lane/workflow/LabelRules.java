@@ -55,12 +55,14 @@ final class LabelRules {
                 + ". Add a label that only its own hardware has");
       }
     }
-    return Optional.of(
-            lane.name()
-                + " can land on any GPU runner: none of "
-                + lane.labels()
-                + " names its hardware")
-        .filter(_ -> lane.hardwareLabels().isEmpty());
+    if (lane.hardwareLabels().isEmpty()) {
+      return Optional.of(
+          lane.name()
+              + " can land on any GPU runner: none of "
+              + lane.labels()
+              + " names its hardware");
+    }
+    return Optional.empty();
   }
 
   private static List<Breach> listed(Yaml list, List<Lane> lanes) {

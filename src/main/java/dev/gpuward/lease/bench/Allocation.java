@@ -47,8 +47,10 @@ public record Allocation(Card card, Optional<HostPath> renderNode) {
         && sample.ram().available().filter(bytes -> bytes >= 2 * GIB + needed).isEmpty()) {
       return Optional.of("an APU needs " + Sizes.format(2 * GIB + needed) + " of available RAM");
     }
-    return Optional.of("it has no render node")
-        .filter(_ -> card.vendor() == Vendor.AMD && renderNode.isEmpty());
+    if (card.vendor() == Vendor.AMD && renderNode.isEmpty()) {
+      return Optional.of("it has no render node");
+    }
+    return Optional.empty();
   }
 
   /** Tells each thing that it has shown. What it cannot show is a {@link Failure}. */

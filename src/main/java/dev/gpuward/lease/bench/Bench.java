@@ -67,7 +67,7 @@ public final class Bench implements AutoCloseable {
         "the daemon",
         START_TIME,
         daemon,
-        () -> Optional.of(true).filter(_ -> Files.exists(socket())));
+        () -> Files.exists(socket()) ? Optional.of(true) : Optional.empty());
     var events =
         DaemonConnection.request(dialer(), Connection.request("events").put("follow", true));
     events.reply();

@@ -64,13 +64,17 @@ final class Gauge implements AutoCloseable {
         last = change.getKey();
       }
     }
-    return Optional.of(last).filter(_ -> !changes.isEmpty());
+    if (changes.isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(last);
   }
 
   synchronized Optional<Long> largestRamDrop() {
-    return availableAtFirst
-        .filter(_ -> available.getCount() > 0)
-        .map(first -> Math.max(0, first - available.getMin()));
+    if (available.getCount() > 0) {
+      return availableAtFirst.map(first -> Math.max(0, first - available.getMin()));
+    }
+    return Optional.empty();
   }
 
   @Override

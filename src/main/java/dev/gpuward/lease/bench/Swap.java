@@ -136,11 +136,9 @@ public final class Swap {
         Durations.MINUTE,
         start(engine, List.of("--front", Integer.toString(port))),
         () ->
-            Optional.of(port)
-                .filter(
-                    _ ->
-                        new Http(URI.create("http://127.0.0.1:" + port), Optional.empty())
-                            .listens()));
+            new Http(URI.create("http://127.0.0.1:" + port), Optional.empty()).listens()
+                ? Optional.of(port)
+                : Optional.empty());
     fronts.put(engine.name(), port);
     return port;
   }

@@ -66,7 +66,9 @@ final class Arrivals {
     for (PciAddress card : cards) {
       // An adopted engine's card is always watched, so the figure from before its load is known.
       Optional<Memory> before =
-          draft.card(card).lowestSince(0, draft.now).filter(_ -> lease.role() == Role.ADOPTED);
+          lease.role() == Role.ADOPTED
+              ? draft.card(card).lowestSince(0, draft.now)
+              : Optional.empty();
       shares.put(card, before.map(Share.LATE::withBaseline).orElse(Share.LATE));
       draft.holdersOf(card).forEach(other -> others.add(other.name()));
     }

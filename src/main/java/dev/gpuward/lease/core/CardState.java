@@ -68,7 +68,10 @@ public record CardState(
 
   /** The latest sample, if it is valid, fresh, and was begun after that mark. */
   public Optional<Sample> sampleAfter(long mark, long now) {
-    return latest.filter(_ -> answered.number() > mark && now - answered.at() <= STALE);
+    if (answered.number() > mark && now - answered.at() <= STALE) {
+      return latest;
+    }
+    return Optional.empty();
   }
 
   /** The lowest unattributed memory of the last few seconds, not looking back past a moment. */

@@ -233,7 +233,7 @@ final class Parking {
                             .filter(sample -> Room.hasPlaceFor(draft, lease, card, sample))
                             .isPresent());
     Optional<Long> since =
-        Optional.of(lease.park().roomSince().orElse(draft.now)).filter(_ -> isCalm);
+        isCalm ? Optional.of(lease.park().roomSince().orElse(draft.now)) : Optional.empty();
     if (since.filter(moment -> draft.now - moment >= CALM).isPresent()) {
       recall(draft, lease);
     } else if (!since.equals(lease.park().roomSince())) {

@@ -164,9 +164,10 @@ final class Queue {
           Share.granted(
                   Proof.baseline(draft, room.address(), room.sample()),
                   room.sample().visibleAs(),
-                  room.contest(List.of())
-                      .or(() -> Optional.ofNullable(draft.writtenOff.get(room.address())))
-                      .filter(_ -> terms.isWhole() && !waiter.role().isHold()))
+                  terms.isWhole() && !waiter.role().isHold()
+                      ? room.contest(List.of())
+                          .or(() -> Optional.ofNullable(draft.writtenOff.get(room.address())))
+                      : Optional.empty())
               .inheriting(waiter.shares().get(room.address())));
     }
     boolean resumes = waiter.is(Stage.RECALLED);

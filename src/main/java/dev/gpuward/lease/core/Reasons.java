@@ -89,11 +89,9 @@ record Reasons(Draft draft, Lease waiter, int place) {
             + (parts.size() > MOST_NAMED ? "; and " + (parts.size() - MOST_NAMED) + " more" : "");
     long free = isExcluded ? 0 : Math.max(0, room.bytes(List.of()));
     Optional<Long> missing = waiter.terms().needs().map(needs -> needs - free);
+    Optional<Long> wanted = isExcluded ? Optional.empty() : waiter.terms().needs();
     String lack =
-        waiter
-            .terms()
-            .needs()
-            .filter(_ -> !isExcluded)
+        wanted
             .map(
                 needs ->
                     "needs "

@@ -100,8 +100,10 @@ record Room(CardState card, Sample sample, List<Lease> holders, Policy policy, l
       return Optional.of(Text.and(outsiders()));
     }
     Memory hidden = unattributed(gone);
-    return Optional.of("processes that cannot be seen hold " + hidden)
-        .filter(_ -> hidden.most() > sample.total().most() / 4);
+    if (hidden.most() > sample.total().most() / 4) {
+      return Optional.of("processes that cannot be seen hold " + hidden);
+    }
+    return Optional.empty();
   }
 
   /** An APU takes its memory from the machine. This holds back grants, and never drains. */
@@ -125,12 +127,14 @@ record Room(CardState card, Sample sample, List<Lease> holders, Policy policy, l
               + " "
               + Sizes.format(policy.apuRamFloor()));
     }
-    return ram.pressure()
-        .filter(_ -> ram.isUnderPressure())
-        .map(
-            percent ->
-                "the machine is short of memory: programs wait for it "
-                    + Math.round(percent)
-                    + "% of the time");
+    if (ram.isUnderPressure()) {
+      return ram.pressure()
+          .map(
+              percent ->
+                  "the machine is short of memory: programs wait for it "
+                      + Math.round(percent)
+                      + "% of the time");
+    }
+    return Optional.empty();
   }
 }

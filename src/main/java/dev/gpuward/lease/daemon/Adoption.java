@@ -97,9 +97,9 @@ final class Adoption implements Attendant.Listener {
           if (lease().isEmpty() && report == Report.BUSY && number == 0) {
             loaded();
           }
-          lease()
-              .filter(_ -> report != Report.LOADING)
-              .ifPresent(lease -> broker.step(new Input.Reported(lease.id(), report, number)));
+          if (report != Report.LOADING) {
+            lease().ifPresent(lease -> broker.step(new Input.Reported(lease.id(), report, number)));
+          }
         });
   }
 

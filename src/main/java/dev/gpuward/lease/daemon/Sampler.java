@@ -85,7 +85,10 @@ final class Sampler {
     try {
       Sample sample = probe.sample(job.purpose(), job.holders());
       results.accept(new Input.Sampled(card, sample));
-      return Optional.of(sample.used()).filter(_ -> job.purpose() == Effect.Purpose.PROOF);
+      if (job.purpose() == Effect.Purpose.PROOF) {
+        return Optional.of(sample.used());
+      }
+      return Optional.empty();
     } catch (Undecided e) {
       results.accept(new Input.Unreadable(card, e.gap().reason()));
     } catch (RuntimeException e) {

@@ -48,7 +48,7 @@ record StatusJson(State state, Accounts accounts, long now) {
   private JsonObject card(CardState watched) {
     Card card = watched.card();
     Optional<Sample> sample = watched.sampleAfter(0, now);
-    Optional<Sample> apu = sample.filter(_ -> card.isApu());
+    Optional<Sample> apu = card.isApu() ? sample : Optional.empty();
     return new JsonObject()
         .put("pci", card.address())
         .put("label", card.label())
@@ -64,7 +64,11 @@ record StatusJson(State state, Accounts accounts, long now) {
             "problem",
             card.refusal()
                 .or(watched::failure)
-                .or(() -> Optional.of("it has not answered yet").filter(_ -> sample.isEmpty())))
+                .or(
+                    () ->
+                        sample.isEmpty()
+                            ? Optional.of("it has not answered yet")
+                            : Optional.empty()))
         .put("caveat", card.caveat())
         .put("vram_total_bytes", sample.map(read -> read.total().vram()))
         .put("vram_used_bytes", sample.map(read -> read.used().vram()))
@@ -90,7 +94,9 @@ record StatusJson(State state, Accounts accounts, long now) {
                     .put("vram_bytes", user.getValue().bytes().vram())
                     .put(
                         "gtt_bytes",
-                        Optional.of(user.getValue().bytes().gtt()).filter(_ -> card.isApu())))
+                        card.isApu()
+                            ? Optional.of(user.getValue().bytes().gtt())
+                            : Optional.empty()))
         .toList();
   }
 
@@ -98,18 +104,18 @@ record StatusJson(State state, Accounts accounts, long now) {
     Collection<Share> shares = lease.shares().values();
     // A lease that never showed may hold nothing, or hold it out of sight.
     Optional<Memory> held =
-        shares.stream()
-            .map(Share::measured)
-            .reduce(Memory::plus)
-            .filter(_ -> shares.stream().anyMatch(Share::wasSeen));
+        shares.stream().anyMatch(Share::wasSeen)
+            ? shares.stream().map(Share::measured).reduce(Memory::plus)
+            : Optional.empty();
     boolean isOnApu = lease.cards().stream().anyMatch(card -> state.card(card).card().isApu());
     JsonObject json =
         TermsJson.write(lease.terms(), new JsonObject().put("id", lease.id()))
             .put("state", lease.stage().shown())
             .put(
                 "activity",
-                Optional.of(lease.turn().mood())
-                    .filter(_ -> lease.role().serves() && !lease.stage().isQueued()))
+                lease.role().serves() && !lease.stage().isQueued()
+                    ? Optional.of(lease.turn().mood())
+                    : Optional.empty())
             .put("parked", lease.stage().isParked())
             .put("state_ms", now - lease.phase().since())
             .put("cards", lease.cards())
@@ -120,7 +126,7 @@ record StatusJson(State state, Accounts accounts, long now) {
             .put("pid", lease.members().main().map(ProcessId::pid))
             .put("members", pids(lease.members().all()))
             .put("vram_bytes", held.map(Memory::vram))
-            .put("gtt_bytes", held.map(Memory::gtt).filter(_ -> isOnApu))
+            .put("gtt_bytes", isOnApu ? held.map(Memory::gtt) : Optional.empty())
             .put(
                 "contested", shares.stream().flatMap(share -> share.contest().stream()).findFirst())
             .put("reason", reason(lease));
@@ -131,8 +137,10 @@ record StatusJson(State state, Accounts accounts, long now) {
     if (lease.stage().hasEnded()) {
       return Optional.of(Proof.lack(lease, state::card));
     }
-    return Optional.of("its client has not called since the daemon restarted")
-        .filter(_ -> lease.client().link() == Client.Link.AWAITED);
+    if (lease.client().link() == Client.Link.AWAITED) {
+      return Optional.of("its client has not called since the daemon restarted");
+    }
+    return Optional.empty();
   }
 
   static JsonObject explain(Wait why, JsonObject into) {

@@ -46,12 +46,9 @@ final class AmdProbe implements Probe {
     this.search = search;
     // Partitions share their card's id, which the runtime then cannot select.
     this.uuid =
-        hardware
-            .nodes()
-            .findAny()
-            .flatMap(KfdNode::uuid)
-            .seen()
-            .filter(_ -> hardware.nodes().seen().size() == 1);
+        hardware.nodes().seen().size() == 1
+            ? hardware.nodes().findAny().flatMap(KfdNode::uuid).seen()
+            : Optional.empty();
     this.card =
         new Card(
             hardware.address(),

@@ -86,7 +86,10 @@ final class Movable implements Probe {
     if (missing.isEmpty() && driver(sys, card.address()).seen().equals(Optional.of(VFIO))) {
       missing.add(card.address() + " is on " + VFIO);
     }
-    return Optional.of(String.join("; ", missing)).filter(_ -> !missing.isEmpty());
+    if (missing.isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(String.join("; ", missing));
   }
 
   @Override

@@ -80,9 +80,10 @@ final class NvidiaProbe implements Probe {
                             + "its memory cannot be read ("
                             + gap.reason()
                             + ")"),
-            Optional.of(
-                    "only its totals are used, as the daemon is outside the host's pid namespace")
-                .filter(_ -> !trustsPids));
+            trustsPids
+                ? Optional.empty()
+                : Optional.of(
+                    "only its totals are used, as the daemon is outside the host's pid namespace"));
   }
 
   @Override

@@ -155,6 +155,6 @@ public record Probes(Host sys, Host proc, List<String> nvmlPlaces, boolean strea
     return new SmiLink(
         cards == 1 ? new NvidiaSmi(proc, List.of()) : NvidiaSmi.only(proc, card),
         card,
-        NvidiaSmi.program(proc).seen().filter(_ -> streams));
+        streams ? NvidiaSmi.program(proc).seen() : Optional.empty());
   }
 }

@@ -26,7 +26,11 @@ public record Container(String runtime, String name) {
     String program = launch.words().getFirst();
     boolean isRuntime = Set.of("docker", "podman").contains(HostPath.of(program).name());
     return named
-        .or(() -> launch.option("--name").filter(_ -> isRuntime && launch.words().contains("run")))
+        .or(
+            () ->
+                isRuntime && launch.words().contains("run")
+                    ? launch.option("--name")
+                    : Optional.empty())
         .map(name -> new Container(isRuntime ? program : "docker", name));
   }
 

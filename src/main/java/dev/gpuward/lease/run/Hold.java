@@ -26,7 +26,9 @@ public final class Hold {
             wish,
             dialer,
             progress,
-            request -> request.put("running", Optional.of(Self.pid()).filter(_ -> isHeld.get())))) {
+            request ->
+                request.put(
+                    "running", isHeld.get() ? Optional.of(Self.pid()) : Optional.empty()))) {
       if (!tenancy.ask()) {
         throw new Failure(dialer.absence() + ". " + Dialer.HINT);
       }

@@ -16,11 +16,10 @@ public record Program(String file, List<String> words, Inheritance inheritance) 
   public static Program find(List<String> words, Inheritance inheritance) {
     String name = words.getFirst();
     List<String> places =
-        name.contains("/")
+        name.contains("/") || name.isEmpty()
             ? List.of(name)
             : Text.split(inheritance.variable("PATH").orElse(DEFAULT_PATH), ':').stream()
                 .map(folder -> folder.isEmpty() ? name : folder + "/" + name)
-                .filter(_ -> !name.isEmpty())
                 .toList();
     return places.stream()
         .filter(Spawn::isExecutable)

@@ -9,6 +9,7 @@ import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.system.ProcessStat;
 import java.util.ArrayList;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -52,10 +53,9 @@ public final class Openers {
                 // A node that all cards share counts only for a process that has no other card.
                 .or(
                     () ->
-                        nodes.stream()
-                            .filter(shared::contains)
-                            .findFirst()
-                            .filter(_ -> nodes.stream().noneMatch(ANY_CARD.asMatchPredicate())))
+                        nodes.stream().noneMatch(ANY_CARD.asMatchPredicate())
+                            ? nodes.stream().filter(shared::contains).findFirst()
+                            : Optional.empty())
                 .ifPresent(
                     node ->
                         openers.add(

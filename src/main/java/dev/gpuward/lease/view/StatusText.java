@@ -83,11 +83,9 @@ public final class StatusText {
               lease.get("state").text()
                   + " "
                   + age(lease)
-                  + lease
-                      .find("activity")
-                      .filter(_ -> lease.get("state").text().equals("active"))
-                      .map(mood -> ", " + mood.text())
-                      .orElse("")
+                  + (lease.get("state").text().equals("active")
+                      ? lease.find("activity").map(activity -> ", " + activity.text()).orElse("")
+                      : "")
                   + (lease.isSet("orphaned") ? ", orphaned" : ""),
               lease.get("priority").text()
                   + (lease.isSet("pinned") && !lease.get("priority").text().equals("hold")

@@ -40,8 +40,9 @@ public final class SwapView {
                         .put("p90", quantile(switches, part, 0.9))
                         .put(
                             "p99",
-                            quantile(switches, part, 0.99)
-                                .filter(_ -> switches.size() >= SWITCHES_FOR_P99)));
+                            switches.size() >= SWITCHES_FOR_P99
+                                ? quantile(switches, part, 0.99)
+                                : Optional.empty()));
               }
               summary.put(start, parts);
             });

@@ -26,7 +26,9 @@ public final class VfioView {
         .put("driver", card.card().driver().seen())
         .put(
             "iommu",
-            Optional.of(card.group().isKnown()).filter(_ -> card.group().whyUnknown().isEmpty()))
+            card.group().whyUnknown().isEmpty()
+                ? Optional.of(card.group().isKnown())
+                : Optional.empty())
         .put(
             "group",
             card.group().seen().map(members -> members.stream().map(VfioView::json).toList()))

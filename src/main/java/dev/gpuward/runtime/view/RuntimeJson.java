@@ -107,8 +107,9 @@ public final class RuntimeJson {
         .put("version", reply.version())
         .put(
             "devices",
-            Optional.of(devices.stream().map(device -> device(offer, device)).toList())
-                .filter(_ -> !isUnknown))
+            isUnknown
+                ? Optional.empty()
+                : Optional.of(devices.stream().map(device -> device(offer, device)).toList()))
         .put(
             "other_adapters",
             offer
