@@ -60,7 +60,7 @@ void main(String[] arguments) throws Exception {
           draft.resolve("runtime/bin/java").toString(),
           "-cp",
           library.toString(),
-          "dev.gpuward.cli.manual.Share",
+          "dev.gpuward.cli.manual.ShareFolderWriter",
           draft.resolve("share").toString(),
           released.toLocalDate().toString()));
   for (String kind : List.of("main", "lease")) {

@@ -5,7 +5,7 @@ import static dev.gpuward.survey.sample.Model.RX_7900_XTX;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.os.Child;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -60,7 +60,7 @@ class FixIT {
             folder);
     Files.setPosixFilePermissions(
         root.resolve("dev/kfd"), PosixFilePermissions.fromString("rw-rw----"));
-    assertThat(asRoot("chgrp", Sketch.RENDER, root.resolve("dev/kfd")).stderr()).isEmpty();
+    assertThat(asRoot("chgrp", FakeMachine.RENDER, root.resolve("dev/kfd")).stderr()).isEmpty();
 
     assertThat(fix("--root", root).stdout()).contains("usermod", "Nothing is left");
     assertThat(root.resolve("etc/group")).content().contains("render:x:992:ollama\n");

@@ -8,8 +8,8 @@ import dev.gpuward.host.Os;
 import dev.gpuward.host.Question;
 import dev.gpuward.host.capture.CaptureWriter;
 import dev.gpuward.os.Child;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Model;
-import dev.gpuward.survey.sample.Sketch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,18 +25,18 @@ import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 public final class Machines {
   private Machines() {}
 
-  public static Sketch ubuntu() {
-    return Sketch.ubuntu();
+  public static FakeMachine ubuntu() {
+    return FakeMachine.ubuntu();
   }
 
   /** A Radeon and a torch that can use it. */
-  public static Sketch healthy() {
+  public static FakeMachine healthy() {
     return ubuntu().with(RX_7900_XTX).rocmTorch("gfx1100");
   }
 
   /** WSL with ROCm 7.2 and ROCDXG, all in order, and no rocminfo. */
-  public static Sketch wsl() {
-    return Sketch.wsl(RX_7900_XTX)
+  public static FakeMachine wsl() {
+    return FakeMachine.wsl(RX_7900_XTX)
         .rocm("7.2.1", "gfx1100")
         .file("/opt/rocm/lib/librocdxg.so.1", "GLIBC_2.34")
         .loaderCache("/opt/rocm/lib/librocdxg.so.1")
@@ -44,21 +44,21 @@ public final class Machines {
   }
 
   /** Windows with an Ollama that has code for gfx1030 and gfx1100. */
-  public static Sketch windows(Model... gpus) {
-    return Sketch.windows(gpus)
+  public static FakeMachine windows(Model... gpus) {
+    return FakeMachine.windows(gpus)
         .kernels(
             "/C/Users/sam/AppData/Local/Programs/Ollama/lib/ollama/rocm_v6_4",
             "gfx1030",
             "gfx1100");
   }
 
-  public static Path pack(Sketch sketch, Path file) throws IOException {
-    return Files.write(file, CaptureWriter.pack(sketch.capture()));
+  public static Path pack(FakeMachine fake, Path file) throws IOException {
+    return Files.write(file, CaptureWriter.pack(fake.capture()));
   }
 
   /** Unpacks it in the folder, and returns its root. Device nodes are left out. */
-  public static Path unpack(Sketch sketch, Path folder) throws IOException {
-    Path archive = pack(sketch, Files.createDirectories(folder).resolve("packed"));
+  public static Path unpack(FakeMachine fake, Path folder) throws IOException {
+    Path archive = pack(fake, Files.createDirectories(folder).resolve("packed"));
     try (var tar = new TarArchiveInputStream(new GZIPInputStream(Files.newInputStream(archive)))) {
       for (TarArchiveEntry entry = tar.getNextEntry();
           !entry.isDirectory();
@@ -67,7 +67,7 @@ public final class Machines {
       }
     }
     Files.delete(archive);
-    sketch.capture().root.writeTo(folder.resolve("root"));
+    fake.capture().root.writeTo(folder.resolve("root"));
     return folder.resolve("root");
   }
 

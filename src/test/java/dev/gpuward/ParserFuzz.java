@@ -33,16 +33,16 @@ import dev.gpuward.knowledge.Gfx;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.os.Child;
 import dev.gpuward.os.NativeProbe;
+import dev.gpuward.runtime.BuildSelection;
 import dev.gpuward.runtime.Choice;
-import dev.gpuward.runtime.Evidence;
+import dev.gpuward.runtime.DeviceReply;
+import dev.gpuward.runtime.GpuEvidence;
 import dev.gpuward.runtime.Inspection;
-import dev.gpuward.runtime.Reply;
-import dev.gpuward.runtime.Selection;
 import dev.gpuward.runtime.view.RuntimeJson;
-import dev.gpuward.storage.Readiness;
+import dev.gpuward.storage.StorageReadiness;
 import dev.gpuward.survey.Examination;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Samples;
-import dev.gpuward.survey.sample.Sketch;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -99,7 +99,7 @@ class ParserFuzz {
   @MethodSource("dlls")
   @FuzzTest
   void pe(byte[] file) {
-    inspect(Sketch.windows().bytes(FILE.toString(), file).host());
+    inspect(FakeMachine.windows().bytes(FILE.toString(), file).host());
   }
 
   static Stream<byte[]> bundles() {
@@ -160,7 +160,8 @@ class ParserFuzz {
         () ->
             new RuntimeJson(host.os())
                 .selection(
-                    Selection.of(host, List.of(FILE.parent()), Evidence.of(host), Choice.AUTO))
+                    BuildSelection.of(
+                        host, List.of(FILE.parent()), GpuEvidence.of(host), Choice.AUTO))
                 .toString());
   }
 
@@ -177,23 +178,25 @@ class ParserFuzz {
   @FuzzTest
   void typedWordsAndReplies(byte[] bytes) {
     String text = Bytes.toText(bytes);
-    Evidence evidence =
-        Evidence.of(ubuntu().with(MI300X).program("/usr/bin/lspci", List.of("-D"), 0, text).host());
+    GpuEvidence evidence =
+        GpuEvidence.of(
+            ubuntu().with(MI300X).program("/usr/bin/lspci", List.of("-D"), 0, text).host());
     mayRefuse(() -> Choice.parse(text));
     mayRefuse(() -> evidence.withTarget(text));
     mayRefuse(() -> evidence.withOverride(text, Fact::absent));
-    Evidence.of(
+    GpuEvidence.of(
         ubuntu()
             .program("/usr/bin/lspci", List.of("-D"), 0, text)
             .program("/usr/bin/vulkaninfo", List.of("--summary"), 0, text)
             .host());
-    assertThat(Reply.parse(new Child.Output(1, text, text), Duration.ZERO).messages())
+    assertThat(DeviceReply.parse(new Child.Output(1, text, text), Duration.ZERO).messages())
         .hasSizeLessThan(13);
   }
 
   static Stream<byte[]> archives() throws IOException {
     byte[] packed =
-        CaptureWriter.pack(Sketch.windows().link("/l", "C").device("/dev/kfd", 1, 0660).capture());
+        CaptureWriter.pack(
+            FakeMachine.windows().link("/l", "C").device("/dev/kfd", 1, 0660).capture());
     try (var tar = new GZIPInputStream(new ByteArrayInputStream(packed))) {
       return Stream.of(packed, tar.readAllBytes());
     }
@@ -251,7 +254,7 @@ class ParserFuzz {
   static Stream<byte[]> machineFiles() {
     Host host = healthy().host();
     return IntStream.range(0, Math.min(FILES.size(), 128))
-        .mapToObj(i -> Bytes.of((char) i + host.text(FILES.get(i)).seen().orElse("")));
+        .mapToObj(i -> Bytes.of((char) i + host.text(FILES.get(i)).ifKnown().orElse("")));
   }
 
   /** The first byte picks one of a machine's files, so that the reader of each is reached. */
@@ -263,7 +266,7 @@ class ParserFuzz {
       Host host =
           healthy().bytes(file.toString(), Arrays.copyOfRange(bytes, 1, bytes.length)).host();
       Examination.of(new Machine(host));
-      Evidence.of(host);
+      GpuEvidence.of(host);
     }
   }
 
@@ -331,7 +334,7 @@ class ParserFuzz {
       Doctor.diagnose(machine, Inquiry.EVERYTHING);
       Examination.of(machine);
       GpusJson.of(host, machine.gpus());
-      Readiness.of(host, List.of());
+      StorageReadiness.of(host, List.of());
     }
 
     private static List<Transcript.Exchange> known() {

@@ -9,20 +9,20 @@ import dev.gpuward.doctor.Inquiry;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.Inventory;
 import dev.gpuward.gpu.Readings;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Source;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.host.capture.CaptureReader;
 import dev.gpuward.host.live.LiveHost;
 import dev.gpuward.host.live.LiveSource;
 import dev.gpuward.host.live.LocalPaths;
 import dev.gpuward.machine.Machine;
+import dev.gpuward.runtime.BuildFit;
+import dev.gpuward.runtime.BuildSelection;
 import dev.gpuward.runtime.Choice;
-import dev.gpuward.runtime.Evidence;
-import dev.gpuward.runtime.Judgement;
-import dev.gpuward.runtime.Selection;
+import dev.gpuward.runtime.GpuEvidence;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -65,7 +65,8 @@ public final class Gpuward {
     return read(
         host -> {
           Listing<Gpu> gpus = new Inventory(host).all();
-          return new GpuList(gpus.map(Gpuward::device).seen(), gpus.gap().map(Gap::reason));
+          return new GpuList(
+              gpus.map(Gpuward::device).seen(), gpus.whyIncomplete().map(UnknownReason::reason));
         });
   }
 
@@ -79,7 +80,7 @@ public final class Gpuward {
             check ->
                 check
                     .undecided()
-                    .ifPresent(gap -> undecided.put(check.entry().id(), gap.reason())));
+                    .ifPresent(why -> undecided.put(check.entry().id(), why.reason())));
     return new Report(
         diagnosis.verdict().toString(),
         diagnosis.summary(),
@@ -108,13 +109,13 @@ public final class Gpuward {
   public RuntimeChoice chooseRuntime(List<Path> builds, String choice) {
     return guarded(
         () -> {
-          Evidence evidence = source.read(Evidence::of);
-          Selection selection =
+          GpuEvidence evidence = source.read(GpuEvidence::of);
+          BuildSelection selection =
               thisMachine()
                   .source
                   .read(
                       host ->
-                          Selection.of(
+                          BuildSelection.of(
                               host,
                               builds.stream().map(LocalPaths::toHost).toList(),
                               evidence,
@@ -126,7 +127,7 @@ public final class Gpuward {
         });
   }
 
-  private static RuntimeChoice.Candidate candidate(Judgement judged) {
+  private static RuntimeChoice.Candidate candidate(BuildFit judged) {
     return new RuntimeChoice.Candidate(
         judged.build().id(),
         judged.build().backend().toString(),
@@ -139,12 +140,12 @@ public final class Gpuward {
     Readings.Pool vram = gpu.readings().vram();
     return new GpuList.Device(
         gpu.vendor().toString(),
-        gpu.pci().map(String::valueOf).seen(),
-        gpu.name().seen(),
-        gpu.gfx().map(String::valueOf).seen(),
-        gpu.integrated().seen(),
-        vram.total().seen(),
-        vram.used().seen());
+        gpu.pci().map(String::valueOf).ifKnown(),
+        gpu.name().ifKnown(),
+        gpu.gfx().map(String::valueOf).ifKnown(),
+        gpu.integrated().ifKnown(),
+        vram.total().ifKnown(),
+        vram.used().ifKnown());
   }
 
   private static Report.Problem problem(Finding finding) {

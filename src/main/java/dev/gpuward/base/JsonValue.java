@@ -125,20 +125,20 @@ public final class JsonValue {
     return as(String.class, "text");
   }
 
-  public boolean truth() {
+  public boolean asBoolean() {
     return as(Boolean.class, "true or false");
   }
 
-  public long whole() {
+  public long asLong() {
     return value instanceof Integer small ? small : as(Long.class, "a whole number");
   }
 
   /** A whole number that must lie in that range. */
-  public long whole(long least, long most) {
-    if (whole() < least || whole() > most) {
+  public long asLong(long least, long most) {
+    if (asLong() < least || asLong() > most) {
       throw invalid("must be from " + least + " to " + most);
     }
-    return whole();
+    return asLong();
   }
 
   /** The constant that this text names, as its toString does. */
@@ -153,7 +153,7 @@ public final class JsonValue {
 
   /** A flag that may be left out. */
   public boolean isSet(String key) {
-    return find(key).filter(JsonValue::truth).isPresent();
+    return find(key).filter(JsonValue::asBoolean).isPresent();
   }
 
   Optional<Object> content() {

@@ -102,7 +102,7 @@ public final class TomlSection {
     return get(key, String.class, "text in quotes");
   }
 
-  public Optional<Boolean> truth(String key) {
+  public Optional<Boolean> bool(String key) {
     return get(key, Boolean.class, "true or false, without quotes");
   }
 

@@ -2,12 +2,12 @@ package dev.gpuward.binary;
 
 import dev.gpuward.gpu.amd.GpuTarget;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Set;
@@ -31,7 +31,8 @@ public sealed interface Binary permits Elf, Pe {
     }
     String what = Ranges.startsWith(start, "#!") ? " is a script, not" : " is not";
     throw new Undecided(
-        new Gap(Gap.Kind.GARBLED, file.path() + what + " an ELF or PE program or library"));
+        new UnknownReason(
+            UnknownReason.Kind.GARBLED, file.path() + what + " an ELF or PE program or library"));
   }
 
   HostPath path();

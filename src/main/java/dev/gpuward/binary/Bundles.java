@@ -7,9 +7,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.gpuward.base.Failure;
 import dev.gpuward.gpu.amd.GpuTarget;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -50,13 +50,13 @@ final class Bundles {
   /** With no readable bundle the targets are unknown, not none. */
   static Listing<GpuTarget> targets(Ranges file, Span section, Predicate<Set<GpuTarget>> enough) {
     var bundles = new Bundles(file, section);
-    Optional<Gap> gap = Optional.empty();
+    Optional<UnknownReason> cause = Optional.empty();
     try {
       bundles.walk(enough);
     } catch (Undecided undecided) {
-      gap = Optional.of(undecided.gap());
+      cause = Optional.of(undecided.why());
     }
-    return new Listing<>(List.copyOf(bundles.found), gap, file.path().toString());
+    return new Listing<>(List.copyOf(bundles.found), cause, file.path().toString());
   }
 
   private void walk(Predicate<Set<GpuTarget>> enough) throws Undecided {

@@ -3,10 +3,10 @@ package dev.gpuward.binary;
 import dev.gpuward.base.Order;
 import dev.gpuward.base.Version;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.system.Environment;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -92,7 +92,8 @@ final class ElfLinking implements Linking {
     if (isMusl) {
       files.add(
           Fact.unknown(
-              Gap.unavailable("musl's own search for " + name + " is not followed"), name));
+              UnknownReason.unavailable("musl's own search for " + name + " is not followed"),
+              name));
     }
     return files;
   }

@@ -48,8 +48,8 @@ public final class Libraries {
 
   /** Whether one is a link to the other, or a copy of it. */
   public boolean areSame(HostPath one, HostPath other) throws Undecided {
-    return host.realPath(one).need().equals(host.realPath(other).need())
-        || host.digest(one).need().equals(host.digest(other).need());
+    return host.realPath(one).require().equals(host.realPath(other).require())
+        || host.digest(one).require().equals(host.digest(other).require());
   }
 
   private Fact<Version> highest(HostPath library, Search search) {
@@ -57,7 +57,7 @@ public final class Libraries {
         library,
         () ->
             Fact.of(
-                host.search(library, search).need().stream()
+                host.search(library, search).require().stream()
                     .flatMap(
                         match -> Version.parse(match.text().replaceFirst("^\\D*", "")).stream())
                     .max(Comparator.naturalOrder()),

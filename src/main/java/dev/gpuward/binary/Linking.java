@@ -41,7 +41,7 @@ interface Linking {
   static List<Fact<HostPath>> folders(
       Fact<String> variable, Function<String, List<Fact<HostPath>>> parse) {
     return variable.isKnown()
-        ? variable.seen().filter(text -> !text.isEmpty()).map(parse).orElse(List.of())
+        ? variable.ifKnown().filter(text -> !text.isEmpty()).map(parse).orElse(List.of())
         : List.of(variable.map(HostPath::of));
   }
 }

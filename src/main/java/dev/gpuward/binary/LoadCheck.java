@@ -3,11 +3,11 @@ package dev.gpuward.binary;
 import dev.gpuward.base.Text;
 import dev.gpuward.gpu.amd.GpuTarget;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Os;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.knowledge.Gfx;
 import dev.gpuward.system.Environment;
 import dev.gpuward.system.Platform;
@@ -39,18 +39,19 @@ public final class LoadCheck {
   /** Everything in the way of files that one process loads in that order. */
   public static Listing<Obstacle> obstacles(
       Host machine, List<HostPath> files, Environment environment, List<Gfx> gpus) {
-    Host host = new Rationed(machine);
+    Host host = new ReadBudgetHost(machine);
     Listing<Binary> roots = Listing.of(files, "").collect(file -> open(host, file).expected());
     Listing<Obstacle> foreign = roots.collect(file -> wrongMachine(host, file));
-    if (roots.seen().isEmpty() || roots.gap().isPresent() || !foreign.seen().isEmpty()) {
+    if (roots.seen().isEmpty() || roots.whyIncomplete().isPresent() || !foreign.seen().isEmpty()) {
       return foreign;
     }
     Binary first = roots.seen().getFirst();
     if (roots.seen().stream().anyMatch(root -> root.os() != host.os())) {
       return Listing.unknown(
-          Gap.unavailable(first.path() + " is for Windows, so check it there"), first.path());
+          UnknownReason.unavailable(first.path() + " is for Windows, so check it there"),
+          first.path());
     }
-    var closure = new Closure(host, roots.seen(), environment);
+    var closure = new DependencyWalk(host, roots.seen(), environment);
     List<GpuTarget> devices = gpus.stream().map(GpuTarget::of).toList();
     return closure
         .obstacles()
@@ -89,7 +90,7 @@ public final class LoadCheck {
   private static Fact<Obstacle> wrongMachine(Host host, Binary file) {
     Optional<String> machine;
     if (file.os() == host.os()) {
-      machine = Cpu.of(host).seen().filter(cpu -> !Cpu.runs(host.os(), cpu, file.cpu()));
+      machine = Cpu.of(host).ifKnown().filter(cpu -> !Cpu.runs(host.os(), cpu, file.cpu()));
     } else {
       boolean mayRunIt = host.os() == Os.LINUX && Platform.possible(host).contains(Platform.WSL);
       machine = mayRunIt ? Optional.empty() : Optional.of(host.os().toString());

@@ -2,10 +2,10 @@ package dev.gpuward.binary;
 
 import dev.gpuward.base.Text;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.system.Environment;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -141,7 +141,8 @@ public final class Loader {
                           .replace("$ORIGIN", folder.toString()))
               .orElse(entry);
       if (path.contains("$") && path.matches(".*\\$\\{?(LIB|PLATFORM|ORIGIN)\\b.*")) {
-        paths.add(Fact.unknown(Gap.unavailable("only the loader can expand " + entry), entry));
+        paths.add(
+            Fact.unknown(UnknownReason.unavailable("only the loader can expand " + entry), entry));
       } else {
         paths.addAll(Linking.folders(List.of(path), environment));
       }
@@ -158,7 +159,7 @@ public final class Loader {
   /** A gap comes first, since a file that was not seen might have been taken before the others. */
   private static List<Fact<HostPath>> asCandidates(Listing<HostPath> files) {
     var candidates = new ArrayList<Fact<HostPath>>();
-    files.gap().ifPresent(gap -> candidates.add(Fact.unknown(gap, files.source())));
+    files.whyIncomplete().ifPresent(why -> candidates.add(Fact.unknown(why, files.source())));
     files.seen().forEach(file -> candidates.add(Fact.known(file, files.source())));
     return candidates;
   }

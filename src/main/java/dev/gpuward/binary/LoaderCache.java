@@ -68,13 +68,13 @@ public final class LoaderCache {
     Listing<HostPath> inFile = file.get().expand(content -> content.matching(glob, FILE));
     boolean isOrderInDoubt =
         inFile.seen().size() > 1
-            && !file.get().seen().orElseThrow().isOrdered()
+            && !file.get().ifKnown().orElseThrow().isOrdered()
             && inFile.map(HostPath::name).distinct().seen().size() < inFile.seen().size();
-    if (inFile.gap().isEmpty() && !isOrderInDoubt) {
+    if (inFile.whyIncomplete().isEmpty() && !isOrderInDoubt) {
       return inFile;
     }
     Listing<HostPath> told = printed.get().expand(content -> content.matching(glob, "ldconfig -p"));
-    return told.gap().isEmpty() ? told : inFile.plus(told);
+    return told.whyIncomplete().isEmpty() ? told : inFile.plus(told);
   }
 
   private static Fact<Content> askLdconfig(Host host) {

@@ -21,7 +21,7 @@ final class PeLinking implements Linking {
   private final Map<HostPath, Set<String>> exports = new HashMap<>();
 
   PeLinking(Environment environment, HostPath home, String cpu) {
-    HostPath windows = environment.path("SystemRoot").seen().orElse(HostPath.of("/C/Windows"));
+    HostPath windows = environment.path("SystemRoot").ifKnown().orElse(HostPath.of("/C/Windows"));
     String system = cpu.equals("x86") ? "SysWOW64" : "System32";
     for (HostPath folder : List.of(home, windows.resolve(system), windows)) {
       folders.add(Fact.known(folder, folder));

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.gpuward.base.Bytes;
 import dev.gpuward.base.Sizes;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Optional;
@@ -49,7 +49,7 @@ final class Ranges {
     }
     if (offset < windowStart || length > windowStart + window.limit() - offset) {
       spend(Math.max(length, WINDOW));
-      window = host.range(path, offset, (int) Math.max(length, WINDOW)).need();
+      window = host.range(path, offset, (int) Math.max(length, WINDOW)).require();
       windowStart = offset;
     }
     int at = (int) (offset - windowStart);
@@ -87,7 +87,7 @@ final class Ranges {
               bytes.get(0, name);
               return Bytes.toText(name);
             })
-        .seen()
+        .ifKnown()
         .orElse(path);
   }
 
@@ -128,6 +128,7 @@ final class Ranges {
   }
 
   Undecided damaged(String how) {
-    return new Undecided(new Gap(Gap.Kind.GARBLED, path + " is damaged: " + how));
+    return new Undecided(
+        new UnknownReason(UnknownReason.Kind.GARBLED, path + " is damaged: " + how));
   }
 }

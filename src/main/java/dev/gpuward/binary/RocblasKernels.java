@@ -48,7 +48,8 @@ public final class RocblasKernels {
     Listing<String> names = namesUnder(host, folder, MAX_DEPTH);
     // rocBLAS starts from an index for the GPU. Early releases had one index for all of them.
     List<String> indexes = names.seen().stream().filter(RocblasKernels::isIndex).toList();
-    return inNames(indexes.isEmpty() ? names : new Listing<>(indexes, names.gap(), names.source()));
+    return inNames(
+        indexes.isEmpty() ? names : new Listing<>(indexes, names.whyIncomplete(), names.source()));
   }
 
   private static boolean isIndex(String name) {
@@ -82,6 +83,6 @@ public final class RocblasKernels {
     }
     var targets = new TreeSet<GpuTarget>();
     endings.forEach(ending -> targets.addAll(GpuTarget.inFileName(ending)));
-    return new Listing<>(List.copyOf(targets), names.gap(), names.source());
+    return new Listing<>(List.copyOf(targets), names.whyIncomplete(), names.source());
   }
 }

@@ -16,11 +16,11 @@ import dev.gpuward.cli.lease.DaemonOptions;
 import dev.gpuward.cli.lease.Leasing;
 import dev.gpuward.cli.lease.RunOptions;
 import dev.gpuward.knowledge.Knowledge;
+import dev.gpuward.lease.core.LeaseTerms;
 import dev.gpuward.lease.core.Role;
-import dev.gpuward.lease.core.Terms;
-import dev.gpuward.lease.run.Inheritance;
-import dev.gpuward.lease.run.Plan;
+import dev.gpuward.lease.run.InheritedState;
 import dev.gpuward.lease.run.Program;
+import dev.gpuward.lease.run.RunPlan;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -87,14 +87,14 @@ final class ConfigCheck implements Command {
             .toList());
     entries.put(
         "adopt",
-        daemon.adoptees().stream()
+        daemon.adoptedEngines().stream()
             .map(
-                adoptee ->
-                    adoptee.terms().name()
+                adopted ->
+                    adopted.terms().name()
                         + ": "
-                        + adoptee.engine().kind()
+                        + adopted.engine().kind()
                         + " at "
-                        + adoptee.engine().url())
+                        + adopted.engine().url())
             .toList());
     console
         .out()
@@ -110,12 +110,12 @@ final class ConfigCheck implements Command {
 
   private static String describe(String name, RunOptions options) {
     List<String> words = options.command();
-    Plan plan =
+    RunPlan plan =
         options.plan(
             name,
             new Program(
-                words.getFirst(), words, new Inheritance(List.of(), List.of(), Set.of(), 0, 0)));
-    Terms terms = plan.wish().terms();
+                words.getFirst(), words, new InheritedState(List.of(), List.of(), Set.of(), 0, 0)));
+    LeaseTerms terms = plan.leaseOptions().terms();
     return name
         + ": "
         + plan.engine().map(engine -> engine.kind() + " at " + engine.url()).orElse("a job")

@@ -42,7 +42,7 @@ public final class Catalog {
     return entries().stream().flatMap(entry -> entry.vendor().stream()).distinct().toList();
   }
 
-  public static List<Entry> entries() {
+  public static List<RuleInfo> entries() {
     return rules().stream().map(Rule::entry).toList();
   }
 
@@ -50,10 +50,10 @@ public final class Catalog {
    * The entries with that id or alias; one alias may stand for two. A wrong id is a {@link
    * Failure}.
    */
-  public static List<Entry> named(String typed) {
+  public static List<RuleInfo> named(String typed) {
     String id = typed.strip().toLowerCase(Locale.ROOT);
     // People also shorten rocm-cli's ids to their number: fix-4.
-    List<Entry> found =
+    List<RuleInfo> found =
         entries().stream()
             .filter(
                 entry ->
@@ -69,14 +69,14 @@ public final class Catalog {
           "no entry is called "
               + typed
               + "."
-              + Spelling.suggest(id, entries().stream().map(Entry::id).toList())
+              + Spelling.suggest(id, entries().stream().map(RuleInfo::id).toList())
               + " `gpuward explain` lists them.");
     }
     return found;
   }
 
   /** Whether the first comes earlier in the same chapter. */
-  static boolean isAbove(Entry first, Entry second) {
+  static boolean isAbove(RuleInfo first, RuleInfo second) {
     return CHAPTERS.stream()
         .map(chapter -> chapter.rules().stream().map(Rule::entry).toList())
         .anyMatch(

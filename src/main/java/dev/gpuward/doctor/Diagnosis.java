@@ -1,6 +1,6 @@
 package dev.gpuward.doctor;
 
-import dev.gpuward.host.Gap;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.knowledge.ErrorMessages;
 import java.util.List;
 import java.util.Optional;
@@ -23,7 +23,7 @@ public record Diagnosis(
     List<String> ignored,
     List<ErrorMessages.Message> symptoms) {
   /** An entry's own result, before causes are weighed. */
-  public record Outcome(Entry entry, boolean holds, Optional<Gap> undecided) {}
+  public record Outcome(RuleInfo entry, boolean holds, Optional<UnknownReason> undecided) {}
 
   public List<Outcome> undecided() {
     return checks.stream().filter(check -> check.undecided().isPresent()).toList();

@@ -8,7 +8,7 @@ import dev.gpuward.host.Undecided;
 import dev.gpuward.knowledge.ErrorMessages;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.software.Framework;
-import dev.gpuward.software.Stack;
+import dev.gpuward.software.SoftwareStack;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -26,7 +26,7 @@ public final class Doctor {
   private final List<Finding> holding = new ArrayList<>();
 
   /** Why faults were lowered to hints, where that leaves the verdict in doubt. */
-  private Optional<String> excuse = Optional.empty();
+  private Optional<String> downgradeReason = Optional.empty();
 
   private Doctor(Machine machine, Inquiry inquiry) {
     this.machine = machine;
@@ -43,7 +43,7 @@ public final class Doctor {
   }
 
   private void run(Rule rule) {
-    Entry entry = rule.entry();
+    RuleInfo entry = rule.entry();
     if (Collections.disjoint(entry.platforms(), machine.possiblePlatforms())
         || !entry.isAskedFor(machine.focus())) {
       return;
@@ -53,11 +53,11 @@ public final class Doctor {
       faults.forEach(fault -> holding.add(fault.asFinding(entry, weigh(entry, fault), machine)));
       checks.add(new Diagnosis.Outcome(entry, !faults.isEmpty(), Optional.empty()));
     } catch (Undecided undecided) {
-      checks.add(new Diagnosis.Outcome(entry, false, Optional.of(undecided.gap())));
+      checks.add(new Diagnosis.Outcome(entry, false, Optional.of(undecided.why())));
     }
   }
 
-  private boolean applies(Entry entry) throws Undecided {
+  private boolean applies(RuleInfo entry) throws Undecided {
     if (!entry.platforms().containsAll(machine.possiblePlatforms())) {
       throw new Undecided(machine.platform().whyUnknown().orElseThrow());
     }
@@ -68,18 +68,18 @@ public final class Doctor {
     return entry.runsIfGpuIsUnknown() ? !needed.findAny().isAbsent() : !needed.isEmpty();
   }
 
-  private Severity weigh(Entry entry, Fault fault) {
+  private Severity weigh(RuleInfo entry, Fault fault) {
     Severity severity = fault.severity(inquiry.symptom());
     if (severity == Severity.HINT || machine.focus().wantsGpu()) {
       return severity;
     }
     Fact<Gpu> forCompute = gpus.all().find(Gpu::isForCompute);
-    Listing<Stack> stacks = machine.software().stacks();
+    Listing<SoftwareStack> stacks = machine.software().stacks();
     // Nobody seems to want these GPUs to compute, as on a laptop that has only its processor's
     // graphics.
     if (!forCompute.isKnown()
         && stacks.seen().stream().allMatch(stack -> stack.framework().shipsGpuLibrariesToAll())) {
-      excuse =
+      downgradeReason =
           Optional.of(
               forCompute.isAbsent()
                   ? "nothing here seems to use an " + gpus.vendorNames() + " GPU"
@@ -89,19 +89,19 @@ public final class Doctor {
     // A Python package shows that someone computes here, even if it is built for another GPU.
     Fact<Framework> software =
         stacks
-            .map(Stack::framework)
+            .map(SoftwareStack::framework)
             .plus(
                 machine
                     .software()
                     .frameworks()
                     .filter(found -> found.role() == Framework.Role.PYTHON_PACKAGE))
             .findAny();
-    if (!entry.has(Entry.Trait.HINT_IF_UNUSED) || software.isKnown()) {
+    if (!entry.has(RuleInfo.Trait.HINT_IF_UNUSED) || software.isKnown()) {
       return severity;
     }
     if (!software.isAbsent()) {
-      excuse =
-          excuse.or(
+      downgradeReason =
+          downgradeReason.or(
               () ->
                   Optional.of("it cannot be seen from here whether anything computes on the GPU"));
     }
@@ -124,7 +124,7 @@ public final class Doctor {
     List<Finding> findings =
         standing.stream().filter(finding -> finding.severity() != Severity.HINT).toList();
     Conclusion conclusion =
-        new VerdictFinder(machine, gpus, inquiry, findings, checks, excuse).conclusion();
+        new VerdictFinder(machine, gpus, inquiry, findings, checks, downgradeReason).conclusion();
     return new Diagnosis(
         conclusion.verdict(),
         conclusion.summary(),
@@ -144,9 +144,9 @@ public final class Doctor {
       return false;
     }
     List<String> causes = effect.entry().causes();
-    return cause.entry().has(Entry.Trait.EXPLAINS_ALL)
+    return cause.entry().has(RuleInfo.Trait.EXPLAINS_ALL)
         || causes.contains(cause.id())
-        || (causes.contains(Entry.ANY_ERROR) && cause.severity() == Severity.ERROR)
-        || (causes.contains(Entry.ANY_ABOVE) && Catalog.isAbove(cause.entry(), effect.entry()));
+        || (causes.contains(RuleInfo.ANY_ERROR) && cause.severity() == Severity.ERROR)
+        || (causes.contains(RuleInfo.ANY_ABOVE) && Catalog.isAbove(cause.entry(), effect.entry()));
   }
 }

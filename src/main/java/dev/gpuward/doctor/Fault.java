@@ -116,7 +116,7 @@ public final class Fault {
     return named ? Severity.WARNING : severity;
   }
 
-  Finding asFinding(Entry entry, Severity weighed, Machine machine) {
+  Finding asFinding(RuleInfo entry, Severity weighed, Machine machine) {
     // A job must not change a node that others share.
     boolean mayChange =
         weighed != Severity.HINT

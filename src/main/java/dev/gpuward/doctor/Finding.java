@@ -4,7 +4,7 @@ import java.util.List;
 
 /** A fault as the engine weighed it. With no changes, its remedy is only printed. */
 public record Finding(
-    Entry entry,
+    RuleInfo entry,
     Severity severity,
     String title,
     List<Fault.Evidence> evidence,

@@ -4,10 +4,10 @@ import dev.gpuward.gpu.DeviceNodes;
 import dev.gpuward.gpu.VendorGpus;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.machine.GpuReachability;
 import dev.gpuward.machine.Machine;
-import dev.gpuward.machine.Reach;
 import dev.gpuward.machine.RunningProcess;
-import dev.gpuward.software.Stack;
+import dev.gpuward.software.SoftwareStack;
 import dev.gpuward.system.Platform;
 import java.util.Optional;
 
@@ -18,7 +18,7 @@ record ReadyCheck(Machine machine, JudgedGpus gpus) {
     try {
       return process.isPresent() ? aboutProcess(process.get()) : aboutSoftware();
     } catch (Undecided undecided) {
-      return Conclusion.unknown("no fault was found, but " + undecided.gap().reason());
+      return Conclusion.unknown("no fault was found, but " + undecided.why().reason());
     }
   }
 
@@ -32,11 +32,11 @@ record ReadyCheck(Machine machine, JudgedGpus gpus) {
     if (gpus.all().isEmpty()) {
       return Conclusion.unknown("no " + gpus.vendorNames() + " GPU was found");
     }
-    Listing<Stack> stacks = machine.software().stacks();
+    Listing<SoftwareStack> stacks = machine.software().stacks();
     if (stacks.isEmpty()) {
       return Conclusion.unknown(noSoftware(machine.gpusOf(gpus.all().seen().getFirst().vendor())));
     }
-    for (Stack stack : stacks.seen()) {
+    for (SoftwareStack stack : stacks.seen()) {
       // The person may be shut out of a GPU that a service can use.
       Optional<String> doubt =
           stack.service().isPresent()
@@ -49,12 +49,15 @@ record ReadyCheck(Machine machine, JudgedGpus gpus) {
     Listing<String> claims =
         stacks.collect(
             stack ->
-                Reach.of(machine, stack)
+                GpuReachability.of(machine, stack)
                     .map(
                         gpu ->
                             stack
                                 + " can use "
-                                + gpu.name().seen().map(name -> "the " + name).orElse("the GPU")));
+                                + gpu.name()
+                                    .ifKnown()
+                                    .map(name -> "the " + name)
+                                    .orElse("the GPU")));
     return claims.isEmpty()
         ? Conclusion.unknown("no fault was found, but no software here is known to reach a GPU")
         : new Conclusion(Verdict.READY, "Ready: " + claims.seen().getFirst() + ".");
@@ -77,7 +80,7 @@ record ReadyCheck(Machine machine, JudgedGpus gpus) {
     Optional<DeviceNodes.Device> vetoed =
         machine.gpus().isUnderWindows()
             ? Optional.empty()
-            : vendor.deviceNodes().vetoed().findAny().seen();
+            : vendor.deviceNodes().vetoed().findAny().ifKnown();
     if (vetoed.isPresent()) {
       return Optional.of(
           vetoed.get().path()

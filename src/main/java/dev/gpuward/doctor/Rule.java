@@ -18,13 +18,13 @@ public abstract class Rule {
     List<Fault> judge(T subject) throws Undecided;
   }
 
-  private final Entry entry;
+  private final RuleInfo entry;
 
-  protected Rule(Entry entry) {
+  protected Rule(RuleInfo entry) {
     this.entry = entry;
   }
 
-  public final Entry entry() {
+  public final RuleInfo entry() {
     return entry;
   }
 

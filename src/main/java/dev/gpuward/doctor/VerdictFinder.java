@@ -12,7 +12,7 @@ import java.util.stream.Stream;
  * Reaches the verdict from the findings. Finding no fault is not enough for "ready", which needs
  * the evidence that {@link ReadyCheck} looks for.
  *
- * @param excuse why faults were lowered to hints, if that leaves the verdict in doubt
+ * @param downgradeReason why faults were lowered to hints, if that leaves the verdict in doubt
  */
 record VerdictFinder(
     Machine machine,
@@ -20,7 +20,7 @@ record VerdictFinder(
     Inquiry inquiry,
     List<Finding> findings,
     List<Diagnosis.Outcome> checks,
-    Optional<String> excuse) {
+    Optional<String> downgradeReason) {
   Conclusion conclusion() {
     Conclusion gpu = aboutGpu();
     Optional<HostPath> program = machine.focus().program();
@@ -33,7 +33,7 @@ record VerdictFinder(
         gpu.verdict(),
         machine
             .programObstacle()
-            .seen()
+            .ifKnown()
             .map(obstacle -> name + " cannot run here: " + obstacle.sentence() + ".")
             .orElse(name + " finds all that it needs. " + gpu.summary()));
   }
@@ -90,10 +90,10 @@ record VerdictFinder(
         .programObstacle()
         .whyUnknown()
         .map(
-            gap ->
+            cause ->
                 new Conclusion(
                     Verdict.UNKNOWN,
-                    "Cannot tell whether the program loads: " + gap.reason() + "."));
+                    "Cannot tell whether the program loads: " + cause.reason() + "."));
   }
 
   private Optional<Conclusion> noGpu() {
@@ -119,7 +119,7 @@ record VerdictFinder(
                   + machine.platform().whyUnknown().orElseThrow().reason()));
     }
     List<Diagnosis.Outcome> counted =
-        checks.stream().filter(check -> !check.entry().has(Entry.Trait.SUPPLEMENTARY)).toList();
+        checks.stream().filter(check -> !check.entry().has(RuleInfo.Trait.SUPPLEMENTARY)).toList();
     long undecided = counted.stream().filter(check -> check.undecided().isPresent()).count();
     return undecided * 2 > counted.size()
         ? Optional.of(
@@ -169,7 +169,7 @@ record VerdictFinder(
                   ? "none of the chosen checks applies to this platform"
                   : "the chosen checks found no fault, and the others did not run"));
     }
-    return excuse
+    return downgradeReason
         .map(why -> why + ", so its faults are only hints. Name it with --gpu to have it judged")
         .or(machine.software()::whyNamedPythonIsEmpty)
         .map(Conclusion::unknown);

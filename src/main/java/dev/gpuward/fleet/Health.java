@@ -8,9 +8,9 @@ import dev.gpuward.doctor.Inquiry;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.gpu.amd.SlotLink;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.machine.Focus;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
@@ -43,9 +43,11 @@ public record Health(
   }
 
   /** Only the policy's entries run, so that a fault of someone's shell cannot explain one away. */
-  public static Health of(Host host, Policy policy) {
+  public static Health of(Host host, FleetPolicy policy) {
     var node =
-        new Machine(new Unobtrusive(host), Focus.NONE.withDemands(policy.demands().ofWholeNode()));
+        new Machine(
+            new NoRocminfoHost(host),
+            Focus.NONE.withExpectations(policy.expectations().ofWholeNode()));
     Diagnosis diagnosis = Doctor.diagnose(node, new Inquiry("", policy.unfit(), Set.of()));
     List<Finding> faults = diagnosis.findings();
     List<String> unchecked =
@@ -65,20 +67,20 @@ public record Health(
               + (unchecked.isEmpty() ? "" : "; not checked: " + String.join(",", unchecked));
       return new Health(State.FIT, reason, faults, unchecked, settled);
     } catch (Undecided undecided) {
-      return new Health(State.UNKNOWN, undecided.gap().reason(), faults, unchecked, settled);
+      return new Health(State.UNKNOWN, undecided.why().reason(), faults, unchecked, settled);
     }
   }
 
   /** Finding no fault is not enough: the GPUs must be seen to be up. */
   private static String proof(Machine node, Diagnosis diagnosis) throws Undecided {
     if (!node.isOn(Platform.LINUX)) {
-      throw new Undecided("only Linux nodes are judged, and this is " + node.platform().need());
+      throw new Undecided("only Linux nodes are judged, and this is " + node.platform().require());
     }
     List<Gpu> counted = node.gpus().forCompute().seen();
     List<AmdCard> working =
-        node.amd().cards().filter(card -> counted.contains(card) && card.isUp()).need();
+        node.amd().cards().filter(card -> counted.contains(card) && card.isUp()).require();
     int up = working.size();
-    if (up < Math.max(1, node.focus().demands().gpus().orElse(1))
+    if (up < Math.max(1, node.focus().expectations().gpus().orElse(1))
         && !node.gpus().nvidia().isEmpty()) {
       throw new Undecided(
           "only AMD GPUs are judged, and " + (up == 0 ? "those" : "some") + " here are NVIDIA's");
@@ -88,21 +90,21 @@ public record Health(
         throw new Undecided("the power management of " + card.address() + " has failed");
       }
     }
-    if (up == 0 && !node.focus().demands().gpus().equals(Optional.of(0))) {
+    if (up == 0 && !node.focus().expectations().gpus().equals(Optional.of(0))) {
       throw new Undecided("no working GPU was found; --expect-gpus says how many there should be");
     }
     // Beside a card that is down, any gap may hide the cause.
     boolean allUp = node.amd().down().isEmpty();
     for (Diagnosis.Outcome check : diagnosis.undecided()) {
-      Gap gap = check.undecided().orElseThrow();
-      if (!allUp || !isToBeExpected(gap, node)) {
-        throw new Undecided(check.entry().id() + ": " + gap.reason());
+      UnknownReason cause = check.undecided().orElseThrow();
+      if (!allUp || !isToBeExpected(cause, node)) {
+        throw new Undecided(check.entry().id() + ": " + cause.reason());
       }
     }
     var words = new StringBuilder(Text.count(up, "AMD GPU") + " up");
     for (AmdCard card : node.amd().down().seen()) {
       card.driver()
-          .seen()
+          .ifKnown()
           .filter(driver -> !driver.equals("amdgpu"))
           .ifPresent(driver -> words.append("; " + card.address() + " is on " + driver));
     }
@@ -110,15 +112,17 @@ public record Health(
   }
 
   /** Evidence that is never on offer there, unlike a read that failed and may hide a fault. */
-  private static boolean isToBeExpected(Gap gap, Machine node) {
-    return gap.kind() == Gap.Kind.NOT_CAPTURED
-        || gap.equals(SlotLink.RESTING)
-        || (gap.kind() != Gap.Kind.TIMED_OUT && node.driver().log().gap().equals(Optional.of(gap)));
+  private static boolean isToBeExpected(UnknownReason cause, Machine node) {
+    return cause.kind() == UnknownReason.Kind.NOT_CAPTURED
+        || cause.equals(SlotLink.RESTING)
+        || (cause.kind() != UnknownReason.Kind.TIMED_OUT
+            && node.driver().log().whyIncomplete().equals(Optional.of(cause)));
   }
 
   /** The faults, and then all else that the doctor finds for the user who asks. */
-  public List<Finding> withOtherFindings(Host host, Policy policy) {
-    var machine = new Machine(new Unobtrusive(host), Focus.NONE.withDemands(policy.demands()));
+  public List<Finding> withOtherFindings(Host host, FleetPolicy policy) {
+    var machine =
+        new Machine(new NoRocminfoHost(host), Focus.NONE.withExpectations(policy.expectations()));
     return Stream.concat(
             faults.stream(),
             Doctor.diagnose(machine, Inquiry.EVERYTHING).findings().stream()

@@ -64,11 +64,11 @@ public final class DeviceNodes {
     return all()
         .filter(
             device -> {
-              User person = session.person().need();
+              User person = session.person().require();
               return !device.node().letsIn(person)
                   && !(session.isUnderSudo()
                       ? host.aclLetsIn(device.path(), person)
-                      : host.access(device.path()).need());
+                      : host.access(device.path()).require());
             });
   }
 
@@ -80,8 +80,8 @@ public final class DeviceNodes {
         .plus(ofOfferedCards.get().collect(this::device))
         .filter(
             device ->
-                device.node().letsIn(session.person().need())
-                    && !host.access(device.path()).need());
+                device.node().letsIn(session.person().require())
+                    && !host.access(device.path()).require());
   }
 
   public boolean isControlVetoed() throws Undecided {

@@ -35,13 +35,13 @@ public interface Gpu extends Selectable {
 
   /** For example "Radeon RX 7900 XTX at 0000:03:00.0". */
   default String label() {
-    return name().seen().orElse(vendor().name() + " GPU")
-        + pci().map(address -> " at " + address).seen().orElse("");
+    return name().ifKnown().orElse(vendor().name() + " GPU")
+        + pci().map(address -> " at " + address).ifKnown().orElse("");
   }
 
   /** Whether people buy it to compute on, unlike the graphics in most processors. */
   default boolean isForCompute() throws Undecided {
-    return gfx().is(Gfx::isComputeApu) || !integrated().need();
+    return gfx().is(Gfx::isComputeApu) || !integrated().require();
   }
 
   /** The names that only its vendor's software has for it, such as its UUID. */
@@ -52,19 +52,20 @@ public interface Gpu extends Selectable {
   @Override
   default List<String> names() {
     var names = new ArrayList<>(List.of(vendor().toString()));
-    pci().seen().ifPresent(address -> names.add(address.toString()));
-    card().seen().ifPresent(number -> names.add("card" + number));
-    gfx().seen().ifPresent(target -> names.add(target.toString()));
+    pci().ifKnown().ifPresent(address -> names.add(address.toString()));
+    card().ifKnown().ifPresent(number -> names.add("card" + number));
+    gfx().ifKnown().ifPresent(target -> names.add(target.toString()));
     names.addAll(vendorNames());
     return names;
   }
 
   @Override
   default String asChoice() {
-    String model = name().seen().orElse(vendor().name() + " GPU");
-    Optional<String> place = pci().map(String::valueOf).or(() -> gfx().map(String::valueOf)).seen();
+    String model = name().ifKnown().orElse(vendor().name() + " GPU");
+    Optional<String> place =
+        pci().map(String::valueOf).or(() -> gfx().map(String::valueOf)).ifKnown();
     return card()
-        .seen()
+        .ifKnown()
         .map(
             number ->
                 "card" + number + " (" + model + place.map(text -> ", " + text).orElse("") + ")")

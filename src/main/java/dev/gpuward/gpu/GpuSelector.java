@@ -70,7 +70,7 @@ public record GpuSelector(String typed) {
           "cannot tell which GPU "
               + typed
               + " is: "
-              + undecided.gap().reason()
+              + undecided.why().reason()
               + ". Name it by its PCI address.",
           undecided);
     }

@@ -8,9 +8,9 @@ import dev.gpuward.gpu.amd.Kfd;
 import dev.gpuward.gpu.amd.KfdNode;
 import dev.gpuward.gpu.nvidia.NvidiaCards;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.Listing;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.knowledge.Gfx;
 import dev.gpuward.system.Platform;
 import java.util.List;
@@ -24,7 +24,7 @@ public final class Inventory {
   private final AmdCards amd;
 
   private final NvidiaCards nvidia;
-  private final Memo<Listing<Adapter>> adapters;
+  private final Memo<Listing<WindowsAdapter>> adapters;
 
   public Inventory(Host host) {
     this(host, List.of());
@@ -36,7 +36,7 @@ public final class Inventory {
     this.bus = new PciBus(host);
     this.amd = new AmdCards(host, bus);
     this.nvidia = new NvidiaCards(host, bus, nvmlPlaces);
-    this.adapters = new Memo<>(() -> Adapter.query(host));
+    this.adapters = new Memo<>(() -> WindowsAdapter.query(host));
   }
 
   /** Whether Windows drives the GPUs, as it does for WSL too. */
@@ -52,7 +52,7 @@ public final class Inventory {
   public Listing<Gpu> all() {
     return amd()
         .plus(nvidia())
-        .sorted(Order.by(gpu -> gpu.pci().seen().orElse(new PciAddress(0, 0))));
+        .sorted(Order.by(gpu -> gpu.pci().ifKnown().orElse(new PciAddress(0, 0))));
   }
 
   /** Likewise, less a processor's own graphics. A Strix Halo counts where it is the only GPU. */
@@ -62,25 +62,25 @@ public final class Inventory {
     // Smaller graphics would stand in for a card that has left the bus.
     return cards.isEmpty()
         ? all.filter(gpu -> gpu.gfx().is(Gfx::isComputeApu))
-        : new Listing<>(cards, all.gap(), all.source());
+        : new Listing<>(cards, all.whyIncomplete(), all.source());
   }
 
   private static boolean isProcessorGraphics(Gpu gpu) {
-    return gpu.gfx().seen().filter(Gfx::isIntegrated).isPresent();
+    return gpu.gfx().ifKnown().filter(Gfx::isIntegrated).isPresent();
   }
 
   public Listing<Gpu> amd() {
     if (isUnderWindows()) {
       return adaptersOf(Vendor.AMD);
     }
-    Optional<Gap> gap = cards().gap();
+    Optional<UnknownReason> why = cards().whyIncomplete();
     // WSL's bus shows no GPU, so an empty one proves nothing until WSL is ruled out.
-    if (gap.isEmpty()
+    if (why.isEmpty()
         && cards().seen().isEmpty()
         && Platform.possible(host).contains(Platform.WSL)) {
-      gap = Platform.of(host).whyUnknown();
+      why = Platform.of(host).whyUnknown();
     }
-    return new Listing<>(List.copyOf(cards().seen()), gap, cards().source());
+    return new Listing<>(List.copyOf(cards().seen()), why, cards().source());
   }
 
   /** The AMD GPUs that Linux drives itself. WSL and Windows have none. */
@@ -89,7 +89,7 @@ public final class Inventory {
   }
 
   /** What Windows lists. Ask only on Windows and WSL. */
-  public Listing<Adapter> adapters() {
+  public Listing<WindowsAdapter> adapters() {
     return adapters.get();
   }
 
@@ -104,7 +104,8 @@ public final class Inventory {
     Listing<ProcessMemory> none = Listing.of(List.of(), "/proc");
     Listing<ProcessMemory> ofAmd =
         isUnderWindows() && !amd().seen().isEmpty()
-            ? Listing.unknown(Gap.unavailable("Windows does not say who uses an AMD GPU"), "/proc")
+            ? Listing.unknown(
+                UnknownReason.unavailable("Windows does not say who uses an AMD GPU"), "/proc")
             : amd().flatMap(_ -> none).plus(amd.processes());
     return ofAmd
         .plus(nvidia().seen().isEmpty() ? none : nvidia.processes())
@@ -119,8 +120,8 @@ public final class Inventory {
         all.source(),
         () -> {
           List<KfdNode> own =
-              cards().find(card -> card.address().equals(address)).need().nodes().need();
-          return Fact.known(own.stream().map(all.need()::indexOf).toList(), all.source())
+              cards().find(card -> card.address().equals(address)).require().nodes().require();
+          return Fact.known(own.stream().map(all.require()::indexOf).toList(), all.source())
               .filter(indices -> !indices.isEmpty());
         });
   }

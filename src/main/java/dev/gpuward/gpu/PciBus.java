@@ -4,10 +4,10 @@ import dev.gpuward.base.Memo;
 import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Order;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.system.Platform;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -46,7 +46,7 @@ public final class PciBus {
         host.list(PciDevice.BUS, "*")
             .collect(folder -> Fact.of(PciAddress.parse(folder.name()), folder))
             .map(this::device);
-    if (!onBus.seen().isEmpty() && onBus.gap().isEmpty()) {
+    if (!onBus.seen().isEmpty() && onBus.whyIncomplete().isEmpty()) {
       return onBus;
     }
     // Some virtual machines have no PCI bus. But an empty /sys says nothing of the machine.
@@ -56,7 +56,7 @@ public final class PciBus {
             .orIfAbsent(
                 () ->
                     Fact.unknown(
-                        Gap.unavailable("/sys is not mounted here, or shows no buses"),
+                        UnknownReason.unavailable("/sys is not mounted here, or shows no buses"),
                         PciDevice.BUS))
             .expand(_ -> onBus);
     List<PciDevice> behindCards =
@@ -74,7 +74,7 @@ public final class PciBus {
       PciDevice.uevent(host, device, "PCI_SLOT_NAME")
           .or(() -> host.realPath(device).map(HostPath::name))
           .select(PciAddress::parse)
-          .seen()
+          .ifKnown()
           .ifPresent(address -> found.putIfAbsent(address, card));
     }
     return found;

@@ -3,9 +3,9 @@ package dev.gpuward.gpu;
 import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Text;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
+import dev.gpuward.host.UnknownReason;
 import java.util.Optional;
 
 /**
@@ -43,7 +43,7 @@ public final class PciDevice {
           if (!maker.isKnown()) {
             return maker;
           }
-          int kind = id("class", "PCI_CLASS", 0).need() >> 16;
+          int kind = id("class", "PCI_CLASS", 0).require() >> 16;
           return kind == DISPLAY || kind == ACCELERATOR ? maker : Fact.absent(maker.source());
         });
   }
@@ -64,17 +64,21 @@ public final class PciDevice {
 
   /** Whether the kernel is seen to have failed to suspend or resume it. */
   public boolean hasPowerError() {
-    return text("power/runtime_status").seen().filter("error"::equals).isPresent();
+    return text("power/runtime_status").ifKnown().filter("error"::equals).isPresent();
   }
 
   /** Whether a sensor can be read with no risk of waking the card. A capture cannot be woken. */
   public boolean isSafeToAsk() {
     Fact<Boolean> asleep = asleep();
     return asleep
-        .seen()
+        .ifKnown()
         .map(sleeping -> !sleeping)
         .orElseGet(
-            () -> asleep.whyUnknown().map(gap -> gap.kind() == Gap.Kind.NOT_CAPTURED).orElse(true));
+            () ->
+                asleep
+                    .whyUnknown()
+                    .map(why -> why.kind() == UnknownReason.Kind.NOT_CAPTURED)
+                    .orElse(true));
   }
 
   public Fact<String> text(String file) {

@@ -1,7 +1,7 @@
 package dev.gpuward.gpu;
 
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
+import dev.gpuward.host.UnknownReason;
 
 /** A GPU's state at one moment. Sizes are in bytes. */
 public record Readings(
@@ -15,14 +15,14 @@ public record Readings(
   public record Pool(Fact<Long> total, Fact<Long> used) {}
 
   /** For a GPU of which nothing can be read. */
-  static Readings unknown(Fact<Boolean> asleep, Gap gap, String source) {
-    var pool = new Pool(Fact.unknown(gap, source), Fact.unknown(gap, source));
+  static Readings unknown(Fact<Boolean> asleep, UnknownReason why, String source) {
+    var pool = new Pool(Fact.unknown(why, source), Fact.unknown(why, source));
     return new Readings(
         asleep,
         pool,
         pool,
-        Fact.unknown(gap, source),
-        Fact.unknown(gap, source),
-        Fact.unknown(gap, source));
+        Fact.unknown(why, source),
+        Fact.unknown(why, source),
+        Fact.unknown(why, source));
   }
 }

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** A host's reply to a {@link Question}. With a gap, its values are those that were seen. */
-public record Answer(boolean absent, List<String> values, Optional<Gap> gap) {
+public record Answer(boolean absent, List<String> values, Optional<UnknownReason> why) {
   public static final Answer ABSENT = new Answer(true, List.of(), Optional.empty());
 
   public Answer {
@@ -19,21 +19,21 @@ public record Answer(boolean absent, List<String> values, Optional<Gap> gap) {
     return new Answer(false, values, Optional.empty());
   }
 
-  public static Answer unknown(Gap gap) {
-    return new Answer(false, List.of(), Optional.of(gap));
+  public static Answer unknown(UnknownReason why) {
+    return new Answer(false, List.of(), Optional.of(why));
   }
 
-  public static Answer partial(List<String> seen, Optional<Gap> gap) {
-    return new Answer(false, seen, gap);
+  public static Answer partial(List<String> seen, Optional<UnknownReason> why) {
+    return new Answer(false, seen, why);
   }
 
   public boolean isKnown() {
-    return !absent && gap.isEmpty();
+    return !absent && why.isEmpty();
   }
 
   Fact<List<String>> toFact(String source) {
-    return gap.isPresent()
-        ? Fact.unknown(gap.get(), source)
+    return why.isPresent()
+        ? Fact.unknown(why.get(), source)
         : absent ? Fact.absent(source) : Fact.known(values, source);
   }
 }

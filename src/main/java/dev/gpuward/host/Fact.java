@@ -11,7 +11,7 @@ public sealed interface Fact<T> {
 
   record Absent<T>(String source) implements Fact<T> {}
 
-  record Unknown<T>(Gap gap, String source) implements Fact<T> {}
+  record Unknown<T>(UnknownReason why, String source) implements Fact<T> {}
 
   /** Reasoning that ends in a fact, unless it needs something unknown on the way. */
   @FunctionalInterface
@@ -27,8 +27,8 @@ public sealed interface Fact<T> {
     return new Absent<>(source.toString());
   }
 
-  static <T> Fact<T> unknown(Gap gap, Object source) {
-    return new Unknown<>(gap, source.toString());
+  static <T> Fact<T> unknown(UnknownReason cause, Object source) {
+    return new Unknown<>(cause, source.toString());
   }
 
   /** Known or absent, for something that was looked for in full. */
@@ -40,7 +40,7 @@ public sealed interface Fact<T> {
     try {
       return reasoning.conclude();
     } catch (Undecided undecided) {
-      return unknown(undecided.gap(), source);
+      return unknown(undecided.why(), source);
     }
   }
 
@@ -48,7 +48,7 @@ public sealed interface Fact<T> {
   String source();
 
   /** The value; undecided if it is absent or unknown. */
-  default T need() throws Undecided {
+  default T require() throws Undecided {
     return optional().orElseThrow(() -> new Undecided(source() + " is missing"));
   }
 
@@ -59,19 +59,19 @@ public sealed interface Fact<T> {
 
   /** Whether it is there and passes the check; undecided if we could not look. */
   default boolean is(Check<T> check) throws Undecided {
-    return exists() && check.test(need());
+    return exists() && check.test(require());
   }
 
   /** The value, or empty if it is absent; undecided if we could not look. */
   default Optional<T> optional() throws Undecided {
     if (this instanceof Unknown<T> unknown) {
-      throw new Undecided(unknown.gap());
+      throw new Undecided(unknown.why());
     }
-    return seen();
+    return ifKnown();
   }
 
   /** The value if it is known. Empty does not mean absent: use it to show, not to conclude. */
-  default Optional<T> seen() {
+  default Optional<T> ifKnown() {
     return this instanceof Known<T> known ? Optional.of(known.value()) : Optional.empty();
   }
 
@@ -84,18 +84,18 @@ public sealed interface Fact<T> {
   }
 
   default boolean isRefused() {
-    return this instanceof Unknown<T> unknown && unknown.gap().kind() == Gap.Kind.REFUSED;
+    return this instanceof Unknown<T> unknown && unknown.why().kind() == UnknownReason.Kind.REFUSED;
   }
 
-  default Optional<Gap> whyUnknown() {
-    return this instanceof Unknown<T> unknown ? Optional.of(unknown.gap()) : Optional.empty();
+  default Optional<UnknownReason> whyUnknown() {
+    return this instanceof Unknown<T> unknown ? Optional.of(unknown.why()) : Optional.empty();
   }
 
   default <U> Fact<U> flatMap(Function<T, Fact<U>> next) {
     if (this instanceof Known<T> known) {
       return next.apply(known.value());
     }
-    return this instanceof Unknown<T> unknown ? unknown(unknown.gap(), source()) : absent(source());
+    return this instanceof Unknown<T> unknown ? unknown(unknown.why(), source()) : absent(source());
   }
 
   default <U> Fact<U> map(Function<T, U> change) {
@@ -105,7 +105,9 @@ public sealed interface Fact<T> {
   /** What the parser cannot read is garbled, never absent. */
   default <U> Fact<U> parse(Function<T, Optional<U>> parser) {
     return select(parser)
-        .orIfAbsent(() -> isAbsent() ? absent(source()) : unknown(Gap.garbled(source()), source()));
+        .orIfAbsent(
+            () ->
+                isAbsent() ? absent(source()) : unknown(UnknownReason.garbled(source()), source()));
   }
 
   /** A part of the value, absent if the value lacks it. */
@@ -138,12 +140,12 @@ public sealed interface Fact<T> {
   }
 
   default Fact<T> expected(String whyNot) {
-    return isAbsent() ? unknown(Gap.unavailable(whyNot), source()) : this;
+    return isAbsent() ? unknown(UnknownReason.unavailable(whyNot), source()) : this;
   }
 
   /** The items within the value: none if it is absent, and a gap if it is unknown. */
   default <U> Listing<U> expand(Function<T, Listing<U>> items) {
-    return seen().map(items).orElseGet(() -> new Listing<>(List.of(), whyUnknown(), source()));
+    return ifKnown().map(items).orElseGet(() -> new Listing<>(List.of(), whyUnknown(), source()));
   }
 
   default Listing<T> toListing() {

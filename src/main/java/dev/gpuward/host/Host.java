@@ -187,7 +187,7 @@ public interface Host {
 
   private Listing<String> listing(Question question) {
     Answer answer = ask(question);
-    return new Listing<>(answer.values(), answer.gap(), question.topic());
+    return new Listing<>(answer.values(), answer.why(), question.topic());
   }
 
   private Listing<Search.Match> matches(Question question) {

@@ -39,7 +39,7 @@ public final class Links {
     return Optional.of(here);
   }
 
-  public static Gap loop(HostPath path) {
-    return new Gap(Gap.Kind.GARBLED, "the links at " + path + " form a loop");
+  public static UnknownReason loop(HostPath path) {
+    return new UnknownReason(UnknownReason.Kind.GARBLED, "the links at " + path + " form a loop");
   }
 }

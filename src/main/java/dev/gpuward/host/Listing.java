@@ -11,7 +11,7 @@ import java.util.function.Function;
  * What was seen and, perhaps, why there may be more. It uses loops, as streams are slow in a cold
  * JVM.
  */
-public record Listing<T>(List<T> seen, Optional<Gap> gap, String source) {
+public record Listing<T>(List<T> seen, Optional<UnknownReason> whyIncomplete, String source) {
   public Listing {
     seen = List.copyOf(seen);
   }
@@ -20,20 +20,20 @@ public record Listing<T>(List<T> seen, Optional<Gap> gap, String source) {
     return new Listing<>(all, Optional.empty(), source.toString());
   }
 
-  public static <T> Listing<T> unknown(Gap gap, Object source) {
-    return new Listing<>(List.of(), Optional.of(gap), source.toString());
+  public static <T> Listing<T> unknown(UnknownReason cause, Object source) {
+    return new Listing<>(List.of(), Optional.of(cause), source.toString());
   }
 
   /** Every item; undecided if there may be more. */
-  public List<T> need() throws Undecided {
-    if (gap.isPresent()) {
-      throw new Undecided(gap.get());
+  public List<T> require() throws Undecided {
+    if (whyIncomplete.isPresent()) {
+      throw new Undecided(whyIncomplete.get());
     }
     return seen;
   }
 
   public boolean isEmpty() throws Undecided {
-    return seen.isEmpty() && need().isEmpty();
+    return seen.isEmpty() && require().isEmpty();
   }
 
   /** True on a match; else undecided if there is a gap or a check was undecided; else false. */
@@ -48,14 +48,14 @@ public record Listing<T>(List<T> seen, Optional<Gap> gap, String source) {
 
   /** Some item that passes: the first that is known to. */
   public Fact<T> find(Check<T> check) {
-    Optional<Gap> doubt = gap;
+    Optional<UnknownReason> doubt = whyIncomplete;
     for (T item : seen) {
       try {
         if (check.test(item)) {
           return Fact.known(item, source);
         }
       } catch (Undecided undecided) {
-        doubt = doubt.or(() -> Optional.of(undecided.gap()));
+        doubt = doubt.or(() -> Optional.of(undecided.why()));
       }
     }
     return doubt.isPresent() ? Fact.unknown(doubt.get(), source) : Fact.absent(source);
@@ -75,7 +75,7 @@ public record Listing<T>(List<T> seen, Optional<Gap> gap, String source) {
     for (T item : seen) {
       changed.add(change.apply(item));
     }
-    return new Listing<>(changed, gap, source);
+    return new Listing<>(changed, whyIncomplete, source);
   }
 
   /** The known facts. An absent one is left out, and an unknown one leaves a gap. */
@@ -85,11 +85,11 @@ public record Listing<T>(List<T> seen, Optional<Gap> gap, String source) {
 
   public <U> Listing<U> flatMap(Function<T, Listing<U>> expand) {
     var all = new ArrayList<U>();
-    Optional<Gap> doubt = gap;
+    Optional<UnknownReason> doubt = whyIncomplete;
     for (T item : seen) {
       Listing<U> part = expand.apply(item);
       all.addAll(part.seen);
-      doubt = doubt.isPresent() ? doubt : part.gap;
+      doubt = doubt.isPresent() ? doubt : part.whyIncomplete;
     }
     return new Listing<>(all, doubt, source);
   }
@@ -97,20 +97,20 @@ public record Listing<T>(List<T> seen, Optional<Gap> gap, String source) {
   public Listing<T> plus(Listing<? extends T> more) {
     var all = new ArrayList<T>(seen);
     all.addAll(more.seen);
-    return new Listing<>(all, gap.or(more::gap), source);
+    return new Listing<>(all, whyIncomplete.or(more::whyIncomplete), source);
   }
 
   public Listing<T> sorted(Comparator<? super T> order) {
     var sorted = new ArrayList<T>(seen);
     sorted.sort(order);
-    return new Listing<>(sorted, gap, source);
+    return new Listing<>(sorted, whyIncomplete, source);
   }
 
   public Listing<T> distinct() {
-    return new Listing<>(List.copyOf(new LinkedHashSet<>(seen)), gap, source);
+    return new Listing<>(List.copyOf(new LinkedHashSet<>(seen)), whyIncomplete, source);
   }
 
   public Listing<T> from(Object otherSource) {
-    return new Listing<>(seen, gap, otherSource.toString());
+    return new Listing<>(seen, whyIncomplete, otherSource.toString());
   }
 }

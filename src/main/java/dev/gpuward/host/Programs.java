@@ -30,7 +30,7 @@ public final class Programs {
     // An unknown PATH still has the usual folders. Every one is asked, for a remote host to answer
     // at once.
     return onPath
-        .plus(Listing.of(onPath.gap().isPresent() ? USUAL : List.of(), ""))
+        .plus(Listing.of(onPath.whyIncomplete().isPresent() ? USUAL : List.of(), ""))
         .plus(Listing.of(Arrays.stream(otherFolders).map(HostPath::of).toList(), ""))
         .map(folder -> folder.resolve(file))
         .filter(

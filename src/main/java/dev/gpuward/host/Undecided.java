@@ -3,18 +3,18 @@ package dev.gpuward.host;
 /** Ends a line of reasoning that needed something unknown. */
 public final class Undecided extends Exception {
   private static final long serialVersionUID = 1;
-  private final transient Gap gap;
+  private final transient UnknownReason why;
 
-  public Undecided(Gap gap) {
-    super(gap.reason(), null, false, false);
-    this.gap = gap;
+  public Undecided(UnknownReason cause) {
+    super(cause.reason(), null, false, false);
+    this.why = cause;
   }
 
   public Undecided(String reason) {
-    this(Gap.unavailable(reason));
+    this(UnknownReason.unavailable(reason));
   }
 
-  public Gap gap() {
-    return gap;
+  public UnknownReason why() {
+    return why;
   }
 }

@@ -75,8 +75,8 @@ public record Floor(List<First> firsts, String earlier) {
     }
 
     boolean isMetBy(Kernel kernel) throws Undecided {
-      int order = kernel.version().need().compareTo(version);
-      if (!kernel.release().need().endsWith(flavour)) {
+      int order = kernel.version().require().compareTo(version);
+      if (!kernel.release().require().endsWith(flavour)) {
         return false;
       }
       return build.isEmpty()

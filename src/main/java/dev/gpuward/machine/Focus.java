@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * @param program a program or a library that must load
  * @param process the process through whose eyes the machine is seen
  * @param trial what came of running a computation
- * @param demands what a site asks of a server
+ * @param expectations what a site asks of a server
  */
 public record Focus(
     Optional<HostPath> folder,
@@ -24,23 +24,30 @@ public record Focus(
     Optional<HostPath> program,
     Optional<RunningProcess> process,
     Optional<Trial> trial,
-    Demands demands) {
+    ServerExpectations expectations) {
   public static final Focus NONE = new Focus(Optional.empty(), Optional.empty(), Optional.empty());
 
   public Focus(Optional<HostPath> folder, Optional<HostPath> python, Optional<String> gpu) {
-    this(folder, python, gpu, Optional.empty(), Optional.empty(), Optional.empty(), Demands.NONE);
+    this(
+        folder,
+        python,
+        gpu,
+        Optional.empty(),
+        Optional.empty(),
+        Optional.empty(),
+        ServerExpectations.NONE);
   }
 
   public Focus withProgram(Optional<HostPath> path) {
-    return new Focus(folder, python, gpu, path, process, trial, demands);
+    return new Focus(folder, python, gpu, path, process, trial, expectations);
   }
 
-  public Focus withDemands(Demands asked) {
+  public Focus withExpectations(ServerExpectations asked) {
     return new Focus(folder, python, gpu, program, process, trial, asked);
   }
 
   public Focus withTrial(Optional<Trial> outcome) {
-    return new Focus(folder, python, gpu, program, process, outcome, demands);
+    return new Focus(folder, python, gpu, program, process, outcome, expectations);
   }
 
   /** The torch that it has loaded is the one that is meant. */
@@ -52,7 +59,7 @@ public record Focus(
         program,
         Optional.of(running),
         trial,
-        demands);
+        expectations);
   }
 
   /**
@@ -63,7 +70,7 @@ public record Focus(
         || program.isPresent()
         || process.isPresent()
         || trial.isPresent()
-        || demands.isServer();
+        || expectations.isServer();
   }
 
   /** Refuses a path that is known not to exist, so that a typing error gets no report. */
@@ -74,7 +81,7 @@ public record Focus(
       }
     }
     if (folder
-        .flatMap(path -> host.stat(path).seen())
+        .flatMap(path -> host.stat(path).ifKnown())
         .filter(node -> !node.isDirectory())
         .isPresent()) {
       throw new Failure(

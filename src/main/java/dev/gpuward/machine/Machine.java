@@ -20,7 +20,7 @@ import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.software.Flatpaks;
-import dev.gpuward.software.Loading;
+import dev.gpuward.software.LibraryLoading;
 import dev.gpuward.software.OpenCl;
 import dev.gpuward.software.Packages;
 import dev.gpuward.software.Software;
@@ -92,12 +92,12 @@ public final class Machine {
   private List<Gpu> findChosen() {
     var selector = new GpuSelector(focus.gpu().orElseThrow()).unmasked(session::variable);
     Listing<Gpu> present = amd.present().plus(nvidia.present());
-    if (present.gap().isPresent() && selector.matching(present.seen()).isEmpty()) {
+    if (present.whyIncomplete().isPresent() && selector.matching(present.seen()).isEmpty()) {
       throw new Failure(
           "cannot tell whether --gpu "
               + focus.gpu().orElseThrow()
               + " is there: "
-              + present.gap().get().reason());
+              + present.whyIncomplete().get().reason());
     }
     return selector.some(present.seen());
   }
@@ -106,8 +106,8 @@ public final class Machine {
     return focus;
   }
 
-  public Loading loading() {
-    return new Loading(host);
+  public LibraryLoading loading() {
+    return new LibraryLoading(host);
   }
 
   /** What keeps the program that the user named from loading; absent if it loads. */
@@ -130,7 +130,7 @@ public final class Machine {
   /** A container shares its node's kernel and sysfs, so the node can be judged from within one. */
   private Set<Platform> findPlatforms() {
     Set<Platform> possible = EnumSet.copyOf(Platform.possible(host));
-    if (focus.demands().wholeNode() && possible.remove(Platform.CONTAINER)) {
+    if (focus.expectations().wholeNode() && possible.remove(Platform.CONTAINER)) {
       possible.add(Platform.LINUX);
     }
     return possible;

@@ -3,7 +3,6 @@ package dev.gpuward.machine;
 import dev.gpuward.base.Text;
 import dev.gpuward.host.Answer;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Links;
@@ -11,6 +10,7 @@ import dev.gpuward.host.Os;
 import dev.gpuward.host.Question;
 import dev.gpuward.host.Transcript;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.host.User;
 import dev.gpuward.host.Variables;
 import dev.gpuward.system.Accounts;
@@ -44,21 +44,22 @@ public final class ProcessHost implements Host {
       return switch (question.kind()) {
         case VARIABLE ->
             question.subject().equals("PWD")
-                ? Answer.of(target(host, folder.resolve("cwd")).need())
+                ? Answer.of(target(host, folder.resolve("cwd")).require())
                 : Variables.lookUp(os(), question.subject(), variables());
         case MENTIONS -> Answer.ofAll(Variables.mentioning(question.argument(), variables()));
         case USER -> Answer.ofAll(credentials().encode());
         // The system would answer for us, not for it.
         case ACCESS ->
             Answer.of(
-                stat(question.path()).need().letsIn(credentials())
+                stat(question.path()).require().letsIn(credentials())
                     || aclLetsIn(question.path(), credentials()));
         case RUN ->
-            Answer.unknown(Gap.unavailable(question.topic() + " cannot be run as that process"));
+            Answer.unknown(
+                UnknownReason.unavailable(question.topic() + " cannot be run as that process"));
         default -> question.subject().startsWith("/") ? askOfFiles(question) : host.ask(question);
       };
     } catch (Undecided undecided) {
-      return Answer.unknown(undecided.gap());
+      return Answer.unknown(undecided.why());
     }
   }
 
@@ -69,14 +70,15 @@ public final class ProcessHost implements Host {
           folder.resolve("." + path.toString().substring(SELF.toString().length())), question);
     }
     if (target(host, folder.resolve("ns/mnt"))
-        .need()
-        .equals(target(host, SELF.resolve("ns/mnt")).need())) {
+        .require()
+        .equals(target(host, SELF.resolve("ns/mnt")).require())) {
       return host.ask(question);
     }
     // Under its root the kernel would follow an absolute link back into our own mounts.
     boolean followLast = question.kind() != Question.Kind.LINK;
     HostPath real =
-        Links.follow(followLast ? path : path.parent(), step -> target(host, inside(step)).seen())
+        Links.follow(
+                followLast ? path : path.parent(), step -> target(host, inside(step)).ifKnown())
             .map(found -> followLast ? found : found.resolve(path.name()))
             .orElseThrow(() -> new Undecided(Links.loop(path)));
     Answer answer = askAt(inside(real), question);
@@ -98,7 +100,7 @@ public final class ProcessHost implements Host {
 
   private Map<String, String> variables() throws Undecided {
     var variables = new HashMap<String, String>();
-    for (String entry : Text.split(host.text(folder.resolve("environ")).need(), '\0')) {
+    for (String entry : Text.split(host.text(folder.resolve("environ")).require(), '\0')) {
       String[] parts = entry.split("=", 2);
       variables.putIfAbsent(parts[0], parts.length > 1 ? parts[1] : "");
     }
@@ -117,17 +119,17 @@ public final class ProcessHost implements Host {
                         new Accounts(this)
                             .account(uid)
                             .map(Accounts.Account::name)
-                            .seen()
+                            .ifKnown()
                             .orElse(uid)))
-        .need();
+        .require();
   }
 
   /** The whole text of a link. */
   static Fact<String> target(Host host, HostPath link) {
     Answer answer = host.ask(Question.of(Question.Kind.LINK, link));
     return answer
-        .gap()
-        .<Fact<String>>map(gap -> Fact.unknown(gap, link))
+        .why()
+        .<Fact<String>>map(cause -> Fact.unknown(cause, link))
         .orElseGet(() -> Fact.of(answer.values().stream().findFirst(), link));
   }
 }

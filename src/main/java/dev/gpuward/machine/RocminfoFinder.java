@@ -2,11 +2,11 @@ package dev.gpuward.machine;
 
 import dev.gpuward.gpu.amd.Rocminfo;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Programs;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.software.Rocm;
 import dev.gpuward.software.Software;
 import dev.gpuward.system.Environment;
@@ -22,11 +22,11 @@ final class RocminfoFinder {
     }
     String[] folders =
         Stream.concat(
-                software.rocm().map(Rocm::bin).seen().stream(),
+                software.rocm().map(Rocm::bin).ifKnown().stream(),
                 software
                     .torch()
                     .map(torch -> torch.environment().prefix().resolve("bin"))
-                    .seen()
+                    .ifKnown()
                     .stream())
             .map(HostPath::toString)
             .toArray(String[]::new);
@@ -39,7 +39,7 @@ final class RocminfoFinder {
             found.listsGpu() || !ranBare
                 ? report
                 : Fact.unknown(
-                    Gap.unavailable(
+                    UnknownReason.unavailable(
                         "rocminfo " + found + ", but ran without your shell's variables"),
                     report.source()));
   }

@@ -6,13 +6,13 @@ import dev.gpuward.base.Text;
 import dev.gpuward.gpu.Inventory;
 import dev.gpuward.gpu.ProcessMemory;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Glob;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Search;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import java.util.List;
 import java.util.Optional;
 
@@ -59,11 +59,11 @@ public record RunningProcess(
               + ": "
               + (environment.isRefused()
                   ? "it is closed to this user. If it is another user's, run gpuward with sudo"
-                  : environment.whyUnknown().map(Gap::reason).orElse("it has ended")));
+                  : environment.whyUnknown().map(UnknownReason::reason).orElse("it has ended")));
     }
     return new RunningProcess(
         pid,
-        name.seen().orElse("?"),
+        name.ifKnown().orElse("?"),
         libraries,
         devices,
         new Inventory(host).processes().filter(held -> held.pid() == pid));
@@ -97,7 +97,7 @@ public record RunningProcess(
   }
 
   private static long bytes(ProcessMemory held) {
-    return held.vram().seen().orElse(0L) + held.gtt().seen().orElse(0L);
+    return held.vram().ifKnown().orElse(0L) + held.gtt().ifKnown().orElse(0L);
   }
 
   @Override

@@ -7,7 +7,7 @@ import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Search;
-import dev.gpuward.software.Stack;
+import dev.gpuward.software.SoftwareStack;
 import dev.gpuward.system.Session;
 import java.util.List;
 
@@ -31,7 +31,11 @@ public final class Windows {
   }
 
   public HostPath system32() {
-    return session.path("SystemRoot").seen().orElse(HostPath.of("/C/Windows")).resolve("System32");
+    return session
+        .path("SystemRoot")
+        .ifKnown()
+        .orElse(HostPath.of("/C/Windows"))
+        .resolve("System32");
   }
 
   public Fact<HostPath> systemLibrary(String name) {
@@ -46,7 +50,7 @@ public final class Windows {
   }
 
   /** HIP's runtime: the driver's, one on PATH, or one that a stack brings. */
-  public Fact<HostPath> hipRuntime(Listing<Stack> stacks) {
+  public Fact<HostPath> hipRuntime(Listing<SoftwareStack> stacks) {
     return host.list(system32(), HIP)
         .findAny()
         .or(() -> session.searchPath().flatMap(folder -> host.list(folder, HIP)).findAny())

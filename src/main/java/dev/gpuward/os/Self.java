@@ -107,7 +107,7 @@ public final class Self {
   }
 
   /** Lets go of what a descriptor leads to, and keeps its number from being used again. */
-  public static void letGo(int descriptor) throws SystemError {
+  public static void redirectToNull(int descriptor) throws SystemError {
     try (var nothing = new Descriptor(Libc.checked("open", "/dev/null", READ_WRITE))) {
       Libc.checked("dup2", nothing.number, descriptor);
     }
@@ -116,7 +116,7 @@ public final class Self {
   /** Runs foreign code that may print, and keeps that off our stdout. */
   public static <T> T withoutStdout(Supplier<T> work) throws SystemError {
     try (var stdout = new Descriptor(Libc.checked("dup", 1))) {
-      letGo(1);
+      redirectToNull(1);
       try {
         return work.get();
       } finally {

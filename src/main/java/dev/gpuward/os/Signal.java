@@ -54,7 +54,7 @@ public enum Signal {
   }
 
   /** Lets it end or stop this process, as if it had no handler. Afterwards it has none. */
-  public void suffer() {
+  public void raiseDefault() {
     Libc.call("signal", number, DEFAULT);
     Libc.call("raise", number);
   }

@@ -3,10 +3,10 @@ package dev.gpuward.runtime;
 import dev.gpuward.binary.Binary;
 import dev.gpuward.binary.RocblasKernels;
 import dev.gpuward.gpu.amd.GpuTarget;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.system.Environment;
 import java.util.Comparator;
 import java.util.List;
@@ -52,9 +52,9 @@ public record Build(
   }
 
   /** A library that may not be read shows no sign of a GPU, and so would pass for the CPU's. */
-  Optional<Gap> backendDoubt(Host host) {
+  Optional<UnknownReason> backendDoubt(Host host) {
     return backend == Backend.CPU && manifest.backend().isEmpty()
-        ? binaries(host).gap().filter(gap -> gap.kind() == Gap.Kind.REFUSED)
+        ? binaries(host).whyIncomplete().filter(why -> why.kind() == UnknownReason.Kind.REFUSED)
         : Optional.empty();
   }
 

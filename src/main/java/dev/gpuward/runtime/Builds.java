@@ -5,12 +5,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.gpuward.base.Failure;
 import dev.gpuward.binary.Binary;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Node;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -53,16 +53,16 @@ public final class Builds {
       if (!node.exists()) {
         throw new Failure("cannot read " + path.shownOn(host.os()) + ": no such file or folder");
       }
-      if (!node.need().isDirectory()) {
-        Binary.read(host, path).need();
+      if (!node.require().isDirectory()) {
+        Binary.read(host, path).require();
         return List.of(new Builds(host, path, Manifest.NONE).single(List.of(path), List.of(path)));
       }
       Fact<String> text = host.text(path.resolve(Manifest.FILE));
       Manifest manifest =
-          text.exists() ? Manifest.parse(text.source(), text.need()) : Manifest.NONE;
+          text.exists() ? Manifest.parse(text.source(), text.require()) : Manifest.NONE;
       return new Builds(host, path, manifest).inFolder(text.exists());
     } catch (Undecided undecided) {
-      throw new Failure(undecided.gap().reason(), undecided);
+      throw new Failure(undecided.why().reason(), undecided);
     }
   }
 
@@ -78,7 +78,7 @@ public final class Builds {
           path.resolve(Manifest.FILE).shownOn(host.os()), format, Manifest.FORMAT);
     }
     for (Build build : builds) {
-      Optional<Gap> doubt = build.backendDoubt(host);
+      Optional<UnknownReason> doubt = build.backendDoubt(host);
       if (doubt.isPresent()) {
         throw new Failure(doubt.get().reason());
       }
@@ -88,7 +88,7 @@ public final class Builds {
 
   private List<Build> inFolder(boolean hasManifest) throws Undecided {
     for (HostPath file :
-        Listing.of(FOLDERS, path).flatMap(name -> host.list(path.resolve(name), "*.*")).need()) {
+        Listing.of(FOLDERS, path).flatMap(name -> host.list(path.resolve(name), "*.*")).require()) {
       Matcher name = LIBRARY.matcher(file.name());
       if (name.matches()) {
         found.putIfAbsent(name.group(1).toLowerCase(Locale.ROOT), file);
@@ -119,7 +119,7 @@ public final class Builds {
   private boolean isLinkerScript(HostPath file) {
     return host.range(file, 0, 5)
         .map(start -> ISO_8859_1.decode(start).toString().matches("(?s)/\\*.*|INPUT|GROUP"))
-        .seen()
+        .ifKnown()
         .orElse(false);
   }
 

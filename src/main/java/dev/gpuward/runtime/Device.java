@@ -16,7 +16,7 @@ public record Device(
     String type,
     Optional<Long> freeBytes,
     Optional<Long> totalBytes,
-    Pins pins) {
+    StableGpuIds pins) {
 
   public boolean isGpu() {
     return type.equals("gpu") || type.equals("igpu");

@@ -23,7 +23,8 @@ public final class DeviceQuery {
   private DeviceQuery() {}
 
   /** The builds are those of one folder. */
-  public static Reply ask(List<Build> builds, Map<String, String> environment, Duration deadline) {
+  public static DeviceReply ask(
+      List<Build> builds, Map<String, String> environment, Duration deadline) {
     Build build = builds.getFirst();
     String abi =
         build
@@ -54,9 +55,10 @@ public final class DeviceQuery {
               (path, own) -> own + ";" + path);
     }
     try {
-      return Reply.parse(Child.run(child, new byte[0], deadline.plus(GRACE)), deadline);
+      return DeviceReply.parse(Child.run(child, new byte[0], deadline.plus(GRACE)), deadline);
     } catch (TimeoutException _) {
-      return Reply.parse(new Child.Output(NativeProbe.TIMED_OUT, "", ""), deadline.plus(GRACE));
+      return DeviceReply.parse(
+          new Child.Output(NativeProbe.TIMED_OUT, "", ""), deadline.plus(GRACE));
     } catch (IOException e) {
       throw Failure.of("cannot ask " + build.path() + " for its devices", e);
     }

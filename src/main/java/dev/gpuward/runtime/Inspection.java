@@ -3,12 +3,12 @@ package dev.gpuward.runtime;
 import dev.gpuward.binary.Binary;
 import dev.gpuward.binary.LoadCheck;
 import dev.gpuward.binary.Obstacle;
-import dev.gpuward.binary.Rationed;
+import dev.gpuward.binary.ReadBudgetHost;
 import dev.gpuward.gpu.amd.GpuTarget;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Environment;
 import java.util.Comparator;
@@ -30,7 +30,7 @@ public record Inspection(
     Listing<Obstacle> obstacles) {
   /** One for each backend of a folder, or the one of a file. Bad input is a {@link Failure}. */
   public static List<Inspection> of(Host machine, HostPath path) {
-    Host host = new Rationed(machine);
+    Host host = new ReadBudgetHost(machine);
     Environment environment = new Machine(host).session();
     return Builds.understoodAt(host, path).stream()
         .map(
@@ -38,7 +38,8 @@ public record Inspection(
               // The bundles come last, as they alone may use up the ration.
               Listing<Obstacle> obstacles =
                   build.files().isEmpty()
-                      ? Listing.unknown(Gap.unavailable("the folder shows no library"), path)
+                      ? Listing.unknown(
+                          UnknownReason.unavailable("the folder shows no library"), path)
                       : LoadCheck.obstacles(host, build.files(), environment, List.of());
               return new Inspection(
                   build,

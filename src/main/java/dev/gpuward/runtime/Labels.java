@@ -3,11 +3,11 @@ package dev.gpuward.runtime;
 import dev.gpuward.gpu.PciAddress;
 import dev.gpuward.gpu.Vendor;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Programs;
+import dev.gpuward.host.UnknownReason;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -29,7 +29,7 @@ public final class Labels {
   private Labels() {}
 
   /** Vulkan runs on these too. */
-  static Listing<Sighting> intel(Host host) {
+  static Listing<DetectedGpu> intel(Host host) {
     return host.list(HostPath.of("/sys/bus/pci/devices"), "*")
         .filter(
             device ->
@@ -39,14 +39,14 @@ public final class Labels {
   }
 
   /** It asks programs, which may wake a card. Servers' management chips are left out. */
-  static List<Sighting> fromLspci(Host host) {
+  static List<DetectedGpu> fromLspci(Host host) {
     return lines(host, "lspci", "-D", LSPCI)
         .map(line -> named(line.group(2), PciAddress.parse(line.group(1)), "lspci"))
         .filter(adapter -> adapter.vendor().isPresent() || adapter.label().startsWith("Intel"))
         .toList();
   }
 
-  static List<Sighting> fromVulkan(Host host) {
+  static List<DetectedGpu> fromVulkan(Host host) {
     return lines(host, "vulkaninfo", "--summary", VULKAN)
         .filter(line -> !SOFTWARE.matcher(line.group(1)).find())
         .map(line -> named(line.group(1), Optional.empty(), "vulkaninfo"))
@@ -54,13 +54,13 @@ public final class Labels {
   }
 
   private static Stream<Matcher> lines(Host host, String program, String option, Pattern form) {
-    return Programs.find(host, program).flatMap(path -> host.run(path, option)).seen().stream()
+    return Programs.find(host, program).flatMap(path -> host.run(path, option)).ifKnown().stream()
         .flatMap(output -> output.stdout().lines())
         .map(form::matcher)
         .filter(Matcher::matches);
   }
 
-  private static Sighting named(String label, Optional<PciAddress> pci, String source) {
+  private static DetectedGpu named(String label, Optional<PciAddress> pci, String source) {
     boolean isAmd = AMD.matcher(label).find();
     Optional<Vendor> vendor = Optional.empty();
     if (isAmd) {
@@ -68,13 +68,13 @@ public final class Labels {
     } else if (NVIDIA.matcher(label).find()) {
       vendor = Optional.of(Vendor.NVIDIA);
     }
-    return new Sighting(
+    return new DetectedGpu(
         label.strip(),
         vendor,
-        new Pins(pci, Optional.empty()),
+        new StableGpuIds(pci, Optional.empty()),
         List.of(),
         isAmd
-            ? Fact.unknown(Gap.unavailable(source + " gives only its name"), source)
+            ? Fact.unknown(UnknownReason.unavailable(source + " gives only its name"), source)
             : Fact.absent(source));
   }
 }

@@ -37,7 +37,7 @@ public record Manifest(
   /** Any fault is a {@link Failure} that names the file and the key. */
   public static Manifest parse(String file, String text) {
     JsonValue json = JsonValue.parse(file, Bytes.of(text));
-    long format = json.get("format").whole();
+    long format = json.get("format").asLong();
     if (format != FORMAT) {
       // Another format's keys cannot be judged. The build is rejected, and the others still count.
       return blank(format);
@@ -75,7 +75,7 @@ public record Manifest(
                         .orElseThrow(() -> version.invalid("must be a version, such as \"6.10\""))),
         items(json, "libraries").map(Manifest::library).toList(),
         json.find("priority")
-            .map(priority -> (int) priority.whole(-MOST_PRIORITY, MOST_PRIORITY))
+            .map(priority -> (int) priority.asLong(-MOST_PRIORITY, MOST_PRIORITY))
             .orElse(0));
   }
 

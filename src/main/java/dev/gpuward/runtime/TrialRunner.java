@@ -82,7 +82,7 @@ public final class TrialRunner {
     return machine
         .focus()
         .python()
-        .filter(path -> host.stat(path).seen().filter(node -> !node.isDirectory()).isPresent())
+        .filter(path -> host.stat(path).ifKnown().filter(node -> !node.isDirectory()).isPresent())
         .or(
             () ->
                 machine
@@ -97,7 +97,7 @@ public final class TrialRunner {
                                     () ->
                                         Programs.find(
                                             host, host.os() == Os.WINDOWS ? "python" : "python3")))
-                    .seen())
+                    .ifKnown())
         .orElseThrow(
             () ->
                 new Failure(

@@ -30,12 +30,12 @@ record ApplicationFolder(Software software, HostPath folder) implements Framewor
   }
 
   @Override
-  public Fact<Stack> stack() {
+  public Fact<SoftwareStack> stack() {
     return stackOf(this);
   }
 
   /** The ROCm in this folder, as the stack of the framework that owns the folder. */
-  Fact<Stack> stackOf(Framework owner) {
+  Fact<SoftwareStack> stackOf(Framework owner) {
     Host host = software.host();
     return libraryFolders()
         .find(
@@ -46,7 +46,7 @@ record ApplicationFolder(Software software, HostPath folder) implements Framewor
                     .exists())
         .map(
             lib ->
-                Stack.bundled(
+                SoftwareStack.bundled(
                     host,
                     owner,
                     folder,

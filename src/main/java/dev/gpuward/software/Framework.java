@@ -26,7 +26,7 @@ public interface Framework {
   Role role();
 
   /** The GPU runtime that it runs on. It is absent if this build has none, as one for the CPU. */
-  Fact<Stack> stack();
+  Fact<SoftwareStack> stack();
 
   /** The GPU libraries that it opens first, from which the load check starts. */
   List<String> entryLibraries(Os os);

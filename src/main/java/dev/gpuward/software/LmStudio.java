@@ -27,7 +27,7 @@ record LmStudio(ApplicationFolder runtime) implements Framework {
   }
 
   @Override
-  public Fact<Stack> stack() {
+  public Fact<SoftwareStack> stack() {
     return runtime.stackOf(this);
   }
 

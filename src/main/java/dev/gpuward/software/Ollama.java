@@ -53,7 +53,7 @@ public final class Ollama implements Framework {
   }
 
   @Override
-  public Fact<Stack> stack() {
+  public Fact<SoftwareStack> stack() {
     Fact<Service> service =
         software.services().find(found -> found.unit().equals("ollama.service"));
     return rocm()
@@ -63,13 +63,13 @@ public final class Ollama implements Framework {
                     rocm,
                     () ->
                         Fact.known(
-                            Stack.bundled(
+                            SoftwareStack.bundled(
                                 host,
                                 this,
                                 rocm,
                                 rocmVersion(rocm),
                                 () -> RocblasKernels.beside(host, rocm),
-                                service.exists() ? service.need() : software.session()),
+                                service.exists() ? service.require() : software.session()),
                             rocm)));
   }
 

@@ -62,7 +62,7 @@ public final class Packages {
                         fields.getOrDefault("Status", "").replaceFirst(".* ", ""),
                         fields.getOrDefault("Version", "")))
             .toList();
-    return new Listing<>(all, lines.gap(), lines.source())
+    return new Listing<>(all, lines.whyIncomplete(), lines.source())
         .filter(found -> !Set.of("not-installed", "config-files").contains(found.state()));
   }
 

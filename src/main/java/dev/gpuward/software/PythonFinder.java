@@ -85,7 +85,7 @@ final class PythonFinder {
    * A virtual environment's interpreter is a link to one outside it, which must not be followed.
    */
   private Listing<HostPath> prefixesOf(HostPath python) {
-    if (host.stat(python).seen().filter(Node::isDirectory).isPresent()) {
+    if (host.stat(python).ifKnown().filter(Node::isDirectory).isPresent()) {
       return one(python);
     }
     HostPath prefix = prefixOf(python);

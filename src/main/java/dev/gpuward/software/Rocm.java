@@ -32,7 +32,7 @@ public record Rocm(HostPath root, HostPath lib, Fact<Version> version) {
   static Listing<Rocm> installed(Host host, Environment environment) {
     if (host.os() == Os.WINDOWS) {
       HostPath programs =
-          environment.path("ProgramFiles").seen().orElse(HostPath.of("/C/Program Files"));
+          environment.path("ProgramFiles").ifKnown().orElse(HostPath.of("/C/Program Files"));
       return environment
           .path("HIP_PATH")
           .flatMap(host::existing)
@@ -91,6 +91,6 @@ public record Rocm(HostPath root, HostPath lib, Fact<Version> version) {
 
   /** For example "ROCm 7.2.1". */
   public String name() {
-    return "ROCm" + version.map(known -> " " + known).seen().orElse("");
+    return "ROCm" + version.map(known -> " " + known).ifKnown().orElse("");
   }
 }

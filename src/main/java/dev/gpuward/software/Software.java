@@ -3,12 +3,12 @@ package dev.gpuward.software;
 import dev.gpuward.base.Memo;
 import dev.gpuward.binary.Loader;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.system.Distribution;
 import dev.gpuward.system.Environment;
 import dev.gpuward.system.Service;
@@ -40,7 +40,7 @@ public final class Software {
   private final Memo<Fact<Ollama>> ollama;
   private final Memo<Listing<Service>> services;
   private final Memo<Listing<Framework>> frameworks = new Memo<>(this::findFrameworks);
-  private final Memo<Listing<Stack>> stacks = new Memo<>(this::findStacks);
+  private final Memo<Listing<SoftwareStack>> stacks = new Memo<>(this::findStacks);
 
   /** The folder and the Python are those that the user named, if any. */
   public Software(
@@ -94,12 +94,13 @@ public final class Software {
     return found;
   }
 
-  private Listing<Stack> findStacks() {
-    Listing<Stack> found = frameworks().collect(Framework::stack);
+  private Listing<SoftwareStack> findStacks() {
+    Listing<SoftwareStack> found = frameworks().collect(Framework::stack);
     if (found.seen().isEmpty()
-        && Distribution.of(host).seen().filter(known -> known.isLike("nixos")).isPresent()) {
+        && Distribution.of(host).ifKnown().filter(known -> known.isLike("nixos")).isPresent()) {
       return Listing.unknown(
-          Gap.unavailable("NixOS keeps software outside the usual places"), found.source());
+          UnknownReason.unavailable("NixOS keeps software outside the usual places"),
+          found.source());
     }
     return found;
   }
@@ -113,7 +114,7 @@ public final class Software {
     return Optional.of(
         torch()
             .whyUnknown()
-            .map(Gap::reason)
+            .map(UnknownReason::reason)
             .orElse("no torch was found for " + namedPython.get() + ", which --python names"));
   }
 
@@ -140,7 +141,7 @@ public final class Software {
             namedPython
                 .map(python -> "no torch was found for " + python)
                 .orElse("no torch was found (name one with --python)"))
-        .need();
+        .require();
   }
 
   public Fact<Torch> rocmTorch() {
@@ -237,7 +238,7 @@ public final class Software {
     return Listing.<Environment>of(List.of(session), "").plus(services());
   }
 
-  public Listing<Stack> stacks() {
+  public Listing<SoftwareStack> stacks() {
     return stacks.get();
   }
 
@@ -245,7 +246,7 @@ public final class Software {
    * The stacks, less the system's ROCm where a framework runs on it, so that no fault is told
    * twice.
    */
-  public Listing<Stack> distinctStacks() {
+  public Listing<SoftwareStack> distinctStacks() {
     boolean shared =
         stacks().seen().stream()
             .anyMatch(
@@ -253,7 +254,7 @@ public final class Software {
     return stacks().filter(stack -> !shared || !stack.is(Framework.Role.SYSTEM_RUNTIME));
   }
 
-  public Listing<Stack> stacksIn(Environment environment) {
+  public Listing<SoftwareStack> stacksIn(Environment environment) {
     return stacks().filter(stack -> stack.environment().owner().equals(environment.owner()));
   }
 

@@ -18,9 +18,10 @@ record SystemRocm(Software software, Rocm rocm) implements Framework {
   }
 
   @Override
-  public Fact<Stack> stack() {
+  public Fact<SoftwareStack> stack() {
     return Fact.known(
-        Stack.onSystem(software.host(), this, rocm.root(), rocm, software.session()), rocm.root());
+        SoftwareStack.onSystem(software.host(), this, rocm.root(), rocm, software.session()),
+        rocm.root());
   }
 
   /** The compiler and the linker count too, because they run at a program's first kernel. */

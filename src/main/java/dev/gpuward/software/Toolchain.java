@@ -25,7 +25,7 @@ public final class Toolchain {
     return Fact.derive(
         found.source(),
         () ->
-            found.need().stream()
+            found.require().stream()
                 .map(HostPath::parent)
                 .max(Order.by(folder -> Version.within(folder.name())))
                 .map(folder -> Fact.known(folder.name(), folder))

@@ -56,7 +56,7 @@ public final class Torch implements Framework {
   }
 
   @Override
-  public Fact<Stack> stack() {
+  public Fact<SoftwareStack> stack() {
     HostPath site = environment.site();
     return Fact.derive(
         site,
@@ -67,10 +67,10 @@ public final class Torch implements Framework {
           Optional<Rocm> system = isSelfContained() ? Optional.empty() : software.rocm().optional();
           return Fact.known(
               system
-                  .map(rocm -> Stack.onSystem(host, this, site, rocm, software.session()))
+                  .map(rocm -> SoftwareStack.onSystem(host, this, site, rocm, software.session()))
                   .orElseGet(
                       () ->
-                          Stack.bundled(
+                          SoftwareStack.bundled(
                               host, this, site, hip(), this::ownKernels, software.session())),
               site);
         });

@@ -1,11 +1,11 @@
 package dev.gpuward.storage;
 
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.system.Mount;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,13 +24,13 @@ final class BlockDevices {
   private static final int DEEPEST = 64;
 
   private final Host host;
-  private final Mapper mapper;
+  private final DeviceMapper mapper;
   private final Map<String, Layer> read = new HashMap<>();
   private final Set<String> walking = new HashSet<>();
 
   BlockDevices(Host host) {
     this.host = host;
-    this.mapper = new Mapper(host);
+    this.mapper = new DeviceMapper(host);
   }
 
   Layer under(Mount mount) {
@@ -42,12 +42,12 @@ final class BlockDevices {
   /** The device that a path in /dev names. In a container that path is often missing. */
   Layer behind(String node) {
     HostPath path = HostPath.of(node);
-    HostPath real = host.realPath(path).seen().orElse(path);
+    HostPath real = host.realPath(path).ifKnown().orElse(path);
     Optional<HostPath> mapped =
         real.parent().name().equals("mapper")
             ? host.list(BY_NAME, "dm-*")
                 .find(folder -> host.text(folder.resolve("dm/name")).is(real.name()::equals))
-                .seen()
+                .ifKnown()
             : Optional.empty();
     return at(mapped.orElse(BY_NAME.resolve(real.name())));
   }
@@ -59,13 +59,15 @@ final class BlockDevices {
         return whole(link);
       }
       HostPath folder =
-          host.realPath(link).expected(link.name() + " is gone, or sysfs does not show it").need();
+          host.realPath(link)
+              .expected(link.name() + " is gone, or sysfs does not show it")
+              .require();
       return !STACKED.matcher(folder.name()).matches()
               && host.existing(folder.resolve("partition")).exists()
           ? whole(folder.parent()).asPartition(folder.name())
           : whole(folder);
     } catch (Undecided e) {
-      return Layer.unknown(link.name(), e.gap().reason());
+      return Layer.unknown(link.name(), e.why().reason());
     }
   }
 
@@ -92,13 +94,13 @@ final class BlockDevices {
     Listing<HostPath> members =
         host.list(folder.resolve("slaves"), "*").map(member -> BY_NAME.resolve(member.name()));
     var below = new ArrayList<>(members.map(this::at).seen());
-    if (members.gap().isPresent() || below.isEmpty()) {
+    if (members.whyIncomplete().isPresent() || below.isEmpty()) {
       below.add(
           Layer.unknown(
               "?",
               members
-                  .gap()
-                  .map(Gap::reason)
+                  .whyIncomplete()
+                  .map(UnknownReason::reason)
                   .orElse(name + " is gone, or has no devices under it")));
     }
     if (name.startsWith("dm-")) {
@@ -108,12 +110,14 @@ final class BlockDevices {
     return Layer.of(
         name,
         "md",
-        level.seen().orElse(""),
+        level.ifKnown().orElse(""),
         level
-            .seen()
+            .ifKnown()
             .map(known -> Raid.judge(name, known))
-            .orElse(Allowance.unverified("the RAID level of " + name + " could not be read"))
-            .and(Allowance.remark("some amdgpu builds follow only device-mapper stacks, not md")),
+            .orElse(FastpathSupport.unverified("the RAID level of " + name + " could not be read"))
+            .and(
+                FastpathSupport.remark(
+                    "some amdgpu builds follow only device-mapper stacks, not md")),
         below);
   }
 
@@ -124,28 +128,28 @@ final class BlockDevices {
       List<HostPath> controllers = isHead ? pathsTo(folder) : List.of(folder.parent());
       String transport =
           controllers.size() == 1
-              ? host.text(controllers.getFirst().resolve("transport")).need()
+              ? host.text(controllers.getFirst().resolve("transport")).require()
               : "";
       if (transport.isEmpty() || (isHead && transport.equals("pcie"))) {
         return Layer.leaf(
             name,
             "mpath",
-            Allowance.no(
+            FastpathSupport.no(
                 name
                     + " is a native multipath head, which has no PCI device; for a local drive, boot with nvme_core.multipath=N"));
       }
       return switch (transport) {
-        case "pcie" -> Layer.leaf(name, "nvme", Allowance.FINE);
+        case "pcie" -> Layer.leaf(name, "nvme", FastpathSupport.FINE);
         case "rdma" ->
-            Layer.leaf(name, "nvmeof-rdma", Allowance.overRdma(name + ", NVMe over RDMA,"));
+            Layer.leaf(name, "nvmeof-rdma", FastpathSupport.overRdma(name + ", NVMe over RDMA,"));
         default ->
             Layer.leaf(
                 name,
                 transport.equals("loop") ? "nvme-loop" : "nvmeof-" + transport,
-                Allowance.no(name + " is NVMe over " + transport + ", not a local drive"));
+                FastpathSupport.no(name + " is NVMe over " + transport + ", not a local drive"));
       };
     } catch (Undecided e) {
-      return Layer.unknown(name, e.gap().reason());
+      return Layer.unknown(name, e.why().reason());
     }
   }
 
@@ -156,7 +160,7 @@ final class BlockDevices {
         .filter(
             entry ->
                 CONTROLLER.matcher(entry.name()).matches() && !host.list(entry, path).isEmpty())
-        .need();
+        .require();
   }
 
   private static Layer plain(String name) {
@@ -167,7 +171,7 @@ final class BlockDevices {
     return Layer.leaf(
         name,
         backing,
-        Allowance.no(
+        FastpathSupport.no(
             name
                 + (backing.equals(name) ? " is" : " is a " + backing + " device,")
                 + " not local NVMe"));

@@ -52,7 +52,7 @@ public record HipLibrary(HostPath path, Fact<Boolean> hasAis) {
                     () -> {
                       if (host.search(path, NAMES)
                           .map(Search.Match::text)
-                          .need()
+                          .require()
                           .containsAll(CALLS)) {
                         return Fact.known(
                             true, "by the names in the file, as it could not be asked");
@@ -71,7 +71,7 @@ public record HipLibrary(HostPath path, Fact<Boolean> hasAis) {
   static Requirement requirement(Listing<HipLibrary> libraries) {
     Fact<Boolean> capable =
         libraries
-            .find(library -> library.hasAis.need())
+            .find(library -> library.hasAis.require())
             .flatMap(
                 library ->
                     Fact.known(

@@ -4,13 +4,13 @@ import dev.gpuward.base.Numbers;
 import dev.gpuward.gpu.amd.Kfd;
 import dev.gpuward.gpu.amd.KfdNode;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Programs;
 import dev.gpuward.host.Search;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.knowledge.Floor;
 import dev.gpuward.system.Kernel;
 import java.util.Comparator;
@@ -51,11 +51,11 @@ final class KernelSupport {
     // Later DKMS builds say in KFD's topology whether AIS came up.
     boolean bitDecides =
         build
-            .seen()
+            .ifKnown()
             .filter(number -> number >= Floor.Name.DKMS_REPORTS_AIS.floor().version().major())
             .isPresent();
     // Where both agree, it does not matter which one counts.
-    boolean isOpen = build.whyUnknown().isPresent() && !bit.seen().equals(config.seen());
+    boolean isOpen = build.whyUnknown().isPresent() && !bit.ifKnown().equals(config.ifKnown());
     return Requirement.of(
         "p2pdma",
         "Kernel P2PDMA support",
@@ -69,7 +69,7 @@ final class KernelSupport {
   static boolean hasAis(KfdNode node) throws Undecided {
     long capability =
         Numbers.decimal(node.properties().getOrDefault("capability", ""))
-            .orElseThrow(() -> new Undecided(Gap.garbled(node.folder())));
+            .orElseThrow(() -> new Undecided(UnknownReason.garbled(node.folder())));
     return (capability & AIS_BIT) != 0;
   }
 
@@ -85,7 +85,10 @@ final class KernelSupport {
                   builds.stream()
                       .filter(
                           line ->
-                              release.seen().filter(name -> name.equals(line.group(2))).isPresent())
+                              release
+                                  .ifKnown()
+                                  .filter(name -> name.equals(line.group(2)))
+                                  .isPresent())
                       .toList();
               return (running.isEmpty() ? builds : running)
                   .stream().map(line -> Long.valueOf(line.group(1))).max(Comparator.naturalOrder());
@@ -106,7 +109,7 @@ final class KernelSupport {
             .map(this::option);
     // Each describes the same kernel, so one that could be read is enough for a no.
     return configs
-        .find(Fact::need)
+        .find(Fact::require)
         .or(() -> configs.find(Fact::isKnown))
         .or(configs::findAny)
         .expected("no config of the running kernel was found")
@@ -138,7 +141,7 @@ final class KernelSupport {
                   && host.existing(HostPath.of("/sys/module")).isKnown()) {
                 return Fact.known(false, "amdgpu is not loaded");
               }
-              boolean has = !host.search(host.existing(symbols).need(), HOOK).isEmpty();
+              boolean has = !host.search(host.existing(symbols).require(), HOOK).isEmpty();
               return Fact.known(has, symbols + (has ? " has " : " lacks ") + HOOK.regex());
             });
     return Requirement.of(

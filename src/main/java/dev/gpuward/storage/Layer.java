@@ -15,25 +15,25 @@ public record Layer(
     String name,
     String backing,
     String detail,
-    Allowance own,
+    FastpathSupport own,
     List<Layer> below,
-    Allowance whole,
+    FastpathSupport whole,
     int height) {
   /** The driver gives up on a deeper stack. */
   private static final int MOST_LAYERS = 4;
 
   static Layer of(
-      String name, String backing, String detail, Allowance allowance, List<Layer> below) {
+      String name, String backing, String detail, FastpathSupport allowance, List<Layer> below) {
     int height = 0;
-    Allowance beneath = Allowance.FINE;
+    FastpathSupport beneath = FastpathSupport.FINE;
     for (Layer layer : below) {
       height = Math.max(height, layer.height + 1);
       beneath = beneath.and(layer.whole);
     }
-    Allowance own =
+    FastpathSupport own =
         height == MOST_LAYERS + 1
             ? allowance.and(
-                Allowance.no(
+                FastpathSupport.no(
                     name
                         + " is "
                         + height
@@ -43,12 +43,12 @@ public record Layer(
     return new Layer(name, backing, detail, own, below, own.and(beneath), height);
   }
 
-  static Layer leaf(String name, String backing, Allowance allowance) {
+  static Layer leaf(String name, String backing, FastpathSupport allowance) {
     return of(name, backing, "", allowance, List.of());
   }
 
   static Layer unknown(String name, String why) {
-    return leaf(name, "?", Allowance.unverified(why));
+    return leaf(name, "?", FastpathSupport.unverified(why));
   }
 
   /** A partition stands for its disk. */

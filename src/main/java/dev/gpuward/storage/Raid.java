@@ -9,10 +9,10 @@ final class Raid {
 
   private Raid() {}
 
-  static Allowance judge(String device, String level) {
+  static FastpathSupport judge(String device, String level) {
     return PASS_THROUGH.contains(level)
-        ? Allowance.FINE
-        : Allowance.no(
+        ? FastpathSupport.FINE
+        : FastpathSupport.no(
             device
                 + " is "
                 + level

@@ -1,7 +1,7 @@
 package dev.gpuward.storage;
 
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
+import dev.gpuward.host.UnknownReason;
 import java.util.Optional;
 
 /**
@@ -15,12 +15,12 @@ public record Requirement(
   /** The fact's source is the evidence. */
   static Requirement of(
       String key, String title, Fact<Boolean> fact, String ifFalse, String ifUnknown) {
-    Optional<Boolean> holds = fact.seen();
+    Optional<Boolean> holds = fact.ifKnown();
     return new Requirement(
         key,
         title,
         holds,
-        fact.whyUnknown().map(Gap::reason).orElse(fact.source()),
+        fact.whyUnknown().map(UnknownReason::reason).orElse(fact.source()),
         holds.isEmpty()
             ? Optional.of(ifUnknown)
             : holds.get() ? Optional.empty() : Optional.of(ifFalse));

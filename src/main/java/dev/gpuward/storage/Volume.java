@@ -17,7 +17,7 @@ public record Volume(
     Optional<String> dataMode,
     List<Layer> devices,
     Fact<Boolean> directIo,
-    Allowance allowance) {
+    FastpathSupport allowance) {
   public Fastpath fastpath() {
     return allowance.fastpath();
   }

@@ -1,12 +1,12 @@
 package dev.gpuward.storage;
 
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Search;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.system.Mount;
 import dev.gpuward.system.Mounts;
 import java.util.ArrayList;
@@ -38,9 +38,9 @@ final class Volumes {
         mount.type().equals("ext4")
             ? dataMode(mount, devices.getFirst().name())
             : Fact.absent(mount.type());
-    Allowance allowance =
+    FastpathSupport allowance =
         mounts.isHidden(mount)
-            ? Allowance.no("another mount covers it, so this path does not reach it")
+            ? FastpathSupport.no("another mount covers it, so this path does not reach it")
             : mount.isNfs() ? devices.getFirst().whole() : fileSystem(mount, mode);
     Fact<Boolean> directIo = Fact.absent(mount.point());
     if (allowance.fastpath() != Fastpath.NO) {
@@ -49,7 +49,10 @@ final class Volumes {
         directIo = directIo.or(() -> host.directIo(path));
       }
       boolean wasTriedInVain =
-          directIo.whyUnknown().filter(gap -> gap.kind() != Gap.Kind.NOT_CAPTURED).isPresent();
+          directIo
+              .whyUnknown()
+              .filter(cause -> cause.kind() != UnknownReason.Kind.NOT_CAPTURED)
+              .isPresent();
       if (wasTriedInVain && mount.hasDeviceNumber()) {
         directIo =
             directIo.or(
@@ -59,7 +62,7 @@ final class Volumes {
     for (Layer device : devices) {
       allowance = allowance.and(device.whole());
     }
-    return new Volume(mount, mode.seen(), devices, directIo, allowance.and(probed(directIo)));
+    return new Volume(mount, mode.ifKnown(), devices, directIo, allowance.and(probed(directIo)));
   }
 
   /** Bind mounts share their file system, so a file under any of them will do. */
@@ -77,11 +80,13 @@ final class Volumes {
       return Layer.leaf(
           mount.source(),
           "nfs",
-          rdma ? Allowance.overRdma("NFS over RDMA") : Allowance.no("NFS needs proto=rdma"));
+          rdma
+              ? FastpathSupport.overRdma("NFS over RDMA")
+              : FastpathSupport.no("NFS needs proto=rdma"));
     }
     return mount.isVolume()
         ? blocks.under(mount)
-        : Layer.leaf("-", "-", Allowance.no("it has no block device"));
+        : Layer.leaf("-", "-", FastpathSupport.no("it has no block device"));
   }
 
   /** mountinfo leaves out a mode that is the superblock's default. */
@@ -96,37 +101,40 @@ final class Volumes {
                     file,
                     () ->
                         Fact.known(
-                            Mount.valueIn(lines.need(), "data").orElse("none"), exists.need())));
+                            Mount.valueIn(lines.require(), "data").orElse("none"),
+                            exists.require())));
   }
 
-  private static Allowance fileSystem(Mount mount, Fact<String> mode) {
+  private static FastpathSupport fileSystem(Mount mount, Fact<String> mode) {
     if (!mount.type().equals("ext4")) {
       return mount.type().equals("xfs")
-          ? Allowance.FINE
-          : Allowance.no("hipFile needs xfs or ext4, not " + mount.type());
+          ? FastpathSupport.FINE
+          : FastpathSupport.no("hipFile needs xfs or ext4, not " + mount.type());
     }
     try {
-      String data = mode.need();
+      String data = mode.require();
       if (data.equals("ordered")) {
-        return Allowance.FINE;
+        return FastpathSupport.FINE;
       }
       if (data.equals("journal") || mount.option("data").isPresent()) {
-        return Allowance.no("it has data=" + data + "; mount it with data=ordered");
+        return FastpathSupport.no("it has data=" + data + "; mount it with data=ordered");
       }
-      return Allowance.remark(
+      return FastpathSupport.remark(
           "AMD asks for data=ordered, but hipFile cannot see that this "
               + (data.equals("none") ? "has no journal" : "is " + data));
     } catch (Undecided e) {
-      return Allowance.unverified("its journal mode is unknown: " + e.gap().reason());
+      return FastpathSupport.unverified("its journal mode is unknown: " + e.why().reason());
     }
   }
 
-  private static Allowance probed(Fact<Boolean> directIo) {
+  private static FastpathSupport probed(Fact<Boolean> directIo) {
     try {
-      return directIo.is(opens -> !opens) ? Allowance.no("it refuses O_DIRECT") : Allowance.FINE;
+      return directIo.is(opens -> !opens)
+          ? FastpathSupport.no("it refuses O_DIRECT")
+          : FastpathSupport.FINE;
     } catch (Undecided e) {
-      return Allowance.unverified(
-          e.gap().kind() == Gap.Kind.TIMED_OUT
+      return FastpathSupport.unverified(
+          e.why().kind() == UnknownReason.Kind.TIMED_OUT
               ? "the O_DIRECT probe timed out: is it frozen, or its server gone?"
               : "O_DIRECT could not be tried: on the machine itself, name a file on it that you can read, or run this with sudo");
     }

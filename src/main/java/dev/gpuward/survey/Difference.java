@@ -103,7 +103,7 @@ public record Difference(
 
           continue;
         }
-        if (then.gap().isPresent() || now.gap().isPresent()) {
+        if (then.why().isPresent() || now.why().isPresent()) {
           unsure.add(key(section, now));
         } else {
           changes.add(

@@ -1,9 +1,9 @@
 package dev.gpuward.survey;
 
 import dev.gpuward.base.Numbers;
-import dev.gpuward.gpu.Adapter;
 import dev.gpuward.gpu.DeviceNodes;
 import dev.gpuward.gpu.Gpu;
+import dev.gpuward.gpu.WindowsAdapter;
 import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.gpu.amd.Board;
 import dev.gpuward.gpu.amd.Driver;
@@ -38,13 +38,13 @@ final class GpuFacts {
 
   private static Section gpu(Gpu gpu) {
     var section =
-        new Section("gpus", gpu.pci().map(String::valueOf).seen().orElse(gpu.label()))
+        new Section("gpus", gpu.pci().map(String::valueOf).ifKnown().orElse(gpu.label()))
             .add("name", gpu.name())
             .add("gfx", gpu.gfx())
             .add("integrated", gpu.integrated())
             .add("card", gpu.card())
             .add("driver", gpu.driver());
-    if (gpu instanceof Adapter adapter) {
+    if (gpu instanceof WindowsAdapter adapter) {
       section.add("error_code", adapter.errorCode());
     }
     if (gpu instanceof AmdCard card) {

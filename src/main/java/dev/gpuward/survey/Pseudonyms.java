@@ -58,12 +58,12 @@ final class Pseudonyms {
     var accounts = new Accounts(host);
     var session = new Session(host, accounts);
     Stream.of(host.variable("SUDO_USER"), host.user().map(User::name))
-        .flatMap(name -> name.seen().stream())
+        .flatMap(name -> name.ifKnown().stream())
         .filter(name -> !name.equals("root") && Numbers.natural(name).isEmpty())
         .forEach(this::addPerson);
     session
         .home()
-        .seen()
+        .ifKnown()
         .filter(home -> home.names().size() > 1)
         .map(HostPath::name)
         .ifPresent(this::addPerson);

@@ -7,11 +7,11 @@ import dev.gpuward.base.Order;
 import dev.gpuward.base.Text;
 import dev.gpuward.binary.LoaderCache;
 import dev.gpuward.host.Answer;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Question;
 import dev.gpuward.host.Transcript;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.machine.Focus;
 import dev.gpuward.machine.RunningProcess;
 import dev.gpuward.machine.Trial;
@@ -78,7 +78,7 @@ final class Redactor {
                                         attempt.stage(),
                                         attempt.lastWords().stream().map(names::text).toList()))
                             .toList())),
-        focus.demands());
+        focus.expectations());
   }
 
   List<Transcript.Exchange> exchanges() {
@@ -96,13 +96,14 @@ final class Redactor {
         question.subject().startsWith("/")
             ? names.path(question.path()).toString()
             : question.subject();
-    Optional<Gap> gap = answer.gap().map(why -> new Gap(why.kind(), names.text(why.reason())));
+    Optional<UnknownReason> cause =
+        answer.why().map(why -> new UnknownReason(why.kind(), names.text(why.reason())));
     return new Transcript.Exchange(
         new Question(question.kind(), subject, question.arguments()),
         new Answer(
             answer.absent(),
             answer.values().isEmpty() ? List.of() : values(question, answer.values()),
-            gap));
+            cause));
   }
 
   private List<String> values(Question question, List<String> values) {

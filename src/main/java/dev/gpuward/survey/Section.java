@@ -2,8 +2,8 @@ package dev.gpuward.survey;
 
 import dev.gpuward.host.Check;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Listing;
+import dev.gpuward.host.UnknownReason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -26,7 +26,11 @@ public final class Section {
 
   /** A value is text, a number, true or false, or a list of texts. */
   public record Item(
-      String name, State state, Optional<Object> value, String source, Optional<Gap> gap) {}
+      String name,
+      State state,
+      Optional<Object> value,
+      String source,
+      Optional<UnknownReason> why) {}
 
   private final String kind;
   private final Optional<String> name;
@@ -46,7 +50,7 @@ public final class Section {
 
   Section add(String itemName, Fact<?> fact) {
     Optional<Object> value =
-        fact.seen()
+        fact.ifKnown()
             .map(
                 known ->
                     known instanceof Number || known instanceof Boolean ? known : known.toString());
@@ -62,7 +66,7 @@ public final class Section {
 
   Section add(String itemName, Listing<?> listing) {
     State state =
-        listing.gap().isEmpty()
+        listing.whyIncomplete().isEmpty()
             ? State.KNOWN
             : listing.seen().isEmpty() ? State.UNKNOWN : State.PARTIAL;
     items.add(
@@ -73,7 +77,7 @@ public final class Section {
                 ? Optional.empty()
                 : Optional.of(listing.map(String::valueOf).seen()),
             listing.source(),
-            listing.gap()));
+            listing.whyIncomplete()));
     return this;
   }
 

@@ -16,7 +16,7 @@ import dev.gpuward.host.capture.CaptureWriter;
 import dev.gpuward.host.capture.Recording;
 import dev.gpuward.machine.Focus;
 import dev.gpuward.machine.Machine;
-import dev.gpuward.storage.Readiness;
+import dev.gpuward.storage.StorageReadiness;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -116,7 +116,7 @@ public record Snapshot(byte[] archive, int answers, List<String> programs, Verdi
         .filter(line -> !line.matches("\\s*\"(user|program|\\w+_incomplete)\":.*"))
         .forEach(lines::add);
     if (host.os() == Os.LINUX) {
-      Readiness storage = Readiness.of(host, List.of());
+      StorageReadiness storage = StorageReadiness.of(host, List.of());
       storage.checks().forEach(check -> lines.add("storage " + check.key() + " " + check.holds()));
       storage
           .volumes()

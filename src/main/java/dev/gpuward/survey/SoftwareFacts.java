@@ -10,8 +10,8 @@ import dev.gpuward.gpu.amd.Visibility;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.User;
+import dev.gpuward.machine.GpuReachability;
 import dev.gpuward.machine.Machine;
-import dev.gpuward.machine.Reach;
 import dev.gpuward.machine.Wsl;
 import dev.gpuward.software.Ollama;
 import dev.gpuward.software.Rocm;
@@ -64,8 +64,8 @@ final class SoftwareFacts {
                         .add("targets", stack.targets().names())
                         .add("cannot_load", machine.loading().of(stack).map(Obstacle::sentence))
                         .add("runs_in", Fact.known(stack.environment().owner(), stack.folder()))
-                        .add("reaches", Reach.of(machine, stack).map(Gpu::label))));
-    software.torch().seen().ifPresent(torch -> sections.add(torch(machine, torch)));
+                        .add("reaches", GpuReachability.of(machine, stack).map(Gpu::label))));
+    software.torch().ifKnown().ifPresent(torch -> sections.add(torch(machine, torch)));
     if (!machine.isOn(Platform.WINDOWS)) {
       sections.addAll(List.of(libraries(machine), extras(machine), vulkan(machine)));
     }
@@ -181,7 +181,7 @@ final class SoftwareFacts {
                           + software
                               .installationOf(file)
                               .map(rocm -> " (" + rocm.name() + ")")
-                              .seen()
+                              .ifKnown()
                               .orElse("")));
     }
     return section

@@ -1,6 +1,6 @@
 package dev.gpuward.survey;
 
-import dev.gpuward.gpu.Adapter;
+import dev.gpuward.gpu.WindowsAdapter;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.User;
@@ -92,7 +92,7 @@ final class SystemFacts {
         .add("rocdxg_found_by_loader", wsl.rocdxgLinked())
         .add("rocdxg_needs_glibc", wsl.rocdxg().flatMap(machine.libraries()::highestGlibc))
         .add("older_runtime", wsl.olderRuntime())
-        .add("host_adapters", machine.gpus().adapters().map(Adapter::label))
+        .add("host_adapters", machine.gpus().adapters().map(WindowsAdapter::label))
         .add(
             "torch_uses_system_runtime",
             machine

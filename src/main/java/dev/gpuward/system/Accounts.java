@@ -82,18 +82,21 @@ public final class Accounts {
 
   /** The name where it is known, else the number. */
   public String userName(long uid) {
-    return account(Long.toString(uid)).map(Account::name).seen().orElse(Long.toString(uid));
+    return account(Long.toString(uid)).map(Account::name).ifKnown().orElse(Long.toString(uid));
   }
 
   /** The name where it is known, else the number. */
   public String groupName(long gid) {
-    return group(Long.toString(gid)).map(Group::name).seen().orElse(Long.toString(gid));
+    return group(Long.toString(gid)).map(Group::name).ifKnown().orElse(Long.toString(gid));
   }
 
   /** The account with the groups that a new login would hold. */
   public User atLogin(Account account) throws Undecided {
     List<Long> others =
-        groups().filter(group -> group.members().contains(account.name())).map(Group::gid).need();
+        groups()
+            .filter(group -> group.members().contains(account.name()))
+            .map(Group::gid)
+            .require();
     return new User(
         account.name(),
         account.uid(),

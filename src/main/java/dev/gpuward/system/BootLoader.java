@@ -15,7 +15,7 @@ public enum BootLoader {
   OTHER;
 
   public static BootLoader guess(Host host) {
-    Optional<Distribution> distribution = Distribution.of(host).seen();
+    Optional<Distribution> distribution = Distribution.of(host).ifKnown();
     Distribution.Family family =
         distribution.map(Distribution::family).orElse(Distribution.Family.OTHER);
     if (distribution.filter(known -> known.isLike("pop")).isPresent()) {

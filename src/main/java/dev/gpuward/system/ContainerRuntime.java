@@ -25,7 +25,7 @@ public enum ContainerRuntime {
       return APPTAINER;
     }
     return host.text(HostPath.of("/run/systemd/container"))
-            .seen()
+            .ifKnown()
             .filter(manager -> manager.startsWith("lxc"))
             .isPresent()
         ? LXC

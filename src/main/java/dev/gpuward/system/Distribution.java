@@ -34,7 +34,7 @@ public record Distribution(String id, List<String> like, String name, Optional<V
                     file,
                     () ->
                         Fact.known(
-                            parse(host.search(file, FIELDS).map(Search.Match::text).need()),
+                            parse(host.search(file, FIELDS).map(Search.Match::text).require()),
                             file)));
   }
 

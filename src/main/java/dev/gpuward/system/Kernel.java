@@ -5,12 +5,12 @@ import dev.gpuward.base.Sizes;
 import dev.gpuward.base.Text;
 import dev.gpuward.base.Version;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Search;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -57,12 +57,12 @@ public final class Kernel {
   }
 
   public boolean isOem() throws Undecided {
-    return release().need().endsWith("-oem");
+    return release().require().endsWith("-oem");
   }
 
   /** Red Hat and its rebuilds backport drivers, so their version says little. */
   public boolean isRedHatLike() throws Undecided {
-    return release().need().matches(".*\\.el\\d.*");
+    return release().require().matches(".*\\.el\\d.*");
   }
 
   /** The words of the command line that bear on GPUs. */
@@ -108,7 +108,8 @@ public final class Kernel {
     return stamp.lookingAt() && now.isKnown()
         ? now.map(seconds -> seconds - Long.parseLong(stamp.group(1)))
         : Fact.unknown(
-            Gap.unavailable("the age of a line in the kernel log is not known"), now.source());
+            UnknownReason.unavailable("the age of a line in the kernel log is not known"),
+            now.source());
   }
 
   public Fact<Long> numaBalancing() {
@@ -120,7 +121,7 @@ public final class Kernel {
     Listing<Search.Match> matches = host.search(HostPath.of("/proc/self/mountinfo"), SHM_MOUNT);
     return Fact.derive(
             matches.source(),
-            () -> Fact.of(matches.need().reversed().stream().findFirst(), matches.source()))
+            () -> Fact.of(matches.require().reversed().stream().findFirst(), matches.source()))
         .select(mount -> SIZE_OPTION.matcher(mount.text()).results().findFirst())
         .parse(
             size ->

@@ -48,7 +48,7 @@ public final class Profiles {
   public boolean isPersonal(HostPath file) {
     return session
         .home()
-        .seen()
+        .ifKnown()
         .filter(home -> PERSONAL.stream().map(home::resolve).anyMatch(file::equals))
         .isPresent();
   }
@@ -71,7 +71,7 @@ public final class Profiles {
                                   Optional.of(
                                       session
                                           .path("ZDOTDIR")
-                                          .seen()
+                                          .ifKnown()
                                           .orElse(home)
                                           .resolve(".zshrc"));
                               case "fish" -> Optional.of(home.resolve(".config/fish/config.fish"));
@@ -95,6 +95,6 @@ public final class Profiles {
   }
 
   private boolean isFish() {
-    return session.shell().seen().filter("fish"::equals).isPresent();
+    return session.shell().ifKnown().filter("fish"::equals).isPresent();
   }
 }

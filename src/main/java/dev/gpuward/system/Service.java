@@ -67,7 +67,7 @@ public final class Service implements Environment {
                 host.glob(HostPath.ROOT, path.toString().substring(1))
                     .flatMap(found -> Assignment.inProfile(host, found))
                     .filter(line -> line.name().equals(name))
-                    .need());
+                    .require());
           }
           return all.isEmpty()
               ? Fact.absent(unit)
@@ -123,7 +123,7 @@ public final class Service implements Environment {
   /** The settings of a name since the last empty {@code key=}, with which systemd clears a list. */
   private List<Assignment> since(String key, String name) throws Undecided {
     var kept = new ArrayList<Assignment>();
-    for (Assignment setting : settings.get().need()) {
+    for (Assignment setting : settings.get().require()) {
       if (setting.name().equals(key) && setting.value().isEmpty()) {
         kept.clear();
       } else if (setting.name().equals(name)) {
@@ -140,7 +140,7 @@ public final class Service implements Environment {
   }
 
   private boolean isMasked(HostPath file) {
-    return host.linkName(file).seen().filter("null"::equals).isPresent();
+    return host.linkName(file).ifKnown().filter("null"::equals).isPresent();
   }
 
   /** Drop-ins apply in the order of their names; of two with one name, the earlier folder's. */

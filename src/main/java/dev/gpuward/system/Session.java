@@ -1,21 +1,22 @@
 package dev.gpuward.system;
 
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Programs;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.host.User;
 import java.util.Set;
 
 /** The person who is being helped, and their shell. Under sudo that is whoever called sudo. */
 public final class Session implements Environment {
   public static final String SHELL = "your shell";
-  private static final Gap HIDDEN =
-      Gap.unavailable("sudo hides your shell's variables; run gpuward without sudo to check them");
+  private static final UnknownReason HIDDEN =
+      UnknownReason.unavailable(
+          "sudo hides your shell's variables; run gpuward without sudo to check them");
 
   /** What sudo sets anew, so that its value says nothing of the caller. */
   private static final Set<String> REPLACED = Set.of("PATH", "HOME", "SHELL", "USER");

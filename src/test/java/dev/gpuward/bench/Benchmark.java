@@ -6,8 +6,8 @@ import static dev.gpuward.survey.sample.Model.MI300X;
 import dev.gpuward.Machines;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.cli.Run;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Model;
-import dev.gpuward.survey.sample.Sketch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -118,7 +118,7 @@ public final class Benchmark {
 
   /** 25 processes on each GPU. */
   private static Path server(int gpus, Path folder) throws IOException {
-    Sketch machine =
+    FakeMachine machine =
         ubuntu()
             .rocm("7.2.1", "gfx942")
             .with(Collections.nCopies(gpus, MI300X).toArray(Model[]::new));
@@ -129,12 +129,12 @@ public final class Benchmark {
 
   /** 1,000 packages, and a ROCm torch with 2,000 rocBLAS files. */
   private static Path largePython(Path folder) throws IOException {
-    Sketch machine = ubuntu().rocmTorch();
+    FakeMachine machine = ubuntu().rocmTorch();
     for (int i = 0; i < 1000; i++) {
       machine
-          .file(Sketch.SITE + "/package" + i + "/__init__.py", "")
-          .file(Sketch.SITE + "/package" + i + "-1.0.dist-info/METADATA", "")
-          .kernels(Sketch.SITE + "/torch/lib", i + "_gfx90a", i + "_gfx942");
+          .file(FakeMachine.SITE + "/package" + i + "/__init__.py", "")
+          .file(FakeMachine.SITE + "/package" + i + "-1.0.dist-info/METADATA", "")
+          .kernels(FakeMachine.SITE + "/torch/lib", i + "_gfx90a", i + "_gfx942");
     }
     return Machines.unpack(machine, folder).resolve("home/sam/venv");
   }

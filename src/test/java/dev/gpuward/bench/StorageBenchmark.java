@@ -5,7 +5,7 @@ import static dev.gpuward.Machines.ubuntu;
 import dev.gpuward.base.Screen;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.Transcript;
-import dev.gpuward.storage.Readiness;
+import dev.gpuward.storage.StorageReadiness;
 import dev.gpuward.storage.view.StorageText;
 import dev.gpuward.survey.sample.Disks;
 import java.util.List;
@@ -33,7 +33,8 @@ public final class StorageBenchmark {
 
   private static void check(Host host) {
     new StorageText(
-            Readiness.of(new Transcript(host), List.of()), new Screen(Screen.Abilities.PLAIN))
+            StorageReadiness.of(new Transcript(host), List.of()),
+            new Screen(Screen.Abilities.PLAIN))
         .print(false);
   }
 

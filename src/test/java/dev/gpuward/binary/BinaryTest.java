@@ -43,7 +43,7 @@ class BinaryTest {
             Bundle.zstd(3, Bundle.plain("gfx1100")),
             Bundle.zlib(2, Bundle.plain("gfx1201")));
 
-    assertThat(found.need())
+    assertThat(found.require())
         .containsExactly("gfx1030", "gfx1100", "gfx1201", "gfx9-4-generic", "gfx90a:xnack+");
   }
 
@@ -52,16 +52,20 @@ class BinaryTest {
     Listing<String> found = targets(Bundle.zlib(1, Bundle.plain("gfx906")), Bundle.plain("gfx908"));
 
     assertThat(found.seen()).containsExactly("gfx906");
-    assertThat(found.gap()).isPresent();
+    assertThat(found.whyIncomplete()).isPresent();
   }
 
   @Test
   void unreadableGpuCodeIsUnknownAndNotNone() throws Undecided {
-    assertThat(targets(new byte[64]).gap()).isPresent();
-    assertThat(targets(Bundle.plain("gfx-future")).gap()).isPresent();
-    assertThat(read(new ElfFile().section(".rocm_kpack_ref", 0).bytes()).need().targets().gap())
+    assertThat(targets(new byte[64]).whyIncomplete()).isPresent();
+    assertThat(targets(Bundle.plain("gfx-future")).whyIncomplete()).isPresent();
+    assertThat(
+            read(new ElfFile().section(".rocm_kpack_ref", 0).bytes())
+                .require()
+                .targets()
+                .whyIncomplete())
         .isPresent();
-    assertThat(read(new ElfFile().bytes()).need().targets().need()).isEmpty();
+    assertThat(read(new ElfFile().bytes()).require().targets().require()).isEmpty();
   }
 
   @ParameterizedTest
@@ -70,7 +74,7 @@ class BinaryTest {
     for (long lie : new long[] {-1, Long.MAX_VALUE, 1L << 32}) {
       byte[] bundle = edit(Bundle.plain("gfx942")).putLong(field, lie).array();
 
-      assertThat(targets(bundle).gap().orElseThrow().reason()).contains("is damaged");
+      assertThat(targets(bundle).whyIncomplete().orElseThrow().reason()).contains("is damaged");
     }
   }
 
@@ -78,7 +82,7 @@ class BinaryTest {
   void aCompressedBundleOfSizeZeroDoesNotLoop() {
     byte[] bundle = edit(Bundle.zstd(3, Bundle.plain("gfx942"))).putLong(8, 0).array();
 
-    assertThat(targets(bundle).gap().orElseThrow().reason()).contains("is damaged");
+    assertThat(targets(bundle).whyIncomplete().orElseThrow().reason()).contains("is damaged");
   }
 
   @Test
@@ -87,7 +91,8 @@ class BinaryTest {
         List.of(
             new ElfFile().builtFor("gfx942").bytes(), new PeFile().builtFor("gfx942").bytes())) {
       for (int length = 0; length < whole.length; length += 61) {
-        assertThat(read(Arrays.copyOf(whole, length)).expand(Binary::targets).gap()).isPresent();
+        assertThat(read(Arrays.copyOf(whole, length)).expand(Binary::targets).whyIncomplete())
+            .isPresent();
       }
     }
   }
@@ -120,6 +125,6 @@ class BinaryTest {
     Fact<Boolean> answer =
         Fact.derive("", () -> Fact.known(GpuTarget.parse(gpu).orElseThrow().runsAnyOf(built), ""));
 
-    assertThat(answer.map(String::valueOf).seen().orElse("unknown")).isEqualTo(runs);
+    assertThat(answer.map(String::valueOf).ifKnown().orElse("unknown")).isEqualTo(runs);
   }
 }

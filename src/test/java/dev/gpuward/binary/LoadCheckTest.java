@@ -11,7 +11,7 @@ import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.knowledge.Gfx;
 import dev.gpuward.machine.Machine;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -21,88 +21,88 @@ class LoadCheckTest {
   private static final String SYSTEM = "/usr/lib/x86_64-linux-gnu/";
   private static final byte[] EMPTY = new ElfFile().bytes();
 
-  private static Sketch app(ElfFile program) {
+  private static FakeMachine app(ElfFile program) {
     return ubuntu().bytes("/bin/sh", EMPTY).bytes(APP, program.bytes());
   }
 
-  private static Fact<Obstacle> check(Sketch sketch, String program, String... gpus) {
+  private static Fact<Obstacle> check(FakeMachine fake, String program, String... gpus) {
     return LoadCheck.firstObstacle(
-        sketch.host(),
+        fake.host(),
         HostPath.of(program),
-        new Machine(sketch.host()).session(),
+        new Machine(fake.host()).session(),
         Arrays.stream(gpus).map(Gfx::of).toList());
   }
 
-  private static String verdict(Sketch sketch, String... gpus) {
-    return verdict(check(sketch, APP, gpus));
+  private static String verdict(FakeMachine fake, String... gpus) {
+    return verdict(check(fake, APP, gpus));
   }
 
   private static String verdict(Fact<Obstacle> fact) {
     return fact.map(found -> found.kind() + " " + found.library() + " for " + found.neededBy())
-        .seen()
+        .ifKnown()
         .orElse(fact.isAbsent() ? "loads" : "unknown");
   }
 
   @Test
   void aLibraryMissingTwoStepsDownIsNamedWithTheFileThatNeedsIt() {
-    Sketch sketch =
+    FakeMachine fake =
         app(new ElfFile().needs("liba.so").runpath("$ORIGIN/lib"))
             .bytes("/app/lib/liba.so", new ElfFile().needs("libb.so").bytes());
 
-    assertThat(verdict(sketch)).isEqualTo("missing libb.so for /app/lib/liba.so");
-    assertThat(verdict(sketch.bytes(SYSTEM + "libb.so", EMPTY))).isEqualTo("loads");
+    assertThat(verdict(fake)).isEqualTo("missing libb.so for /app/lib/liba.so");
+    assertThat(verdict(fake.bytes(SYSTEM + "libb.so", EMPTY))).isEqualTo("loads");
   }
 
   @Test
   void rpathIsInheritedAndRunpathIsNot() {
-    Sketch sketch =
+    FakeMachine fake =
         app(new ElfFile().needs("liba.so").runpath("/x"))
             .bytes("/x/liba.so", new ElfFile().needs("libb.so").bytes())
             .bytes("/x/libb.so", EMPTY);
 
-    assertThat(verdict(sketch)).startsWith("missing libb.so");
-    assertThat(verdict(sketch.bytes(APP, new ElfFile().needs("liba.so").rpath("/x").bytes())))
+    assertThat(verdict(fake)).startsWith("missing libb.so");
+    assertThat(verdict(fake.bytes(APP, new ElfFile().needs("liba.so").rpath("/x").bytes())))
         .isEqualTo("loads");
   }
 
   @Test
   void anOldCopyOnTheLibraryPathShadowsAGoodOneUnlessThatIsPreloaded() {
-    Sketch sketch =
+    FakeMachine fake =
         app(new ElfFile().wants("libz.so", "Z_1").wants("libz.so", "Z_10").wants("libz.so", "Z_9"))
             .bytes(
                 SYSTEM + "libz.so",
                 new ElfFile().soname("libz.so").offers("Z_1").offers("Z_9").offers("Z_10").bytes())
             .bytes("/old/libz.so", new ElfFile().offers("Z_1").bytes());
-    assertThat(verdict(sketch)).isEqualTo("loads");
+    assertThat(verdict(fake)).isEqualTo("loads");
 
-    sketch.variable("LD_LIBRARY_PATH", "/old");
-    assertThat(check(sketch, APP).map(Obstacle::sentence).seen())
+    fake.variable("LD_LIBRARY_PATH", "/old");
+    assertThat(check(fake, APP).map(Obstacle::sentence).ifKnown())
         .contains("main needs Z_10 from libz.so, and /old/libz.so lacks it");
-    assertThat(verdict(sketch.variable("LD_PRELOAD", SYSTEM + "libz.so"))).isEqualTo("loads");
+    assertThat(verdict(fake.variable("LD_PRELOAD", SYSTEM + "libz.so"))).isEqualTo("loads");
   }
 
   @Test
   void aLibraryForAnotherProcessorIsPassedOver() {
-    Sketch sketch =
+    FakeMachine fake =
         app(new ElfFile().needs("liba.so").rpath("/arm"))
             .bytes("/arm/liba.so", new ElfFile().forArm().bytes());
 
-    assertThat(verdict(sketch)).startsWith("wrong_machine liba.so");
-    assertThat(verdict(sketch.bytes("/y/liba.so", EMPTY).loaderCache("/y/liba.so")))
+    assertThat(verdict(fake)).startsWith("wrong_machine liba.so");
+    assertThat(verdict(fake.bytes("/y/liba.so", EMPTY).loaderCache("/y/liba.so")))
         .isEqualTo("loads");
   }
 
   @Test
   void ofTwoCopiesInTheCacheTheOneFirstInItsTableIsTaken() {
-    Sketch sketch =
+    FakeMachine fake =
         app(new ElfFile().wants("liba.so", "A_2"))
             .bytes("/old/liba.so", new ElfFile().offers("A_1").bytes())
             .bytes("/new/liba.so", new ElfFile().offers("A_2").bytes());
 
-    sketch.bytes("/etc/ld.so.cache", ElfFile.loaderCache("/old/liba.so", "/new/liba.so"));
-    assertThat(verdict(sketch)).startsWith("too_old");
-    sketch.bytes("/etc/ld.so.cache", ElfFile.loaderCache("/new/liba.so", "/old/liba.so"));
-    assertThat(verdict(sketch)).isEqualTo("loads");
+    fake.bytes("/etc/ld.so.cache", ElfFile.loaderCache("/old/liba.so", "/new/liba.so"));
+    assertThat(verdict(fake)).startsWith("too_old");
+    fake.bytes("/etc/ld.so.cache", ElfFile.loaderCache("/new/liba.so", "/old/liba.so"));
+    assertThat(verdict(fake)).isEqualTo("loads");
   }
 
   @Test
@@ -121,7 +121,7 @@ class LoadCheckTest {
             .host();
     List<HostPath> files = List.of(HostPath.of(APP), HostPath.of("/site/module.so"));
 
-    assertThat(LoadCheck.obstacles(host, files, new Machine(host).session(), List.of()).need())
+    assertThat(LoadCheck.obstacles(host, files, new Machine(host).session(), List.of()).require())
         .isEmpty();
   }
 
@@ -133,13 +133,13 @@ class LoadCheckTest {
 
   @Test
   void aLinkToAProgramDoesNotMoveItsOrigin() {
-    Sketch sketch =
+    FakeMachine fake =
         app(new ElfFile().interpreter("/lib64/ld.so").needs("liba.so").runpath("${ORIGIN}"))
             .bytes("/lib64/ld.so", EMPTY)
             .bytes("/app/liba.so", EMPTY)
             .link("/usr/bin/main", APP);
 
-    assertThat(verdict(check(sketch, "/usr/bin/main"))).isEqualTo("loads");
+    assertThat(verdict(check(fake, "/usr/bin/main"))).isEqualTo("loads");
   }
 
   @Test
@@ -154,57 +154,57 @@ class LoadCheckTest {
 
   @Test
   void librariesThatNeedEachOtherDoNotLoop() {
-    Sketch sketch =
+    FakeMachine fake =
         app(new ElfFile().needs("liba.so"))
             .bytes(SYSTEM + "liba.so", new ElfFile().needs("libb.so").bytes())
             .bytes(SYSTEM + "libb.so", new ElfFile().needs("liba.so").bytes());
 
-    assertThat(verdict(sketch)).isEqualTo("loads");
+    assertThat(verdict(fake)).isEqualTo("loads");
   }
 
   @Test
   void codeForOneOfTheGpusIsEnoughAndOptionalLibrariesAreNotHeldToIt() {
-    Sketch sketch =
+    FakeMachine fake =
         app(new ElfFile().needs("libk.so", "librccl.so.1"))
             .bytes(SYSTEM + "libk.so", new ElfFile().builtFor("gfx11-generic").bytes())
             .bytes(SYSTEM + "librccl.so.1", new ElfFile().builtFor("gfx942").bytes());
 
-    assertThat(verdict(sketch, "gfx1036", "gfx1100")).isEqualTo("loads");
-    assertThat(verdict(sketch, "gfx1036")).isEqualTo("other_gpu libk.so for " + APP);
+    assertThat(verdict(fake, "gfx1036", "gfx1100")).isEqualTo("loads");
+    assertThat(verdict(fake, "gfx1036")).isEqualTo("other_gpu libk.so for " + APP);
   }
 
   @Test
   void rocblasWithoutKernelsForTheGpuIsInTheWay() {
-    Sketch sketch =
+    FakeMachine fake =
         app(new ElfFile().needs("librocblas.so.4").rpath("/r"))
             .bytes("/r/librocblas.so.4", new ElfFile().builtFor("gfx1030", "gfx1100").bytes())
             .kernels("/r", "gfx1030");
 
-    assertThat(verdict(sketch, "gfx1030")).isEqualTo("loads");
-    assertThat(verdict(sketch, "gfx1100")).startsWith("other_gpu librocblas.so.4");
+    assertThat(verdict(fake, "gfx1030")).isEqualTo("loads");
+    assertThat(verdict(fake, "gfx1100")).startsWith("other_gpu librocblas.so.4");
   }
 
   @Test
   void aDllIsFollowedThroughPathAndMustHaveTheFunction() {
     String program = "/C/app/main.exe";
     PeFile main = new PeFile().takes("api-ms-win-crt-heap-l1-1-0.dll", "free").takes("A.dll", "go");
-    Sketch sketch = windows().bytes(program, main.bytes());
-    assertThat(verdict(check(sketch, program))).startsWith("missing A.dll");
+    FakeMachine fake = windows().bytes(program, main.bytes());
+    assertThat(verdict(check(fake, program))).startsWith("missing A.dll");
 
-    sketch.variable("PATH", "C:\\x").bytes("/C/x/a.dll", new PeFile().gives("stop").bytes());
-    assertThat(verdict(check(sketch, program))).startsWith("too_old A.dll");
+    fake.variable("PATH", "C:\\x").bytes("/C/x/a.dll", new PeFile().gives("stop").bytes());
+    assertThat(verdict(check(fake, program))).startsWith("too_old A.dll");
 
-    sketch.bytes("/C/app/a.dll", new PeFile().gives("go").builtFor("gfx1100").bytes());
-    assertThat(verdict(check(sketch, program, "gfx1100"))).isEqualTo("loads");
-    assertThat(verdict(check(sketch, program, "gfx1201"))).startsWith("other_gpu a.dll");
+    fake.bytes("/C/app/a.dll", new PeFile().gives("go").builtFor("gfx1100").bytes());
+    assertThat(verdict(check(fake, program, "gfx1100"))).isEqualTo("loads");
+    assertThat(verdict(check(fake, program, "gfx1201"))).startsWith("other_gpu a.dll");
   }
 
   @Test
   void aLibraryOnlyInHwcapsIsFound() {
-    Sketch sketch =
+    FakeMachine fake =
         app(new ElfFile().needs("liba.so").runpath("/x"))
             .bytes("/x/glibc-hwcaps/x86-64-v2/liba.so", EMPTY);
 
-    assertThat(verdict(sketch)).isEqualTo("loads");
+    assertThat(verdict(fake)).isEqualTo("loads");
   }
 }

@@ -5,8 +5,8 @@ import static dev.gpuward.doctor.ServerCases.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.Machines;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Model;
-import dev.gpuward.survey.sample.Sketch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -21,11 +21,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class FleetCommandTest {
-  private static final String COUNTER = Sketch.gpu(0) + "/ras/umc_err_count";
+  private static final String COUNTER = FakeMachine.gpu(0) + "/ras/umc_err_count";
 
   @TempDir Path folder;
 
-  private Run fleet(String action, Sketch machine, Object... more) throws IOException {
+  private Run fleet(String action, FakeMachine machine, Object... more) throws IOException {
     Path capture = Machines.pack(machine, folder.resolve("node.tar.gz"));
     return gpuward(
         Stream.concat(Stream.of("fleet", action, "--from", capture), Stream.of(more)).toArray());
@@ -42,7 +42,7 @@ class FleetCommandTest {
             "check",
             server(1)
                 .file(COUNTER, "ue: 1")
-                .file(Sketch.gpu(0) + "/product_name", "Café\033[2J\nX"));
+                .file(FakeMachine.gpu(0) + "/product_name", "Café\033[2J\nX"));
 
     assertThat(run.out()).matches("ras-errors: [ -~]{1,68}\n");
     assertThat(run.exit()).isEqualTo(1);
@@ -61,8 +61,8 @@ class FleetCommandTest {
 
   @Test
   void aSiteChangesTheTableAndAFlagOverridesTheSite() throws IOException {
-    Sketch machine =
-        server(2).file(COUNTER, "ue: 1").file(Sketch.gpu(1) + "/vbios_version", "113-B");
+    FakeMachine machine =
+        server(2).file(COUNTER, "ue: 1").file(FakeMachine.gpu(1) + "/vbios_version", "113-B");
     Path site = config("expect_gpus = 8\ntolerate = ['ras-errors']\nunfit = ['firmware-differs']");
 
     assertThat(fleet("check", machine, "--config", site).out())
@@ -105,8 +105,10 @@ class FleetCommandTest {
 
   @Test
   void metricsLeaveOutWhatIsUnknown() throws IOException {
-    Sketch machine =
-        server(2).unreadable(COUNTER).file(Sketch.gpu(0) + "/power/runtime_status", "suspended");
+    FakeMachine machine =
+        server(2)
+            .unreadable(COUNTER)
+            .file(FakeMachine.gpu(0) + "/power/runtime_status", "suspended");
 
     assertThat(fleet("metrics", machine).out())
         .contains("gpuward_gpu_temperature_celsius{pci=\"0000:04:00.0\"} 38.0\n")
@@ -118,10 +120,10 @@ class FleetCommandTest {
 
   @Test
   void aFindingOnTwoCardsIsOneSeriesAndAUsersFaultIsNotUnfit() throws IOException {
-    Sketch machine =
+    FakeMachine machine =
         server(2)
             .file(COUNTER, "ue: 1")
-            .file(Sketch.gpu(1) + "/ras/gfx_err_count", "ue: 3")
+            .file(FakeMachine.gpu(1) + "/ras/gfx_err_count", "ue: 3")
             .rocmTorch("gfx942")
             .outsideRenderGroup();
 
@@ -152,8 +154,8 @@ class FleetCommandTest {
 
   @Test
   void labelsAreValidWhateverACardIsCalled() throws IOException {
-    Sketch machine =
-        server(1).file(Sketch.gpu(0) + "/product_name", "(Ünï) a/b\nc=d " + "x_".repeat(50));
+    FakeMachine machine =
+        server(1).file(FakeMachine.gpu(0) + "/product_name", "(Ünï) a/b\nc=d " + "x_".repeat(50));
     String word = "[A-Za-z0-9]([\\w.-]{0,61}[A-Za-z0-9])?";
 
     assertThat(fleet("labels", machine).out().lines().filter(line -> !line.startsWith("#")))
@@ -176,14 +178,14 @@ class FleetCommandTest {
 
   @Test
   void gresHasALineForEachPartitionAndNoneForADeadCard() throws IOException {
-    Sketch machine =
+    FakeMachine machine =
         server(2)
             .withDead(Model.MI300X)
-            .file(Sketch.gpu(1) + "/current_compute_partition", "DPX")
+            .file(FakeMachine.gpu(1) + "/current_compute_partition", "DPX")
             .file(
                 "/sys/class/kfd/kfd/topology/nodes/3/properties",
                 "simd_count 96\ndrm_render_minor 130\nlocation_id "
-                    + (Sketch.address(1).location() + 1));
+                    + (FakeMachine.address(1).location() + 1));
 
     assertThat(fleet("slurm", machine, "--node", "n1").out())
         .isEqualTo(
@@ -209,21 +211,21 @@ class FleetCommandTest {
 
   @Test
   void aPartitionWhoseModeCannotBeReadGetsNoMadeUpType() throws IOException {
-    Sketch machine =
+    FakeMachine machine =
         server(1)
             .file(
                 "/sys/class/kfd/kfd/topology/nodes/2/properties",
                 "simd_count 96\ndrm_render_minor 130\nlocation_id "
-                    + (Sketch.address(0).location() + 1))
-            .file(Sketch.gpu(0) + "/current_compute_partition", "DPX")
-            .unreadable(Sketch.gpu(0) + "/current_compute_partition");
+                    + (FakeMachine.address(0).location() + 1))
+            .file(FakeMachine.gpu(0) + "/current_compute_partition", "DPX")
+            .unreadable(FakeMachine.gpu(0) + "/current_compute_partition");
 
     fleet("slurm", machine).isRefused("current_compute_partition may not be read");
   }
 
   @Test
   void smallGraphicsAreNeitherGresNorCounted() throws IOException {
-    Sketch machine = Machines.ubuntu().with(Model.RAPHAEL);
+    FakeMachine machine = Machines.ubuntu().with(Model.RAPHAEL);
 
     fleet("slurm", machine).isRefused("integrated graphics aside");
     assertThat(fleet("labels", machine).out()).contains("count=0", "health=unknown");

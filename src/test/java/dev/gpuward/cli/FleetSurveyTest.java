@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gpuward.Machines;
 import dev.gpuward.fleet.survey.HostList;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FleetSurveyTest {
   @TempDir Path folder;
 
-  private void add(String name, Sketch machine) throws IOException {
+  private void add(String name, FakeMachine machine) throws IOException {
     Machines.pack(machine, folder.resolve(name + ".tar.gz"));
   }
 
@@ -35,9 +35,9 @@ class FleetSurveyTest {
   @Test
   void namesTheSickAndTheOddOnesOut() throws IOException {
     add("n1", server(1));
-    add("n2", server(1).file(Sketch.gpu(0) + "/ras/umc_err_count", "ue: 1"));
-    add("n3", server(1).file(Sketch.gpu(0) + "/vbios_version", "113-B"));
-    add("n4", server(1).unreadable(Sketch.gpu(0) + "/vbios_version"));
+    add("n2", server(1).file(FakeMachine.gpu(0) + "/ras/umc_err_count", "ue: 1"));
+    add("n3", server(1).file(FakeMachine.gpu(0) + "/vbios_version", "113-B"));
+    add("n4", server(1).unreadable(FakeMachine.gpu(0) + "/vbios_version"));
 
     Run run = gpuward("fleet", "survey", folder);
 

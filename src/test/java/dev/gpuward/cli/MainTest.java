@@ -11,8 +11,8 @@ import dev.gpuward.base.Sizes;
 import dev.gpuward.base.Text;
 import dev.gpuward.cli.frame.Usage;
 import dev.gpuward.doctor.Catalog;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Samples;
-import dev.gpuward.survey.sample.Sketch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,7 +64,7 @@ class MainTest {
     JsonValue json = gpuward("--demo", "healthy", "--json", "--only", "fix-4,gpu-hang").json();
 
     assertThat(json.get("verdict").text()).isEqualTo("unknown");
-    assertThat(json.get("checked").whole()).isEqualTo(2);
+    assertThat(json.get("checked").asLong()).isEqualTo(2);
   }
 
   @Test
@@ -73,7 +73,7 @@ class MainTest {
       for (String command : List.of("doctor", "gpus", "examine")) {
         assertThat(gpuward(command, "--demo", sample).out()).contains("sample machine");
         JsonValue json = gpuward(command, "--demo", sample, "--json").json();
-        assertThat(json.get("schema").whole()).isEqualTo(1);
+        assertThat(json.get("schema").asLong()).isEqualTo(1);
         assertThat(json.get("source").get("kind").text()).isEqualTo("sample");
       }
     }
@@ -157,7 +157,7 @@ class MainTest {
     Path capture =
         Machines.pack(
             healthy()
-                .file(Sketch.gpu(0) + "/product_name", "a\033[2Jb")
+                .file(FakeMachine.gpu(0) + "/product_name", "a\033[2Jb")
                 .process(9, "x\033]0;y\007\nz", 0, Sizes.GIB),
             folder.resolve("c.tgz"));
 
@@ -245,7 +245,9 @@ class MainTest {
   void markdownIsRedactedAndCannotBeBrokenOutOf() throws IOException {
     Path capture =
         Machines.pack(
-            healthy().outsideRenderGroup().file(Sketch.gpu(0) + "/product_name", "``` <img src=x>"),
+            healthy()
+                .outsideRenderGroup()
+                .file(FakeMachine.gpu(0) + "/product_name", "``` <img src=x>"),
             folder.resolve("c.tgz"));
 
     assertThat(gpuward("--markdown", "--from", capture).out())

@@ -104,7 +104,7 @@ class SshTest {
                 assertThat(row.get("traits").get("kernel").text())
                     .isEqualTo(System.getProperty("os.version")));
     stop();
-    assertThat(Run.with(environment, "", survey).json().get("counts").get("unreachable").whole())
+    assertThat(Run.with(environment, "", survey).json().get("counts").get("unreachable").asLong())
         .isEqualTo(2);
   }
 

@@ -13,12 +13,12 @@ import dev.gpuward.host.Node;
 import dev.gpuward.host.capture.Capture;
 import dev.gpuward.host.capture.CaptureReader;
 import dev.gpuward.machine.Focus;
-import dev.gpuward.storage.Readiness;
+import dev.gpuward.storage.StorageReadiness;
 import dev.gpuward.storage.view.StorageText;
 import dev.gpuward.survey.Snapshot;
 import dev.gpuward.survey.sample.Disks;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Samples;
-import dev.gpuward.survey.sample.Sketch;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -32,7 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 class StorageCommandTest {
   @TempDir Path folder;
 
-  private Run on(Sketch machine, String... words) throws IOException {
+  private Run on(FakeMachine machine, String... words) throws IOException {
     Path capture =
         Machines.pack(machine, Files.createTempDirectory(folder, "c").resolve("machine.tar.gz"));
     return gpuward(Stream.concat(Stream.of(words), Stream.of("--from", capture)).toArray());
@@ -59,7 +59,7 @@ class StorageCommandTest {
   @Test
   void aVirtualFunctionWarnsEvenWhenQuietAndLeavesTheExitCode() throws IOException {
     Run run =
-        on(Samples.named("server").file(Sketch.gpu(0) + "/device", "0x74b5"), "storage", "-q");
+        on(Samples.named("server").file(FakeMachine.gpu(0) + "/device", "0x74b5"), "storage", "-q");
 
     assertThat(run.err()).contains("virtual function");
     assertThat(run.out()).isEmpty();
@@ -93,7 +93,7 @@ class StorageCommandTest {
         disks.mount("/a b\n\r\033[2J\u3000\\040\udcff", "xfs", disks.nvme("pcie")).finish().host();
     var screen = new Screen(Screen.Abilities.PLAIN);
 
-    new StorageText(Readiness.of(host, List.of()), screen).print(true);
+    new StorageText(StorageReadiness.of(host, List.of()), screen).print(true);
 
     assertThat(screen.toString())
         .doesNotContain("\033", "\r")
@@ -119,7 +119,7 @@ class StorageCommandTest {
           .doesNotContainPattern("\\bsam\\b");
     }
     assertThat(
-            Readiness.of(CaptureReader.open(archive), List.of())
+            StorageReadiness.of(CaptureReader.open(archive), List.of())
                 .volumes()
                 .map(
                     volume ->
@@ -139,7 +139,7 @@ class StorageCommandTest {
 
   @Test
   void aBlockDeviceIsNotTakenForAFileInDev() throws IOException {
-    Sketch machine = Samples.named("server").file("/dev/nvme9n1", "");
+    FakeMachine machine = Samples.named("server").file("/dev/nvme9n1", "");
     machine
         .capture()
         .nodes

@@ -4,7 +4,7 @@ import static dev.gpuward.Machines.healthy;
 import static dev.gpuward.Machines.ubuntu;
 import static dev.gpuward.survey.sample.Model.RX_7900_XTX;
 
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.util.List;
 
 final class AccessCases {
@@ -18,7 +18,7 @@ final class AccessCases {
         new Case(
             "container-devices",
             () -> healthy().inContainer().without("/dev/kfd"),
-            machine -> machine.without(Sketch.SITE)),
+            machine -> machine.without(FakeMachine.SITE)),
         new Case(
             "selinux-devices",
             () ->
@@ -34,18 +34,18 @@ final class AccessCases {
         new Case(
             "container-group",
             () -> healthy().inContainer().device("/dev/kfd", 148, 0660),
-            machine -> machine.user("sam", 1000, 148L, Sketch.RENDER)),
+            machine -> machine.user("sam", 1000, 148L, FakeMachine.RENDER)),
         new Case(
             "relogin-needed",
             () -> healthy().user("sam", 1000, 1000L),
-            machine -> machine.without(Sketch.SITE).ollama("gfx1100")),
+            machine -> machine.without(FakeMachine.SITE).ollama("gfx1100")),
         new Case(
             "render-group",
             () -> healthy().outsideRenderGroup(),
             machine ->
                 machine
-                    .device("/dev/kfd", Sketch.RENDER, 0666)
-                    .device("/dev/dri/renderD128", Sketch.RENDER, 0660, 1000L)),
+                    .device("/dev/kfd", FakeMachine.RENDER, 0666)
+                    .device("/dev/dri/renderD128", FakeMachine.RENDER, 0660, 1000L)),
         new Case(
             "service-user-group",
             () -> ubuntu().with(RX_7900_XTX).ollama("gfx1100").outsideRenderGroup(),

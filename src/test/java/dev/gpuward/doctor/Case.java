@@ -1,6 +1,6 @@
 package dev.gpuward.doctor;
 
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -10,7 +10,7 @@ import java.util.stream.Stream;
  * A machine on which a rule holds and nothing else does, and the smallest change that makes it
  * abstain.
  */
-public record Case(String id, Supplier<Sketch> faulty, UnaryOperator<Sketch> nearMiss) {
+public record Case(String id, Supplier<FakeMachine> faulty, UnaryOperator<FakeMachine> nearMiss) {
   public static List<Case> all() {
     return Stream.of(
             KernelCases.all(),
@@ -24,7 +24,7 @@ public record Case(String id, Supplier<Sketch> faulty, UnaryOperator<Sketch> nea
   }
 
   /** A new machine with that entry's fault. */
-  public static Sketch faulty(String id) {
+  public static FakeMachine faulty(String id) {
     return all().stream()
         .filter(example -> example.id.equals(id))
         .findFirst()
@@ -33,7 +33,7 @@ public record Case(String id, Supplier<Sketch> faulty, UnaryOperator<Sketch> nea
         .get();
   }
 
-  public Sketch innocent() {
+  public FakeMachine innocent() {
     return nearMiss.apply(faulty.get());
   }
 

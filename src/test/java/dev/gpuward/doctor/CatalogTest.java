@@ -27,7 +27,7 @@ class CatalogTest {
         .containsExactlyElementsOf(
             Catalog.entries().stream()
                 .filter(entry -> entry.isAskedFor(Focus.NONE))
-                .map(Entry::id)
+                .map(RuleInfo::id)
                 .toList());
   }
 
@@ -77,7 +77,7 @@ class CatalogTest {
     "fix-3, dkms-not-built apu-runtime-kernel"
   })
   void anEntryIsFoundByItsIdOrByRocmClis(String typed, String ids) {
-    assertThat(Catalog.named(typed)).extracting(Entry::id).isEqualTo(Text.words(ids));
+    assertThat(Catalog.named(typed)).extracting(RuleInfo::id).isEqualTo(Text.words(ids));
   }
 
   @Test
@@ -103,6 +103,6 @@ class CatalogTest {
             Catalog.entries().stream()
                 .flatMap(entry -> entry.causes().stream())
                 .filter(cause -> !cause.startsWith("any ")))
-        .isSubsetOf(Catalog.entries().stream().map(Entry::id).toList());
+        .isSubsetOf(Catalog.entries().stream().map(RuleInfo::id).toList());
   }
 }

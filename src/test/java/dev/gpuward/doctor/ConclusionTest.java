@@ -6,13 +6,13 @@ import static dev.gpuward.doctor.DoctorAssert.assertDoctor;
 import static dev.gpuward.survey.sample.Model.RX_7900_XTX;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.HostPath;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.knowledge.ErrorMessages;
 import dev.gpuward.machine.Focus;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.machine.Trial;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -23,13 +23,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The one sentence that most people read. */
 class ConclusionTest {
-  private static String said(Sketch machine) {
+  private static String said(FakeMachine machine) {
     return assertDoctor(machine).diagnosis().summary();
   }
 
   @Test
   void errorsAndWarningsAreCountedApart() {
-    Sketch closed = healthy().outsideRenderGroup();
+    FakeMachine closed = healthy().outsideRenderGroup();
 
     assertThat(said(closed)).isEqualTo("The GPU will not work: 1 error.");
     assertThat(said(closed.variable("ROCM_PATH", "/gone")))
@@ -49,7 +49,7 @@ class ConclusionTest {
 
   @Test
   void anNvidiaGpuIsNamedAndNotJudged() {
-    String card = Sketch.gpu(0);
+    String card = FakeMachine.gpu(0);
 
     assertThat(
             said(
@@ -71,7 +71,7 @@ class ConclusionTest {
                     new Diagnosis.Outcome(
                         Catalog.entries().get(i),
                         false,
-                        Optional.of(Gap.refused("it")).filter(_ -> i < undecided)))
+                        Optional.of(UnknownReason.refused("it")).filter(_ -> i < undecided)))
             .toList();
 
     var machine = new Machine(healthy().host());

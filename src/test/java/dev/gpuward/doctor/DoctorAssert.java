@@ -5,20 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.machine.Focus;
 import dev.gpuward.machine.Machine;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Says what the doctor must conclude about a machine. */
 public record DoctorAssert(Diagnosis diagnosis) {
-  public static DoctorAssert assertDoctor(Sketch sketch) {
-    return assertDoctor(sketch, Focus.NONE, "");
+  public static DoctorAssert assertDoctor(FakeMachine fake) {
+    return assertDoctor(fake, Focus.NONE, "");
   }
 
-  public static DoctorAssert assertDoctor(Sketch sketch, Focus focus, String symptom) {
+  public static DoctorAssert assertDoctor(FakeMachine fake, Focus focus, String symptom) {
     return new DoctorAssert(
-        Doctor.diagnose(
-            new Machine(sketch.host(), focus), new Inquiry(symptom, Set.of(), Set.of())));
+        Doctor.diagnose(new Machine(fake.host(), focus), new Inquiry(symptom, Set.of(), Set.of())));
   }
 
   /** The whole list of findings, in order. */

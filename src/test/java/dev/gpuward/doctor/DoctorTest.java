@@ -12,7 +12,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.gpuward.binary.ElfFile;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.machine.Focus;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
@@ -59,7 +59,7 @@ class DoctorTest {
 
   @Test
   void aLaptopsGraphicsAreLeftInPeaceUntilTheyAreNamed() {
-    Sketch laptop = ubuntu().with(RAPHAEL).torch("2.9.1+cpu", "");
+    FakeMachine laptop = ubuntu().with(RAPHAEL).torch("2.9.1+cpu", "");
 
     assertDoctor(laptop).findsNothing().hints("torch-not-rocm").concludes(Verdict.UNKNOWN);
     assertDoctor(laptop, gpu("gfx1036"), "").finds("torch-not-rocm");
@@ -80,14 +80,17 @@ class DoctorTest {
 
   @Test
   void aFaultThatWasLoweredForWantOfEvidenceIsNotCalledNoFault() {
-    Sketch sudo =
+    FakeMachine sudo =
         healthy()
             .log("amdgpu 0000:03:00.0: device lost from bus!")
             .user("root", 0, 0L)
             .variable("SUDO_USER", "sam")
-            .without(Sketch.HOME + "/venv");
-    Sketch newCard =
-        ubuntu().withDead(RX_7900_XTX).file(Sketch.gpu(0) + "/device", "0x7999").ollama("gfx1100");
+            .without(FakeMachine.HOME + "/venv");
+    FakeMachine newCard =
+        ubuntu()
+            .withDead(RX_7900_XTX)
+            .file(FakeMachine.gpu(0) + "/device", "0x7999")
+            .ollama("gfx1100");
 
     assertThat(assertDoctor(sudo).hints("gpu-hang").diagnosis().summary())
         .contains("cannot be seen from here", "--gpu");
@@ -107,7 +110,9 @@ class DoctorTest {
   void whatCannotBeReadIsNotSaidToBeMissing() {
     var python =
         new Focus(
-            Optional.empty(), Optional.of(HostPath.of(Sketch.HOME + "/venv")), Optional.empty());
+            Optional.empty(),
+            Optional.of(HostPath.of(FakeMachine.HOME + "/venv")),
+            Optional.empty());
 
     assertThatThrownBy(() -> assertDoctor(ubuntu().unreadable("/sys"), gpu("card0"), ""))
         .hasMessageStartingWith("cannot tell whether --gpu card0 is there");
@@ -115,7 +120,7 @@ class DoctorTest {
             assertDoctor(
                     healthy()
                         .rocm("7.2.1", "gfx1100")
-                        .unreadable(Sketch.SITE + "/torch/version.py"),
+                        .unreadable(FakeMachine.SITE + "/torch/version.py"),
                     python,
                     "")
                 .diagnosis()
@@ -125,7 +130,7 @@ class DoctorTest {
 
   @Test
   void aProgramIsNotClearedWhileTheGpusThatItWouldSeeAreUnknown() {
-    Sketch machine =
+    FakeMachine machine =
         healthy()
             .bytes("/bin/app", new ElfFile().builtFor("gfx942").bytes())
             .variable("ROCR_VISIBLE_DEVICES", "GPU-dead");
@@ -144,7 +149,7 @@ class DoctorTest {
 
   @Test
   void errorsRankBeforeWarningsWhateverTheSymptom() {
-    Sketch machine =
+    FakeMachine machine =
         healthy()
             .outsideRenderGroup()
             .variable("HIP_VISIBLE_DEVICES", "-1")
@@ -157,7 +162,7 @@ class DoctorTest {
 
   @Test
   void aSymptomReordersEquals() {
-    Sketch machine = ubuntu().with(RX_9070_XT).rocmTorch("gfx1100").outsideRenderGroup();
+    FakeMachine machine = ubuntu().with(RX_9070_XT).rocmTorch("gfx1100").outsideRenderGroup();
 
     assertDoctor(machine).finds("render-group", "arch-not-built");
     assertDoctor(machine, Focus.NONE, "HIP error: invalid\r\n device function")
@@ -175,7 +180,7 @@ class DoctorTest {
 
   @Test
   void theSecondFilterCountsWithinTheFirst() {
-    Sketch two = healthy().with(RX_7900_XTX).variable("ROCR_VISIBLE_DEVICES", "1");
+    FakeMachine two = healthy().with(RX_7900_XTX).variable("ROCR_VISIBLE_DEVICES", "1");
 
     assertDoctor(two.variable("HIP_VISIBLE_DEVICES", "1"))
         .finds("gpu-hidden")
@@ -192,7 +197,7 @@ class DoctorTest {
 
   @Test
   void underSudoTheCallerIsJudgedAndTheirVariablesAreUnknown() {
-    Sketch sudo =
+    FakeMachine sudo =
         ubuntu()
             .with(RX_7900_XTX)
             .rocm("7.2.1", "gfx1100")
@@ -210,7 +215,7 @@ class DoctorTest {
 
   @Test
   void remediesFitTheMachine() {
-    Sketch nomodeset = KernelCases.noDriver().file("/proc/cmdline", "nomodeset");
+    FakeMachine nomodeset = KernelCases.noDriver().file("/proc/cmdline", "nomodeset");
 
     assertDoctor(nomodeset).advises("sudo update-grub");
     assertDoctor(nomodeset.file("/etc/os-release", "ID=rocky\nID_LIKE=\"rhel fedora\""))
@@ -226,7 +231,7 @@ class DoctorTest {
 
   @Test
   void aNamedProjectOutranksTheActiveEnvironment() {
-    Sketch machine =
+    FakeMachine machine =
         healthy()
             .file(
                 "/srv/app/.venv/lib/python3.11/site-packages/torch/version.py",
@@ -242,7 +247,7 @@ class DoctorTest {
 
   @Test
   void aNamedGpuIsTheOneThatMustBeReached() {
-    Sketch machine = healthy().with(RX_9070_XT);
+    FakeMachine machine = healthy().with(RX_9070_XT);
 
     assertDoctor(machine).concludes(Verdict.READY);
     assertDoctor(machine, gpu("04:00.0"), "").finds("arch-not-built");
@@ -260,7 +265,8 @@ class DoctorTest {
 
   @Test
   void anotherCardsHangIsNotBlamedOnTheNamedOne() {
-    Sketch machine = healthy().with(RX_7900_XTX).log("amdgpu 0000:04:00.0: device lost from bus!");
+    FakeMachine machine =
+        healthy().with(RX_7900_XTX).log("amdgpu 0000:04:00.0: device lost from bus!");
 
     assertDoctor(machine).finds("gpu-hang");
     assertDoctor(machine, gpu("card0"), "").findsNothing();
@@ -268,10 +274,10 @@ class DoctorTest {
 
   @Test
   void aCardHeldForAVirtualMachineIsNamedAndNotHarmed() {
-    Sketch machine =
+    FakeMachine machine =
         ubuntu()
             .withDead(RX_9070_XT)
-            .link(Sketch.gpu(0) + "/driver", "../vfio-pci")
+            .link(FakeMachine.gpu(0) + "/driver", "../vfio-pci")
             .with(RAPHAEL)
             .rocmTorch("gfx1030", "gfx1201");
 
@@ -308,7 +314,7 @@ class DoctorTest {
 
   @Test
   void aNamedPythonWithoutTorchIsNeverReady() {
-    Sketch machine =
+    FakeMachine machine =
         healthy()
             .rocm("7.2.1", "gfx1100")
             .variable("PATH", "/opt/rocm/bin")
@@ -334,7 +340,7 @@ class DoctorTest {
 
   @Test
   void aPythonThatPipRefusesGetsAnEnvironment() {
-    Sketch machine =
+    FakeMachine machine =
         ubuntu()
             .with(RX_9070_XT)
             .file("/usr/bin/python3", "")

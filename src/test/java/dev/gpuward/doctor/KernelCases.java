@@ -9,31 +9,31 @@ import static dev.gpuward.survey.sample.Model.RX_9070_XT;
 import static dev.gpuward.survey.sample.Model.STRIX_HALO;
 
 import dev.gpuward.base.Sizes;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.util.List;
 
 final class KernelCases {
-  private static final String GPU = Sketch.gpu(0);
+  private static final String GPU = FakeMachine.gpu(0);
   private static final String MODULES = "/lib/modules/6.14.0-37-generic";
   static final String SECURE_BOOT = "/sys/firmware/efi/efivars/SecureBoot-8be4df61";
 
   private KernelCases() {}
 
-  static Sketch noDriver() {
+  static FakeMachine noDriver() {
     return ubuntu().withDead(RX_7900_XTX);
   }
 
-  static Sketch refusedBySecureBoot() {
+  static FakeMachine refusedBySecureBoot() {
     return noDriver()
         .bytes(SECURE_BOOT, new byte[] {6, 0, 0, 0, 1})
         .file(MODULES + "/updates/dkms/amdgpu.ko.zst", "");
   }
 
-  private static Sketch down() {
+  private static FakeMachine down() {
     return noDriver().driverLoaded();
   }
 
-  private static Sketch halo() {
+  private static FakeMachine halo() {
     return ubuntu().kernel("6.18.6-generic").with(STRIX_HALO).rocmTorch("gfx1151");
   }
 
@@ -42,11 +42,11 @@ final class KernelCases {
         new Case(
             "no-amd-gpu",
             () -> ubuntu().rocmTorch("gfx1100"),
-            machine -> machine.without(Sketch.SITE)),
+            machine -> machine.without(FakeMachine.SITE)),
         new Case(
             "gpu-unsupported",
             () -> ubuntu().with(HD_7870).rocmTorch("gfx1100"),
-            machine -> machine.kernels(Sketch.SITE + "/torch/lib", "gfx601")),
+            machine -> machine.kernels(FakeMachine.SITE + "/torch/lib", "gfx601")),
         new Case(
             "gpu-other-driver",
             () -> noDriver().link(GPU + "/driver", "../vfio-pci"),
@@ -72,7 +72,7 @@ final class KernelCases {
         new Case(
             "amdgpu-not-loaded",
             () -> noDriver().file(MODULES + "/modules.dep", "kernel/ext4.ko:"),
-            Sketch::driverLoaded),
+            FakeMachine::driverLoaded),
         new Case(
             "firmware-missing",
             () ->
@@ -136,7 +136,7 @@ final class KernelCases {
                 healthy()
                     .with(RX_7900_XTX)
                     .file(GPU + "/iommu_group/type", "DMA-FQ")
-                    .file(Sketch.gpu(1) + "/iommu_group/type", "DMA"),
+                    .file(FakeMachine.gpu(1) + "/iommu_group/type", "DMA"),
             machine -> machine.file(GPU + "/iommu_group/type", "identity")),
         new Case(
             "numa-balancing",

@@ -14,14 +14,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.Machines;
 import dev.gpuward.host.Answer;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.Question;
 import dev.gpuward.host.Transcript;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.machine.Focus;
 import dev.gpuward.machine.Machine;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Samples;
-import dev.gpuward.survey.sample.Sketch;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Seeded properties: less evidence may miss a fault, and never invents one. */
 class LessEvidenceTest {
-  static Stream<Sketch> soundMachines() {
+  static Stream<FakeMachine> soundMachines() {
     return Stream.of(
         healthy().rocminfo("gfx1100"),
         Samples.named("healthy"),
@@ -59,7 +59,8 @@ class LessEvidenceTest {
   }
 
   /** The machine with the answers to some questions withheld, for any reason. */
-  private static Diagnosis diagnose(Host machine, Predicate<Question> hidden, Gap.Kind reason) {
+  private static Diagnosis diagnose(
+      Host machine, Predicate<Question> hidden, UnknownReason.Kind reason) {
     return Doctor.diagnose(
         new Machine(
             new Transcript(
@@ -69,9 +70,10 @@ class LessEvidenceTest {
                       // A refused KFD node is no gap but evidence: the GPU is withheld, and takes
                       // no index.
                       boolean isEvidence =
-                          reason == Gap.Kind.REFUSED && question.subject().endsWith("/properties");
+                          reason == UnknownReason.Kind.REFUSED
+                              && question.subject().endsWith("/properties");
                       return hidden.test(question) && !isEvidence
-                          ? Answer.unknown(new Gap(reason, "hidden"))
+                          ? Answer.unknown(new UnknownReason(reason, "hidden"))
                           : machine.ask(question);
                     }))),
         Inquiry.EVERYTHING);
@@ -79,13 +81,15 @@ class LessEvidenceTest {
 
   @ParameterizedTest
   @MethodSource("soundMachines")
-  void noSingleUnknownAddsAFinding(Sketch sketch) {
-    var machine = new Transcript(sketch.host());
+  void noSingleUnknownAddsAFinding(FakeMachine fake) {
+    var machine = new Transcript(fake.host());
     assertThat(Doctor.diagnose(new Machine(machine), Inquiry.EVERYTHING).verdict())
         .isEqualTo(Verdict.READY);
 
     for (Transcript.Exchange exchange : machine.exchanges()) {
-      assertThat(diagnose(machine, exchange.question()::equals, Gap.Kind.TIMED_OUT).findings())
+      assertThat(
+              diagnose(machine, exchange.question()::equals, UnknownReason.Kind.TIMED_OUT)
+                  .findings())
           .as("without %s", exchange.question())
           .extracting(Finding::id)
           .isEmpty();
@@ -94,12 +98,13 @@ class LessEvidenceTest {
 
   @ParameterizedTest
   @MethodSource("soundMachines")
-  void noMixOfUnknownsAddsAFinding(Sketch sketch) {
-    Host machine = new Transcript(sketch.host());
+  void noMixOfUnknownsAddsAFinding(FakeMachine fake) {
+    Host machine = new Transcript(fake.host());
     for (int seed = 0; seed < 150; seed++) {
       var random = new Random(seed);
       double share = random.nextDouble() * random.nextDouble();
-      Gap.Kind reason = List.of(Gap.Kind.values()).get(seed % Gap.Kind.values().length);
+      UnknownReason.Kind reason =
+          List.of(UnknownReason.Kind.values()).get(seed % UnknownReason.Kind.values().length);
       assertThat(diagnose(machine, _ -> random.nextDouble() < share, reason).findings())
           .as("seed %d", seed)
           .extracting(Finding::id)
@@ -109,11 +114,13 @@ class LessEvidenceTest {
 
   @ParameterizedTest
   @MethodSource("soundMachines")
-  void nextToNoEvidenceIsNeverReady(Sketch sketch) {
-    Host machine = new Transcript(sketch.host());
+  void nextToNoEvidenceIsNeverReady(FakeMachine fake) {
+    Host machine = new Transcript(fake.host());
     for (int seed = 0; seed < 50; seed++) {
       var random = new Random(seed);
-      assertThat(diagnose(machine, _ -> random.nextDouble() < 0.9, Gap.Kind.NOT_CAPTURED).verdict())
+      assertThat(
+              diagnose(machine, _ -> random.nextDouble() < 0.9, UnknownReason.Kind.NOT_CAPTURED)
+                  .verdict())
           .as("seed %d", seed)
           .isEqualTo(Verdict.UNKNOWN);
     }
@@ -125,7 +132,9 @@ class LessEvidenceTest {
       Host machine = new Transcript(example.faulty().get().host());
       for (int seed = 0; seed < 15; seed++) {
         var random = new Random(seed);
-        assertThat(diagnose(machine, _ -> random.nextDouble() < 0.1, Gap.Kind.REFUSED).summary())
+        assertThat(
+                diagnose(machine, _ -> random.nextDouble() < 0.1, UnknownReason.Kind.REFUSED)
+                    .summary())
             .as("%s, seed %d", example, seed)
             .endsWith(".");
       }
@@ -134,7 +143,7 @@ class LessEvidenceTest {
 
   @ParameterizedTest
   @MethodSource("soundMachines")
-  void symptomsAloneAddNothing(Sketch sketch) {
+  void symptomsAloneAddNothing(FakeMachine fake) {
     var words =
         new ArrayList<>(
             List.of(
@@ -148,8 +157,7 @@ class LessEvidenceTest {
     Catalog.entries().forEach(entry -> words.addAll(List.of(entry.id(), entry.summary())));
     for (int seed = 0; seed < 10; seed++) {
       Collections.shuffle(words, new Random(seed));
-      assertDoctor(
-              sketch, Focus.NONE, String.join(" ", words.subList(0, words.size() / (seed + 1))))
+      assertDoctor(fake, Focus.NONE, String.join(" ", words.subList(0, words.size() / (seed + 1))))
           .findsNothing()
           .concludes(Verdict.READY);
     }

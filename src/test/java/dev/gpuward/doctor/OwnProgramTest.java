@@ -20,7 +20,7 @@ import dev.gpuward.host.Listing;
 import dev.gpuward.host.live.LiveHost;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.software.Vulkan;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -37,7 +37,7 @@ class OwnProgramTest {
 
   @TempDir Path folder;
 
-  private static Sketch withProcess(String environment, String... libraries) {
+  private static FakeMachine withProcess(String environment, String... libraries) {
     return healthy()
         .process(7, "worker", 0, Sizes.GIB)
         .file("/proc/7/status", "Uid:\t999\t999\t999\t999\nGid:\t984\t984\t984\t984\nGroups:\t992")
@@ -52,7 +52,7 @@ class OwnProgramTest {
                 .collect(joining("\n")));
   }
 
-  private Run doctor(Sketch machine, Object... words) throws IOException {
+  private Run doctor(FakeMachine machine, Object... words) throws IOException {
     return gpuward(
         Stream.concat(
                 Stream.of(
@@ -61,7 +61,7 @@ class OwnProgramTest {
             .toArray());
   }
 
-  private List<String> findings(Sketch machine, Object... words) throws IOException {
+  private List<String> findings(FakeMachine machine, Object... words) throws IOException {
     return doctor(machine, words).json().items("findings").stream()
         .map(finding -> finding.get("id").text())
         .toList();
@@ -69,7 +69,7 @@ class OwnProgramTest {
 
   @Test
   void aProgramsMissingLibraryIsNamed() throws IOException {
-    Sketch machine =
+    FakeMachine machine =
         healthy()
             .bytes("/bin/sh", new ElfFile().bytes())
             .bytes("/usr/bin/app", new ElfFile().needs("libhipblas.so.3").bytes());
@@ -96,7 +96,7 @@ class OwnProgramTest {
                 .json()
                 .get("program")
                 .get("loads")
-                .truth())
+                .asBoolean())
         .isTrue();
   }
 
@@ -120,7 +120,7 @@ class OwnProgramTest {
                 .json()
                 .get("process")
                 .get("uses_gpu")
-                .truth())
+                .asBoolean())
         .isFalse();
   }
 
@@ -151,12 +151,14 @@ class OwnProgramTest {
 
   @Test
   void aProcessInAContainerIsSeenThroughItsOwnMounts() throws IOException {
-    Sketch machine =
+    FakeMachine machine =
         withProcess("A=1")
             .link("/proc/7/ns/mnt", "mnt:[2]")
             .file("/proc/7/root/.dockerenv", "")
             .file("/proc/7/root/proc/sys/kernel/osrelease", "6.14.0")
-            .file("/proc/7/root" + Sketch.gpu(0) + "/uevent", "PCI_CLASS=30000\nPCI_ID=1002:744C")
+            .file(
+                "/proc/7/root" + FakeMachine.gpu(0) + "/uevent",
+                "PCI_CLASS=30000\nPCI_ID=1002:744C")
             .link("/proc/7/root/opt/rocm", "/opt/inside")
             .file("/proc/7/root/opt/inside/.info/version", "7.2.1");
 
@@ -193,7 +195,7 @@ class OwnProgramTest {
 
   @Test
   void anApplicationThatSpreadsOverAllGpusIsWarnedOfTheSmallOne() throws IOException {
-    Sketch machine = ubuntu().with(RX_9070_XT, RAPHAEL).kernels("/srv/llama", "gfx1201");
+    FakeMachine machine = ubuntu().with(RX_9070_XT, RAPHAEL).kernels("/srv/llama", "gfx1201");
 
     assertThat(findings(machine, "/srv/llama")).containsExactly("igpu-selected");
     assertThat(findings(machine.variable("HIP_VISIBLE_DEVICES", "0"), "/srv/llama")).isEmpty();
@@ -204,12 +206,16 @@ class OwnProgramTest {
     assertThat(
             findings(
                 healthy()
-                    .file(Sketch.SITE + "/torchaudio/version.py", "__version__ = '2.9.1+cu128'")))
+                    .file(
+                        FakeMachine.SITE + "/torchaudio/version.py",
+                        "__version__ = '2.9.1+cu128'")))
         .containsExactly("torch-companion-mismatch");
     assertThat(
             findings(
                 healthy()
-                    .file(Sketch.SITE + "/torchaudio/version.py", "__version__ = '2.9.1+rocm7.2'")))
+                    .file(
+                        FakeMachine.SITE + "/torchaudio/version.py",
+                        "__version__ = '2.9.1+rocm7.2'")))
         .isEmpty();
   }
 
@@ -226,7 +232,7 @@ class OwnProgramTest {
     String real = "/usr/share/vulkan/icd.d";
     var host = new LiveHost(HostPath.ROOT, Map.of("HOME", folder.toString()));
     Listing<Vulkan.Driver> drivers = new Machine(host).vulkan().drivers();
-    assertThat(drivers.gap()).isEmpty();
+    assertThat(drivers.whyIncomplete()).isEmpty();
     assertThat(drivers.seen())
         .allMatch(driver -> driver.file().isKnown())
         .anyMatch(Vulkan.Driver::isForAmd)
@@ -244,7 +250,7 @@ class OwnProgramTest {
 
   @Test
   void aVulkanDriverThatLacksALibraryIsBroken() {
-    Sketch machine =
+    FakeMachine machine =
         ubuntu()
             .with(RX_7900_XTX)
             .bytes("/bin/sh", new ElfFile().bytes())
@@ -260,7 +266,7 @@ class OwnProgramTest {
 
   @Test
   void theHeadlineIsAboutTheNamedProgram() throws IOException {
-    Sketch machine =
+    FakeMachine machine =
         ubuntu()
             .bytes("/bin/sh", new ElfFile().bytes())
             .bytes("/app/m", new ElfFile().needs("libfoo.so").bytes());

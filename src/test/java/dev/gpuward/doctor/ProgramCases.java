@@ -6,12 +6,12 @@ import static dev.gpuward.survey.sample.Model.RAPHAEL;
 import static dev.gpuward.survey.sample.Model.RX_7900_XTX;
 
 import dev.gpuward.binary.ElfFile;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.util.List;
 
 final class ProgramCases {
   static final String ICD = "/usr/share/vulkan/icd.d/";
-  private static final String HIP = Sketch.SITE + "/torch/lib/libtorch_hip.so";
+  private static final String HIP = FakeMachine.SITE + "/torch/lib/libtorch_hip.so";
 
   private ProgramCases() {}
 
@@ -19,7 +19,7 @@ final class ProgramCases {
     return "{\"file_format_version\": \"1.0.0\", \"ICD\": {\"library_path\": \"" + library + "\"}}";
   }
 
-  private static Sketch softwareVulkan() {
+  private static FakeMachine softwareVulkan() {
     return ubuntu()
         .with(RX_7900_XTX)
         .file("/usr/lib/ollama/vulkan/libggml-vulkan.so", "")
@@ -49,8 +49,8 @@ final class ProgramCases {
             machine -> machine.bytes("/usr/lib/libtinfo.so.5", new ElfFile().bytes())),
         new Case(
             "vllm-without-amdsmi",
-            () -> healthy().file(Sketch.SITE + "/vllm/platforms/rocm.py", ""),
-            machine -> machine.file(Sketch.SITE + "/amdsmi/__init__.py", "")),
+            () -> healthy().file(FakeMachine.SITE + "/vllm/platforms/rocm.py", ""),
+            machine -> machine.file(FakeMachine.SITE + "/amdsmi/__init__.py", "")),
         new Case(
             "ollama-skips-igpu",
             () -> ubuntu().with(RAPHAEL).rocmTorch("gfx1036").ollama("gfx1036"),
@@ -60,7 +60,7 @@ final class ProgramCases {
                     "Environment=OLLAMA_IGPU_ENABLE=1")),
         new Case(
             "kernel-cache-closed",
-            () -> healthy().file(Sketch.HOME + "/.cache/miopen/3.5/a.ukdb", ""),
+            () -> healthy().file(FakeMachine.HOME + "/.cache/miopen/3.5/a.ukdb", ""),
             machine -> machine.variable("MIOPEN_CUSTOM_CACHE_DIR", "/tmp/mine")));
   }
 }

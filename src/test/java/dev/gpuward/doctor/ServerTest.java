@@ -12,13 +12,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpuward.Machines;
 import dev.gpuward.base.Durations;
 import dev.gpuward.doctor.server.ServerRules;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Transcript;
-import dev.gpuward.machine.Demands;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.machine.Focus;
 import dev.gpuward.machine.Machine;
+import dev.gpuward.machine.ServerExpectations;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Model;
-import dev.gpuward.survey.sample.Sketch;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -30,17 +30,19 @@ class ServerTest {
   private static final String RESET =
       "[  102.0] amdgpu 0000:03:00.0: amdgpu: GPU reset(1) succeeded!";
 
-  private static DoctorAssert expecting(int gpus, Sketch machine) {
+  private static DoctorAssert expecting(int gpus, FakeMachine machine) {
     return assertDoctor(
         machine,
-        Focus.NONE.withDemands(new Demands(Optional.of(gpus), Optional.empty(), false)),
+        Focus.NONE.withExpectations(
+            new ServerExpectations(Optional.of(gpus), Optional.empty(), false)),
         "");
   }
 
-  private static DoctorAssert lastHour(Sketch machine) {
+  private static DoctorAssert lastHour(FakeMachine machine) {
     return assertDoctor(
         machine,
-        Focus.NONE.withDemands(new Demands(Optional.empty(), Optional.of(Durations.HOUR), true)),
+        Focus.NONE.withExpectations(
+            new ServerExpectations(Optional.empty(), Optional.of(Durations.HOUR), true)),
         "");
   }
 
@@ -98,14 +100,14 @@ class ServerTest {
   @Test
   void aLinkThatReportsNoWidthIsNotNarrow() {
     assertDoctor(slotted(0)).findsNothing().leavesUndecided("pcie-link-narrow");
-    Sketch virtual = slotted(0).file(SWITCH + "/current_link_speed", "Unknown");
+    FakeMachine virtual = slotted(0).file(SWITCH + "/current_link_speed", "Unknown");
     assertThat(assertDoctor(virtual).diagnosis().ruledOut("pcie-link-narrow")).isTrue();
     assertDoctor(slotted(63)).findsNothing().leavesUndecided("pcie-link-narrow");
   }
 
   @Test
   void hivesThatAMachineMayBeBuiltWithAreNoFault() {
-    for (Sketch machine :
+    for (FakeMachine machine :
         List.of(hives(1, 1, 2, 2), hives(1, 1, 1, 1, 2, 2), hives(0, 0, 0), hives(1, 2))) {
       assertDoctor(machine).findsNothing();
     }
@@ -147,8 +149,8 @@ class ServerTest {
   void firmwareThatIsNotLoadedDiffersFromNone() {
     assertDoctor(
             server(2)
-                .file(Sketch.gpu(0) + "/fw_version/smc_fw_version", "0x00443700")
-                .file(Sketch.gpu(1) + "/fw_version/smc_fw_version", "0x00000000"))
+                .file(FakeMachine.gpu(0) + "/fw_version/smc_fw_version", "0x00443700")
+                .file(FakeMachine.gpu(1) + "/fw_version/smc_fw_version", "0x00000000"))
         .findsNothing();
   }
 
@@ -177,7 +179,8 @@ class ServerTest {
         ServerRules.all().stream()
             .map(
                 rule ->
-                    new Diagnosis.Outcome(rule.entry(), false, Optional.of(Gap.notCaptured("it"))))
+                    new Diagnosis.Outcome(
+                        rule.entry(), false, Optional.of(UnknownReason.notCaptured("it"))))
             .toList();
 
     assertThat(
@@ -197,7 +200,7 @@ class ServerTest {
   void onlyARecoveryOfItsOwnCardLetsAHangAge() {
     String card = "[  101.0] amdgpu 0000:03:00.0: amdgpu: ";
     String again = "[  200.0] [drm] Initialized amdgpu 3.61.0 for 0000:03:00.0 on minor 1";
-    for (Sketch stuck :
+    for (FakeMachine stuck :
         List.of(
             server(1).log(again, HANG),
             server(1).log(card + "GPU reset begin!"),
@@ -206,7 +209,7 @@ class ServerTest {
             server(2).log(HANG, RESET.replace(":03:", ":04:")))) {
       lastHour(stuck.file("/proc/uptime", "90000.10 9.0")).finds("gpu-hang");
     }
-    for (Sketch back :
+    for (FakeMachine back :
         List.of(
             server(1).log(HANG, again),
             server(1).log(card + "device lost from bus!", again),

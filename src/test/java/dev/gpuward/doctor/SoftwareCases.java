@@ -3,14 +3,14 @@ package dev.gpuward.doctor;
 import static dev.gpuward.Machines.healthy;
 import static dev.gpuward.Machines.ubuntu;
 import static dev.gpuward.gpu.amd.AmdGpus.OVERRIDE;
+import static dev.gpuward.survey.sample.FakeMachine.SITE;
 import static dev.gpuward.survey.sample.Model.RAPHAEL;
 import static dev.gpuward.survey.sample.Model.RX_6700_XT;
 import static dev.gpuward.survey.sample.Model.RX_7900_XTX;
 import static dev.gpuward.survey.sample.Model.RX_9070_XT;
-import static dev.gpuward.survey.sample.Sketch.SITE;
 
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Samples;
-import dev.gpuward.survey.sample.Sketch;
 import java.util.List;
 
 final class SoftwareCases {
@@ -21,7 +21,7 @@ final class SoftwareCases {
 
   private SoftwareCases() {}
 
-  private static Sketch systemRocm() {
+  private static FakeMachine systemRocm() {
     return ubuntu().with(RX_7900_XTX).rocm("7.2.1", "gfx1100");
   }
 

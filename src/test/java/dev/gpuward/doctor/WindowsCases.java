@@ -5,7 +5,7 @@ import static dev.gpuward.Machines.wsl;
 import static dev.gpuward.survey.sample.Model.RX_7900_XTX;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.util.List;
 
 public final class WindowsCases {
@@ -14,22 +14,22 @@ public final class WindowsCases {
 
   private WindowsCases() {}
 
-  static Sketch withoutRocdxg() {
+  static FakeMachine withoutRocdxg() {
     return wsl().without(ROCDXG);
   }
 
-  static Sketch unlinked() {
+  static FakeMachine unlinked() {
     return wsl()
         .without("/etc/ld.so.cache")
         .loaderCache("/usr/lib/wsl/lib/libdxcore.so", "/opt/rocm/lib/libamdhip64.so.7");
   }
 
-  private static Sketch msvc(Sketch machine, String version) {
+  private static FakeMachine msvc(FakeMachine machine, String version) {
     return machine.bytes(
         SYSTEM32 + "msvcp140.dll", ("FileVersion\0\0" + version + "\0").getBytes(UTF_16LE));
   }
 
-  public static Sketch adrenalin(Sketch machine, String release) {
+  public static FakeMachine adrenalin(FakeMachine machine, String release) {
     return machine.program(
         SYSTEM32 + "reg.exe",
         List.of(
@@ -83,8 +83,9 @@ public final class WindowsCases {
                 wsl()
                     .rocmTorch("gfx1100")
                     .torch("2.5.1+rocm6.2", "6.2.4")
-                    .file(Sketch.SITE + "/torch/lib/libhsa-runtime64.so", "own"),
-            machine -> machine.file(Sketch.SITE + "/torch/lib/libhsa-runtime64.so", "ROCr 7.2.1")),
+                    .file(FakeMachine.SITE + "/torch/lib/libhsa-runtime64.so", "own"),
+            machine ->
+                machine.file(FakeMachine.SITE + "/torch/lib/libhsa-runtime64.so", "ROCr 7.2.1")),
         new Case("wsl-host-driver", () -> wsl().rocminfo(), machine -> machine.without("/mnt")),
         new Case(
             "windows-driver",

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.base.Bytes;
 import dev.gpuward.machine.Machine;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -105,7 +105,7 @@ class WslTest {
 
   @Test
   void theHostDriverIsNotBlamedForVariablesThatWereNotSeen() {
-    Sketch machine = wsl().rocminfo();
+    FakeMachine machine = wsl().rocminfo();
     machine.capture().environment = Optional.empty();
 
     assertDoctor(machine).findsNothing().concludes(Verdict.UNKNOWN);
@@ -169,7 +169,7 @@ class WslTest {
                 .get("wsl")
                 .get("version")
                 .get("value")
-                .whole())
+                .asLong())
         .isEqualTo(2);
   }
 }

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 
 /** Programs that a test starts, waits on and ends. */
 final class Background implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(90);
+  private static final Duration TIMEOUT = Duration.ofSeconds(90);
 
   private final Path folder;
   private final List<Process> started = new ArrayList<>();
@@ -42,7 +42,7 @@ final class Background implements AutoCloseable {
 
   /** Asks until the answer has that text, and returns the answer. */
   String await(Callable<String> question, String text) throws Exception {
-    long end = System.nanoTime() + PATIENCE.toNanos();
+    long end = System.nanoTime() + TIMEOUT.toNanos();
     String answer = question.call();
     while (!answer.contains(text)
         && System.nanoTime() < end

@@ -12,7 +12,7 @@ import dev.gpuward.base.Text;
 import dev.gpuward.doctor.ServerCases;
 import dev.gpuward.os.Child;
 import dev.gpuward.os.Self;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -29,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The real engines, on loopback or in a network of their own, with made-up GPUs. */
 @Tag("programs")
 class EnginesIT {
-  private static final String COUNTER = Sketch.gpu(0).substring(1) + "/ras/umc_err_count";
+  private static final String COUNTER = FakeMachine.gpu(0).substring(1) + "/ras/umc_err_count";
 
   @TempDir Path folder;
 
@@ -52,7 +52,7 @@ class EnginesIT {
     return Machines.unpack(
         server(2)
             .file(ServerCases.PAGES, "0x00000001 : 0x00001000 : R")
-            .file(Sketch.gpu(0) + "/vbios_version", "a \"quote\", a \\ and\na line"),
+            .file(FakeMachine.gpu(0) + "/vbios_version", "a \"quote\", a \\ and\na line"),
         folder.resolve("node"));
   }
 
@@ -166,7 +166,7 @@ class EnginesIT {
     Files.writeString(root.resolve(COUNTER), "ue: 1\n");
     for (int gpu = 0; gpu < 2; gpu++) {
       Files.writeString(
-          Path.of(root + Sketch.gpu(gpu), "product_name"), "[Odd] name/" + "long ".repeat(20));
+          Path.of(root + FakeMachine.gpu(gpu), "product_name"), "[Odd] name/" + "long ".repeat(20));
     }
     List<String> labels =
         succeed(GPUWARD, "fleet", "labels", "--root", root)

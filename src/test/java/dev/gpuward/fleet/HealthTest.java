@@ -7,16 +7,16 @@ import dev.gpuward.Machines;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.doctor.Case;
 import dev.gpuward.doctor.Catalog;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Finding;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.host.Answer;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Question;
 import dev.gpuward.host.Transcript;
+import dev.gpuward.host.UnknownReason;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Model;
-import dev.gpuward.survey.sample.Sketch;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -25,16 +25,17 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class HealthTest {
-  private static final String COUNTER = Sketch.gpu(0) + "/ras/umc_err_count";
+  private static final String COUNTER = FakeMachine.gpu(0) + "/ras/umc_err_count";
 
   private static final String CARD = "amdgpu 0000:03:00.0: amdgpu: ";
 
-  private static String expecting(int gpus, Sketch machine) {
-    return Health.of(machine.host(), Policy.USUAL.demanding(Optional.of(gpus), Optional.empty()))
+  private static String expecting(int gpus, FakeMachine machine) {
+    return Health.of(
+            machine.host(), FleetPolicy.USUAL.demanding(Optional.of(gpus), Optional.empty()))
         .line(80);
   }
 
-  private static Sketch withNvidia(Sketch machine) {
+  private static FakeMachine withNvidia(FakeMachine machine) {
     String card = "/sys/bus/pci/devices/0000:41:00.0";
     return machine
         .file(card + "/vendor", "0x10de")
@@ -42,8 +43,8 @@ class HealthTest {
         .file(card + "/device", "0x2684");
   }
 
-  private static Health of(Sketch machine) {
-    return Health.of(machine.host(), Policy.USUAL);
+  private static Health of(FakeMachine machine) {
+    return Health.of(machine.host(), FleetPolicy.USUAL);
   }
 
   static List<Case> cases() {
@@ -56,17 +57,18 @@ class HealthTest {
     Health health = of(example.faulty().get());
 
     assertThat(health.faults().stream().map(Finding::id))
-        .isEqualTo(Stream.of(example.id()).filter(Policy.USUAL.unfit()::contains).toList());
+        .isEqualTo(Stream.of(example.id()).filter(FleetPolicy.USUAL.unfit()::contains).toList());
   }
 
   @Test
   void theTableNamesOnlyEntriesThatExist() {
-    assertThat(Policy.USUAL.unfit()).isSubsetOf(Catalog.entries().stream().map(Entry::id).toList());
+    assertThat(FleetPolicy.USUAL.unfit())
+        .isSubsetOf(Catalog.entries().stream().map(RuleInfo::id).toList());
   }
 
   @Test
   void aBusyCardAndAUsersFaultsLeaveANodeFit() {
-    Sketch machine =
+    FakeMachine machine =
         server(2)
             .load(0, 192 * Sizes.GIB, 100, 85, 750)
             .outsideRenderGroup()
@@ -78,7 +80,7 @@ class HealthTest {
 
   @Test
   void aUsersOverrideDoesNotExplainALostGpuAway() {
-    Sketch machine =
+    FakeMachine machine =
         Machines.healthy()
             .variable("HSA_OVERRIDE_GFX_VERSION", "10.3.0")
             .log("amdgpu 0000:03:00.0: amdgpu: device lost from bus!");
@@ -110,8 +112,8 @@ class HealthTest {
 
   @Test
   void aGapIsNotExcusedBesideACardThatIsDown() {
-    Sketch machine = server(1).withDead(Model.MI300X);
-    machine.link(Sketch.gpu(1) + "/driver", "../../drivers/vfio-pci").capture().kernelLog =
+    FakeMachine machine = server(1).withDead(Model.MI300X);
+    machine.link(FakeMachine.gpu(1) + "/driver", "../../drivers/vfio-pci").capture().kernelLog =
         Optional.empty();
 
     assertThat(of(machine).state()).isEqualTo(Health.State.UNKNOWN);
@@ -119,7 +121,7 @@ class HealthTest {
 
   @Test
   void aHangOfUnknownAgeIsNotExcusedInAnOldCapture() {
-    Sketch machine =
+    FakeMachine machine =
         server(1)
             .log(
                 "[ 9.0] " + CARD + "ring gfx timeout",
@@ -127,14 +129,16 @@ class HealthTest {
     machine.capture().unread.add(HostPath.of("/proc/uptime"));
 
     assertThat(
-            Health.of(machine.host(), Policy.USUAL.demanding(Optional.empty(), Optional.of(1000L)))
+            Health.of(
+                    machine.host(),
+                    FleetPolicy.USUAL.demanding(Optional.empty(), Optional.of(1000L)))
                 .state())
         .isEqualTo(Health.State.UNKNOWN);
   }
 
   @Test
   void aLogThatIsNotOnOfferIsNamed() {
-    Sketch machine = server(1);
+    FakeMachine machine = server(1);
     machine.capture().kernelLog = Optional.empty();
 
     assertThat(of(machine).line(80)).isEqualTo("fit: 1 AMD GPU up; not checked: gpu-hang");
@@ -146,11 +150,11 @@ class HealthTest {
     Host sick = server(2).file(COUNTER, "ue: 1").host();
     for (Host machine : List.of(sound, sick)) {
       var asked = new Transcript(machine);
-      Health.of(asked, Policy.USUAL);
+      Health.of(asked, FleetPolicy.USUAL);
       for (Transcript.Exchange exchange : asked.exchanges()) {
         var hung = new Transcript(machine);
-        hung.settle(exchange.question(), Answer.unknown(Gap.timedOut("it")));
-        assertThat(Health.of(hung, Policy.USUAL).state())
+        hung.settle(exchange.question(), Answer.unknown(UnknownReason.timedOut("it")));
+        assertThat(Health.of(hung, FleetPolicy.USUAL).state())
             .as("%s", exchange.question())
             .isNotEqualTo(machine.equals(sound) ? Health.State.UNFIT : Health.State.FIT);
       }
@@ -161,7 +165,8 @@ class HealthTest {
   void aMonitorNeverWakesCardsWithRocminfo() {
     var asked = new Transcript(Machines.healthy().rocminfo("gfx1100").host());
 
-    assertThat(Health.of(asked, Policy.USUAL).withOtherFindings(asked, Policy.USUAL)).isEmpty();
+    assertThat(Health.of(asked, FleetPolicy.USUAL).withOtherFindings(asked, FleetPolicy.USUAL))
+        .isEmpty();
     assertThat(asked.exchanges())
         .noneMatch(
             each ->
@@ -179,7 +184,7 @@ class HealthTest {
 
   @Test
   void nothingVouchesForAnNvidiaCard() {
-    Sketch desktop = withNvidia(Machines.ubuntu().with(Model.RAPHAEL));
+    FakeMachine desktop = withNvidia(Machines.ubuntu().with(Model.RAPHAEL));
 
     assertThat(
             List.of(
@@ -205,14 +210,16 @@ class HealthTest {
 
   @Test
   void aCardThatFailedToWakeIsNotFit() {
-    assertThat(of(server(1).file(Sketch.gpu(0) + "/power/runtime_status", "error")).state())
+    assertThat(of(server(1).file(FakeMachine.gpu(0) + "/power/runtime_status", "error")).state())
         .isEqualTo(Health.State.UNKNOWN);
   }
 
   @Test
   void aCardThatAnotherDriverHoldsIsNamed() {
-    Sketch machine =
-        server(1).withDead(Model.MI300X).link(Sketch.gpu(1) + "/driver", "../../drivers/vfio-pci");
+    FakeMachine machine =
+        server(1)
+            .withDead(Model.MI300X)
+            .link(FakeMachine.gpu(1) + "/driver", "../../drivers/vfio-pci");
 
     assertThat(of(machine).line(80)).isEqualTo("fit: 1 AMD GPU up; 0000:04:00.0 is on vfio-pci");
   }

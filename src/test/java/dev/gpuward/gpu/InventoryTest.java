@@ -9,7 +9,7 @@ import dev.gpuward.base.Sizes;
 import dev.gpuward.gpu.view.GpusJson;
 import dev.gpuward.host.Transcript;
 import dev.gpuward.knowledge.Gfx;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,16 +19,16 @@ class InventoryTest {
   private static final String NODES = "/sys/class/kfd/kfd/topology/nodes/";
   private static final String CSV = "--format=csv,noheader,nounits";
 
-  private static Gpu only(Sketch sketch) {
-    List<Gpu> gpus = new Inventory(sketch.host()).all().seen();
+  private static Gpu only(FakeMachine fake) {
+    List<Gpu> gpus = new Inventory(fake.host()).all().seen();
     assertThat(gpus).hasSize(1);
     return gpus.getFirst();
   }
 
-  private static Sketch nvidia() {
+  private static FakeMachine nvidia() {
     return ubuntu()
-        .file(Sketch.gpu(0) + "/vendor", "0x10de")
-        .file(Sketch.gpu(0) + "/class", "0x030000")
+        .file(FakeMachine.gpu(0) + "/vendor", "0x10de")
+        .file(FakeMachine.gpu(0) + "/class", "0x030000")
         .program(
             "/usr/bin/nvidia-smi",
             List.of(
@@ -53,7 +53,7 @@ class InventoryTest {
                 .file(NODES + "2/properties", "simd_count 152\nlocation_id " + (0x300 + 1))
                 .file(NODES + "10/properties", "simd_count 152\nlocation_id " + (0x300 + 7)));
 
-    assertThat(gpu.partitions().seen()).contains(3);
+    assertThat(gpu.partitions().ifKnown()).contains(3);
   }
 
   @Test
@@ -66,8 +66,8 @@ class InventoryTest {
                     "simd_count 8\nlocation_id 768\ngfx_target_version 110000\nmem_banks_count 1")
                 .file(NODES + "1/mem_banks/0/properties", "heap_type 1\nsize_in_bytes 4096"));
 
-    assertThat(gpu.pci().seen()).contains(Sketch.address(0));
-    assertThat(gpu.readings().vram().total().seen()).contains(4096L);
+    assertThat(gpu.pci().ifKnown()).contains(FakeMachine.address(0));
+    assertThat(gpu.readings().vram().total().ifKnown()).contains(4096L);
   }
 
   @Test
@@ -75,15 +75,15 @@ class InventoryTest {
     assertThat(
             only(ubuntu()
                     .with(RX_7900_XTX)
-                    .file(Sketch.gpu(1) + "/uevent", "PCI_CLASS=40300\nPCI_ID=1002:AB30"))
+                    .file(FakeMachine.gpu(1) + "/uevent", "PCI_CLASS=40300\nPCI_ID=1002:AB30"))
                 .pci()
-                .seen())
-        .contains(Sketch.address(0));
+                .ifKnown())
+        .contains(FakeMachine.address(0));
   }
 
   @Test
   void theGraphicsCoreIsNotTheTarget() {
-    String core = Sketch.gpu(0) + "/ip_discovery/die/0/11/0/";
+    String core = FakeMachine.gpu(0) + "/ip_discovery/die/0/11/0/";
 
     assertThat(
             only(ubuntu()
@@ -92,29 +92,30 @@ class InventoryTest {
                     .file(core + "minor", 0)
                     .file(core + "revision", 3))
                 .gfx()
-                .seen())
+                .ifKnown())
         .contains(Gfx.of("gfx1101"));
   }
 
   @Test
   void aBlankProductNameGivesWayToTheRevisionsName() {
-    Sketch sketch =
+    FakeMachine fake =
         ubuntu()
             .with(RX_7900_XTX)
-            .file(Sketch.gpu(0) + "/product_name", " ")
-            .file(Sketch.gpu(0) + "/revision", "0xcc")
+            .file(FakeMachine.gpu(0) + "/product_name", " ")
+            .file(FakeMachine.gpu(0) + "/revision", "0xcc")
             .file(
                 "/usr/share/libdrm/amdgpu.ids",
                 "744C,\tC8,\tAMD Radeon RX 7900 XTX\n744C,\tCC,\tAMD Radeon RX 7900 XT");
 
-    assertThat(only(sketch).name().seen()).contains("Radeon RX 7900 XT");
+    assertThat(only(fake).name().ifKnown()).contains("Radeon RX 7900 XT");
   }
 
   @Test
   void aSleepingCardIsNotWoken() {
-    for (Sketch sketch : List.of(ubuntu().with(RX_7900_XTX), nvidia())) {
+    for (FakeMachine fake : List.of(ubuntu().with(RX_7900_XTX), nvidia())) {
       var transcript =
-          new Transcript(sketch.file(Sketch.gpu(0) + "/power/runtime_status", "suspended").host());
+          new Transcript(
+              fake.file(FakeMachine.gpu(0) + "/power/runtime_status", "suspended").host());
 
       assertThat(GpusJson.of(transcript, new Inventory(transcript)).toString())
           .contains("\"asleep\": true", "\"busy_percent\": null");
@@ -127,15 +128,15 @@ class InventoryTest {
 
   @Test
   void anEmptySysIsNotAMachineWithoutGpus() {
-    assertThat(new Inventory(ubuntu().without("/sys").host()).all().gap()).isPresent();
+    assertThat(new Inventory(ubuntu().without("/sys").host()).all().whyIncomplete()).isPresent();
   }
 
   @Test
   void aCommaInAnNvidiaNameShiftsNoCell() {
     Gpu gpu = only(nvidia());
 
-    assertThat(gpu.name().seen()).contains("Odd, Card");
-    assertThat(gpu.readings().vram().total().seen()).contains(12282 * Sizes.MIB);
+    assertThat(gpu.name().ifKnown()).contains("Odd, Card");
+    assertThat(gpu.readings().vram().total().ifKnown()).contains(12282 * Sizes.MIB);
     assertThat(gpu.readings().vram().used().whyUnknown()).isPresent();
   }
 
@@ -143,7 +144,7 @@ class InventoryTest {
   void aSharedClientCountsOnceAndSharedBuffersNotAtAll() {
     String fdinfo =
         "drm-driver:\tamdgpu\ndrm-client-id:\t7\ndrm-pdev:\t0000:03:00.0\ndrm-memory-vram:\t9 MiB\ndrm-resident-vram:\t5 MiB\ndrm-shared-vram:\t1024 KiB\ndrm-resident-gtt:\t0";
-    Sketch sketch =
+    FakeMachine fake =
         ubuntu()
             .with(RX_7900_XTX)
             .process(90, "parent", 0, 0)
@@ -152,16 +153,16 @@ class InventoryTest {
             .file("/proc/100/fdinfo/5", fdinfo);
 
     assertThat(
-            new Inventory(sketch.host())
+            new Inventory(fake.host())
                 .processes()
-                .map(held -> held.pid() + " " + held.vram().seen().orElseThrow())
+                .map(held -> held.pid() + " " + held.vram().ifKnown().orElseThrow())
                 .seen())
         .containsExactly("90 " + 4 * Sizes.MIB);
   }
 
   @Test
   void kfdFillsInForOtherUsersAndIsNeverAdded() {
-    Sketch sketch =
+    FakeMachine fake =
         ubuntu()
             .with(RX_7900_XTX)
             .process(90, "mine", 0, 4096)
@@ -171,13 +172,12 @@ class InventoryTest {
             .file("/sys/class/kfd/kfd/proc/77/vram_55", 1000);
 
     assertThat(
-            new Inventory(sketch.host())
+            new Inventory(fake.host())
                 .processes()
-                .map(held -> held.pid() + " " + held.vram().seen().orElseThrow())
+                .map(held -> held.pid() + " " + held.vram().ifKnown().orElseThrow())
                 .seen())
         .containsExactly("77 1000", "90 4096");
-    assertThat(
-            new Inventory(sketch.inContainer().host()).processes().map(ProcessMemory::pid).seen())
+    assertThat(new Inventory(fake.inContainer().host()).processes().map(ProcessMemory::pid).seen())
         .containsExactly(90);
   }
 }

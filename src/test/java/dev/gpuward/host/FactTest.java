@@ -9,7 +9,7 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class FactTest {
-  private static final Gap GAP = Gap.refused("x");
+  private static final UnknownReason GAP = UnknownReason.refused("x");
   private static final Fact<String> UNKNOWN = Fact.unknown(GAP, "x");
   private static final Fact<String> ABSENT = Fact.absent("y");
 
@@ -33,8 +33,8 @@ class FactTest {
   @Test
   void whatDoesNotParseIsGarbled() {
     assertThat(Fact.known("12 apples", "x").parse(Numbers::decimal).whyUnknown())
-        .map(Gap::kind)
-        .contains(Gap.Kind.GARBLED);
+        .map(UnknownReason::kind)
+        .contains(UnknownReason.Kind.GARBLED);
   }
 
   @Test
@@ -49,6 +49,7 @@ class FactTest {
 
   @Test
   void anItemThatCannotBeCheckedLeavesAGap() {
-    assertThat(Listing.of(List.of(UNKNOWN, ABSENT), "x").filter(Fact::exists).gap()).contains(GAP);
+    assertThat(Listing.of(List.of(UNKNOWN, ABSENT), "x").filter(Fact::exists).whyIncomplete())
+        .contains(GAP);
   }
 }

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpuward.Machines;
 import dev.gpuward.base.Inputs;
 import dev.gpuward.cli.Run;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Model;
-import dev.gpuward.survey.sample.Sketch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +27,7 @@ public record Folder(Path root) {
     return Inputs.text(root.resolve(name));
   }
 
-  Path capture(Sketch machine) throws IOException {
+  Path capture(FakeMachine machine) throws IOException {
     return Machines.pack(machine, Files.createTempDirectory(root, "machine").resolve("m.tar.gz"));
   }
 
@@ -47,10 +47,10 @@ public record Folder(Path root) {
 
   /** A lane's folder under "in", with the platform.json of a machine with that GPU. */
   Path artifact(String lane, Model gpu, String xml, Object... options) throws IOException {
-    return artifact(lane, lane, Sketch.ubuntu().with(gpu), xml, options);
+    return artifact(lane, lane, FakeMachine.ubuntu().with(gpu), xml, options);
   }
 
-  Path artifact(String folder, String lane, Sketch machine, String xml, Object... options)
+  Path artifact(String folder, String lane, FakeMachine machine, String xml, Object... options)
       throws IOException {
     Path artifact = root.resolve("in/lane-" + folder);
     Stream<Object> words =

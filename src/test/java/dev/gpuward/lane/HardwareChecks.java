@@ -38,7 +38,7 @@ class HardwareChecks {
         .allSatisfy(
             gpu -> {
               assertThat(gpu.get("target").text()).startsWith("gfx");
-              assertThat(gpu.get("memory").whole()).isGreaterThan(16 * GIB);
+              assertThat(gpu.get("memory").asLong()).isGreaterThan(16 * GIB);
             });
   }
 

@@ -6,7 +6,7 @@ import static dev.gpuward.survey.sample.Model.MI300X;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.cli.Run;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -126,7 +126,8 @@ class JudgeTest {
   @Test
   void anUnknownGpuExcusesNoSkip() throws IOException {
     Path lane =
-        folder.artifact("x", "x", Sketch.ubuntu().unreadable("/sys"), junit("a=skipped", "ok"));
+        folder.artifact(
+            "x", "x", FakeMachine.ubuntu().unreadable("/sys"), junit("a=skipped", "ok"));
 
     Run run = judge(lane, "[[require]]\nid = 't::a'\nneeds = { gpu = true }");
 

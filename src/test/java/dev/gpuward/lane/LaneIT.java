@@ -54,7 +54,7 @@ class LaneIT {
     JsonValue records = JsonValue.parse("stdout", judged.stdout().getBytes(UTF_8)).get("records");
     assertThat(
             Stream.of("passed", "failed", "skipped")
-                .mapToLong(key -> records.get(key).whole())
+                .mapToLong(key -> records.get(key).asLong())
                 .sum())
         .isPositive()
         .isEqualTo(cases);

@@ -2,17 +2,17 @@ package dev.gpuward.lane;
 
 import static dev.gpuward.base.Sizes.GIB;
 import static dev.gpuward.cli.Run.gpuward;
+import static dev.gpuward.survey.sample.FakeMachine.ubuntu;
 import static dev.gpuward.survey.sample.Model.MI300X;
-import static dev.gpuward.survey.sample.Sketch.ubuntu;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.Machines;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.cli.Run;
+import dev.gpuward.lane.platform.LaneReadiness;
 import dev.gpuward.lane.platform.Preflight;
-import dev.gpuward.lane.platform.Readiness;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Model;
-import dev.gpuward.survey.sample.Sketch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PlatformTest {
   @TempDir Path root;
 
-  private Run on(Sketch machine, String action, Object... options) throws IOException {
+  private Run on(FakeMachine machine, String action, Object... options) throws IOException {
     return gpuward(
         Stream.concat(
                 Stream.of("lane", action, "--from", new Folder(root).capture(machine)),
@@ -91,7 +91,7 @@ class PlatformTest {
 
   @Test
   void aGpuThatCannotBeUsedFailsItsLaneUnlessAdvisory() throws IOException {
-    Sketch bare = Sketch.wsl(Model.STRIX_HALO);
+    FakeMachine bare = FakeMachine.wsl(Model.STRIX_HALO);
 
     assertThat(on(bare, "platform", "--expect", "gfx1151").out())
         .startsWith("gfx1151-wsl\n")
@@ -108,7 +108,7 @@ class PlatformTest {
         .contains("not usable: no GPU is left by HIP_VISIBLE_DEVICES");
   }
 
-  private static Sketch secondCardHeld() {
+  private static FakeMachine secondCardHeld() {
     return ubuntu()
         .with(MI300X, MI300X, MI300X)
         .load(1, 190 * GIB, 99, 70, 600)
@@ -129,7 +129,8 @@ class PlatformTest {
 
   @Test
   void missingFiguresAreNotReadiness() throws IOException {
-    Sketch unread = ubuntu().with(MI300X).unreadable(Sketch.gpu(0) + "/mem_info_vram_used");
+    FakeMachine unread =
+        ubuntu().with(MI300X).unreadable(FakeMachine.gpu(0) + "/mem_info_vram_used");
 
     assertThat(on(unread, "preflight").out()).startsWith("Not ready [no-figures]");
     assertThat(on(ubuntu(), "preflight").out()).startsWith("Not ready [no-figures]");
@@ -139,10 +140,10 @@ class PlatformTest {
 
   @Test
   void aGpuThatMayBeIntegratedIsNotCalledTooSmall() throws IOException {
-    Sketch unknown =
+    FakeMachine unknown =
         ubuntu()
             .with(Model.RAPHAEL)
-            .file(Sketch.gpu(0) + "/device", "0x1999")
+            .file(FakeMachine.gpu(0) + "/device", "0x1999")
             .file(
                 "/sys/class/kfd/kfd/topology/nodes/1/properties",
                 "simd_count 4\nlocation_id 768\ndrm_render_minor 128");
@@ -163,23 +164,23 @@ class PlatformTest {
 
   @Test
   void aBusyCardIsWaitedForAndAHungQueryIsNot() {
-    var busy = new Readiness(Readiness.State.BELOW_FLOOR, "held");
-    Iterator<Readiness> looks =
-        List.of(busy, busy, new Readiness(Readiness.State.READY, "free")).iterator();
+    var busy = new LaneReadiness(LaneReadiness.State.BELOW_FLOOR, "held");
+    Iterator<LaneReadiness> looks =
+        List.of(busy, busy, new LaneReadiness(LaneReadiness.State.READY, "free")).iterator();
     var told = new ArrayList<String>();
-    var never = new CompletableFuture<Readiness>();
+    var never = new CompletableFuture<LaneReadiness>();
 
     assertThat(new Preflight(60_000, 1, 60_000).await(looks::next, told::add).isReady()).isTrue();
     assertThat(told).containsExactly("waiting: held");
     assertThat(new Preflight(20, 1, 60_000).await(() -> busy, told::add)).isEqualTo(busy);
     assertThat(new Preflight(60_000, 1, 20).await(never::join, told::add).state())
-        .isEqualTo(Readiness.State.HUNG);
+        .isEqualTo(LaneReadiness.State.HUNG);
     never.complete(busy);
   }
 
   @Test
   void aBindMountIsAnotherMountAndACoveredOneIsNone() throws IOException {
-    Sketch machine =
+    FakeMachine machine =
         ubuntu()
             .with(MI300X)
             .file("/cache/x", "")
@@ -203,7 +204,7 @@ class PlatformTest {
 
   @Test
   void freeMemoryDoesNotSuggestAccess() throws IOException {
-    Sketch closed = ubuntu().with(MI300X).without("/dev/kfd");
+    FakeMachine closed = ubuntu().with(MI300X).without("/dev/kfd");
 
     assertThat(on(closed, "preflight", "--json").json().get("message").text())
         .contains("the job cannot use it");
@@ -211,12 +212,12 @@ class PlatformTest {
   }
 
   /** Two cards on the bus, of which the driver lists the first. */
-  private static Sketch nvidia() {
-    Sketch machine = ubuntu();
+  private static FakeMachine nvidia() {
+    FakeMachine machine = ubuntu();
     for (int card = 0; card < 2; card++) {
       machine
-          .file(Sketch.gpu(card) + "/vendor", "0x10de")
-          .file(Sketch.gpu(card) + "/class", "0x030200");
+          .file(FakeMachine.gpu(card) + "/vendor", "0x10de")
+          .file(FakeMachine.gpu(card) + "/class", "0x030200");
     }
     return machine.program(
         "/usr/bin/nvidia-smi",

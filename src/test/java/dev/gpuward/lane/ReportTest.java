@@ -8,8 +8,8 @@ import static dev.gpuward.survey.sample.Model.MI300X;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.cli.Run;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Model;
-import dev.gpuward.survey.sample.Sketch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,9 +30,9 @@ class ReportTest {
 
   private List<String> columns(Object... options) {
     Run run = folder.report(Stream.concat(Stream.of("--json"), Stream.of(options)).toArray());
-    assertThat(run.exit()).as(run.err()).isEqualTo(run.json().get("passed").truth() ? 0 : 1);
+    assertThat(run.exit()).as(run.err()).isEqualTo(run.json().get("passed").asBoolean() ? 0 : 1);
     return run.json().get("platforms").items().stream()
-        .map(one -> one.get("lane").text() + (one.get("passed").truth() ? " green" : " red"))
+        .map(one -> one.get("lane").text() + (one.get("passed").asBoolean() ? " green" : " red"))
         .toList();
   }
 
@@ -70,12 +70,12 @@ class ReportTest {
   void shardsJoinAndALostOneIsMissed() throws IOException {
     Path rows = folder.write("x.toml", "[[known_bug]]\nid = 't::b'\nbug = 1");
     Path first =
-        folder.artifact("1", "x", Sketch.ubuntu().with(MI300X), junit("a"), "--shard", "1/2");
+        folder.artifact("1", "x", FakeMachine.ubuntu().with(MI300X), junit("a"), "--shard", "1/2");
     assertThat(columns()).containsExactly("x red");
 
     Path second =
         folder.artifact(
-            "2", "x", Sketch.ubuntu().with(MI300X), junit("b=failure"), "--shard", "2/2");
+            "2", "x", FakeMachine.ubuntu().with(MI300X), junit("b=failure"), "--shard", "2/2");
 
     for (Path shard : List.of(first, second)) {
       assertThat(
@@ -139,7 +139,7 @@ class ReportTest {
   @Test
   void aRealGpuIsClaimedOnlyWhereOneWasUsable() throws IOException {
     folder.artifact("a", MI300X, junit("a"));
-    folder.artifact("w", "w", Sketch.wsl(Model.STRIX_HALO), junit("a"), "--advisory");
+    folder.artifact("w", "w", FakeMachine.wsl(Model.STRIX_HALO), junit("a"), "--advisory");
 
     assertThat(folder.report().out())
         .containsOnlyOnce("real GPU")

@@ -31,8 +31,8 @@ class ResultsTest {
   private static String records(Path file) {
     JsonValue records = gpuward("lane", "judge", file, "--json").json().get("records");
     return Stream.of("passed", "failed", "skipped", "flaky")
-        .filter(key -> records.get(key).whole() > 0)
-        .map(key -> records.get(key).whole() + " " + key)
+        .filter(key -> records.get(key).asLong() > 0)
+        .map(key -> records.get(key).asLong() + " " + key)
         .collect(joining(" "));
   }
 

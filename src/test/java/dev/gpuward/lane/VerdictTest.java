@@ -13,9 +13,9 @@ import dev.gpuward.lane.verdict.Column;
 import dev.gpuward.lane.verdict.Expectations;
 import dev.gpuward.lane.verdict.Grid;
 import dev.gpuward.lane.verdict.Scorecard;
-import dev.gpuward.lane.verdict.Verdict;
+import dev.gpuward.lane.verdict.TestVerdict;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Samples;
-import dev.gpuward.survey.sample.Sketch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -75,9 +75,10 @@ class VerdictTest {
 
   @Test
   void aConditionOnAGpuThatIsNotKnownIsUndecided() throws IOException {
-    Path unread = folder.artifact("a", "a", Sketch.ubuntu().unreadable("/sys"), junit("a=failure"));
+    Path unread =
+        folder.artifact("a", "a", FakeMachine.ubuntu().unreadable("/sys"), junit("a=failure"));
     Path noPart =
-        folder.artifact("b", "b", Sketch.ubuntu(), junit("a=failure"), "--target", "gfx942");
+        folder.artifact("b", "b", FakeMachine.ubuntu(), junit("a=failure"), "--target", "gfx942");
     String bug = "[[known_bug]]\nid = 't::a'\nbug = 1\nwhen = ";
 
     assertThat(judge(unread, bug + "{ target = 'gfx942' }").out())
@@ -179,7 +180,7 @@ class VerdictTest {
 
   @Test
   void anArtifactIsFoundWithinTheFoldersOfItsUpload() throws IOException {
-    folder.artifact("a/build/out", "a", Sketch.ubuntu().with(MI300X), junit("a"));
+    folder.artifact("a/build/out", "a", FakeMachine.ubuntu().with(MI300X), junit("a"));
 
     assertThat(grid("a").columns())
         .singleElement()
@@ -188,14 +189,16 @@ class VerdictTest {
 
   @Test
   void ofTwoShardsTheGraverVerdictAndEveryProblemStand() throws IOException {
-    Sketch machine = Sketch.ubuntu().with(MI300X);
+    FakeMachine machine = FakeMachine.ubuntu().with(MI300X);
     folder.artifact("1", "x", machine, junit("a", "b=failure"), "--shard", "1/3");
     folder.artifact("2", "x", machine, junit("a=failure", "b"), "--shard", "2/3");
     folder.artifact("3", "x", machine, junit(), "--shard", "2/3");
 
     Scorecard card = grid("x").columns().getFirst().card();
 
-    assertThat(card.cells()).extracting(Cell::verdict).containsExactly(Verdict.FAIL, Verdict.FAIL);
+    assertThat(card.cells())
+        .extracting(Cell::verdict)
+        .containsExactly(TestVerdict.FAIL, TestVerdict.FAIL);
     assertThat(card.problems())
         .containsExactly(
             "the lane has 3 shards, and those that arrived are 1/3, 2/3 and 2/3",

@@ -54,7 +54,7 @@ class WorkflowTest {
         Stream.concat(Stream.of("lane", "check", folder.root()), Stream.of(options)).toArray());
   }
 
-  private void breaches(String place, String rule) {
+  private void violations(String place, String rule) {
     Run run = check();
     assertThat(run.out().lines())
         .as(run.out())
@@ -110,7 +110,7 @@ class WorkflowTest {
   void eachBreachIsFoundWithItsFile(String pattern, String replacement, String rule) {
     edit(PR, pattern, replacement.replace("\\n", "\n"));
 
-    breaches("hardware.yml:", rule);
+    violations("hardware.yml:", rule);
   }
 
   @ParameterizedTest
@@ -134,8 +134,8 @@ class WorkflowTest {
     folder.write(LABELS, "labels: [");
     edit(PR, "timeout-minutes: 30", "");
 
-    breaches(LABELS, "unreadable");
-    breaches("hardware.yml:", "timeout");
+    violations(LABELS, "unreadable");
+    violations("hardware.yml:", "timeout");
   }
 
   @Test
@@ -145,31 +145,32 @@ class WorkflowTest {
     assertThat(check().exit()).isZero();
 
     edit(NIGHTLY, "16GiB", "8G");
-    breaches("--min-free is 8 GiB, not 16 GiB", "budget");
+    violations("--min-free is 8 GiB, not 16 GiB", "budget");
   }
 
   @Test
   void aSentenceOneLaneShortFails() {
-    breaches(DOC + ":" + edit(DOC, "(The lanes are `mi300x`) and `mi350p`", "$1") + ":", "docs");
+    violations(DOC + ":" + edit(DOC, "(The lanes are `mi300x`) and `mi350p`", "$1") + ":", "docs");
   }
 
   @Test
   void aTableOneLaneShortFails() {
-    breaches(DOC + ":" + (edit(DOC, "\\| `hardware.yml` \\| `mi350p`.*\n", "") + 1) + ":", "docs");
+    violations(
+        DOC + ":" + (edit(DOC, "\\| `hardware.yml` \\| `mi350p`.*\n", "") + 1) + ":", "docs");
   }
 
   @Test
   void aLaneRemovedFromTheWorkflowsLeavesTheDocsStale() {
     edit(PR, "(?s)  mi350p:.*?\n\n", "");
 
-    breaches(DOC, "docs");
+    violations(DOC, "docs");
   }
 
   @Test
   void theBlockingColumnFollowsContinueOnError() {
     edit(PR, "continue-on-error: true", "");
 
-    breaches("| yes |", "docs");
+    violations("| yes |", "docs");
   }
 
   @Test
@@ -177,24 +178,24 @@ class WorkflowTest {
     edit(LABELS, "- mi350p", "");
     int line = edit(DOC, "(labels are `mi300x`) and `mi350p`", "$1");
 
-    breaches(LABELS + ":2: the list of labels lacks mi350p", "label-list");
-    breaches(DOC + ":" + line + ":", "docs");
+    violations(LABELS + ":2: the list of labels lacks mi350p", "label-list");
+    violations(DOC + ":" + line + ":", "docs");
   }
 
   @Test
   void theDocsCannotClaimARealGpuForAnAdvisoryLane() {
     Stream.of(PR, NIGHTLY).forEach(file -> edit(file, "lane preflight", "$0 --advisory"));
 
-    breaches("| advisory |", "docs");
+    violations("| advisory |", "docs");
   }
 
   @Test
   void noTableAndNoLanesBothFail() {
     folder.write(DOC, "# Lanes\n");
-    breaches("no page has a lane table", "docs");
+    violations("no page has a lane table", "docs");
 
     Stream.of(PR, NIGHTLY).forEach(file -> folder.write(file, "on: push\n"));
-    breaches("nothing was checked", "no-lanes");
+    violations("nothing was checked", "no-lanes");
   }
 
   @Test
@@ -230,7 +231,7 @@ class WorkflowTest {
   void aliasesThatHoldThemselvesAreRefused() {
     folder.write(PR, "jobs: &a\n  x: *a\n");
 
-    breaches("nested too deeply", "unreadable");
+    violations("nested too deeply", "unreadable");
   }
 
   private void useMatrix(String matrix) {
@@ -259,7 +260,7 @@ class WorkflowTest {
         .contains("| `hardware.yml` | `gpu` | `mi350p` |")
         .doesNotContain("`lane-mi308x`");
     edit(PR, "name: lane-.*", "name: results");
-    breaches("results is used twice", "artifact-name");
+    violations("results is used twice", "artifact-name");
   }
 
   @ParameterizedTest
@@ -280,7 +281,7 @@ class WorkflowTest {
     assertThat(folder.read(PR)).isEqualTo(before);
     for (JsonValue edit : printed.get("edits").items().reversed()) {
       var lines = new ArrayList<>(folder.read(edit.get("file").text()).lines().toList());
-      int line = (int) edit.get("line").whole();
+      int line = (int) edit.get("line").asLong();
       lines.addAll(line, edit.get("lines").items().stream().map(JsonValue::text).toList());
       if (edit.get("action").text().equals("replace")) {
         lines.remove(line - 1);
@@ -307,7 +308,7 @@ class WorkflowTest {
   void anAdvisoryExpectationRequiresNoGpu() {
     Stream.of(PR, NIGHTLY).forEach(file -> edit(file, "lane platform", "$0 --advisory"));
 
-    breaches("| advisory |", "docs");
+    violations("| advisory |", "docs");
   }
 
   private Run report(Object... options) {
@@ -336,7 +337,7 @@ class WorkflowTest {
     edit(PR, " +- run: gpuward lane judge.*\n", "$0      - run: gpuward lane report target/lane\n");
     edit(PR, "timeout-minutes: 30", "");
 
-    breaches("mi300x has no timeout-minutes", "timeout");
+    violations("mi300x has no timeout-minutes", "timeout");
   }
 
   @Test
@@ -352,7 +353,7 @@ class WorkflowTest {
     edit(PR, "jobs:", "jobs:\n  far:\n    uses: ./.github/workflows/far.yml");
     edit(PR, "needs: \\[", "$0far, ");
 
-    breaches("the report needs far", "unknown-lane");
+    violations("the report needs far", "unknown-lane");
     report().isRefused("the report needs far");
     assertThat(report("--ignore", "far", "--lanes", "strix").out()).contains("strix");
   }

@@ -3,7 +3,7 @@ package dev.gpuward.lease;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.base.JsonValue;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,7 +39,7 @@ class CrashIT {
         rig.run("--gpu card0 --as first", "echo first >>order").awaitOutput("1st in line");
     Rig.Started second =
         rig.run("--gpu card0 --as second", "echo second >>order").awaitOutput("2nd in line");
-    long id = rig.lease("holder").orElseThrow().get("id").whole();
+    long id = rig.lease("holder").orElseThrow().get("id").asLong();
 
     rig.daemon.kill();
     first.awaitOutput("the daemon has gone");
@@ -48,7 +48,7 @@ class CrashIT {
     rig.awaitEvent("holder", "reattached");
 
     JsonValue restored = rig.lease("holder").orElseThrow();
-    assertThat(List.of(restored.get("id").whole(), restored.get("pid").whole()))
+    assertThat(List.of(restored.get("id").asLong(), restored.get("pid").asLong()))
         .containsExactly(id, command.pid());
     assertThat(restored.isSet("pinned")).isTrue();
     assertThat(restored.items("cards")).hasSize(2);
@@ -65,7 +65,7 @@ class CrashIT {
     Rig.Started hold = rig.start(Rig.GPUWARD, "hold", "--gpu", "card1").awaitOutput("Holding");
 
     rig.daemon.kill();
-    rig.serve("--gpu-backend", "amd", "--gpu", Sketch.address(0));
+    rig.serve("--gpu-backend", "amd", "--gpu", FakeMachine.address(0));
 
     assertThat(hold.exit()).isEqualTo(2);
     assertThat(hold.output()).contains("the daemon has no GPU");
@@ -113,7 +113,7 @@ class CrashIT {
       } else {
         rig.status().items("leases").stream()
             .findFirst()
-            .flatMap(lease -> ProcessHandle.of(lease.get("client_pid").whole()))
+            .flatMap(lease -> ProcessHandle.of(lease.get("client_pid").asLong()))
             .ifPresent(ProcessHandle::destroyForcibly);
       }
     }
@@ -178,7 +178,7 @@ class CrashIT {
     } else {
       rig.own(worker);
       assertThat(rig.awaitState("job", "releasing").items("members"))
-          .extracting(JsonValue::whole)
+          .extracting(JsonValue::asLong)
           .contains(worker);
     }
   }

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.Machines;
 import dev.gpuward.base.JsonValue;
-import dev.gpuward.promises.Pins;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.promises.PinFile;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Holds, claims, requeued jobs, containers and virtual machines, with real processes. */
 class GivingAwayIT {
-  private static final String CARD = "root" + Sketch.gpu(0);
+  private static final String CARD = "root" + FakeMachine.gpu(0);
   private static final String AUDIO = CARD.replaceFirst("0$", "1");
 
   @TempDir static Path folder;
@@ -27,9 +27,9 @@ class GivingAwayIT {
   @BeforeAll
   static void serve() throws IOException {
     rig = new Rig(folder);
-    Sketch.ubuntu()
-        .file(Sketch.gpu(0) + "/iommu_group/devices/0000:03:00.0", "")
-        .file(Sketch.gpu(0) + "/iommu_group/devices/0000:03:00.1", "")
+    FakeMachine.ubuntu()
+        .file(FakeMachine.gpu(0) + "/iommu_group/devices/0000:03:00.0", "")
+        .file(FakeMachine.gpu(0) + "/iommu_group/devices/0000:03:00.1", "")
         .link(AUDIO.substring("root".length()) + "/driver", "../snd_hda_intel")
         .file(AUDIO.substring("root".length()) + "/vendor", "0x1002")
         .file(AUDIO.substring("root".length()) + "/class", "0x040300")
@@ -178,7 +178,7 @@ class GivingAwayIT {
             "$G bench swap --root root --gpu-backend amd --socket none --cycles 1 -o swap --json 2>/dev/null");
 
     assertThat(bench.exit()).isZero();
-    new Pins().addFields("bench swap", bench.output()).keep("swap.txt");
+    new PinFile().addFields("bench swap", bench.output()).keep("swap.txt");
     List<JsonValue> switches =
         JsonValue.parse("stdout", bench.output().getBytes(UTF_8)).items("switches");
     assertThat(switches)

@@ -159,7 +159,7 @@ class HandoffIT {
 
   @Test
   void eventsCanBeFollowedFromANumberAndReportsCanBeWatched() throws Exception {
-    long last = rig.ask("events", "--json").json().get("last").whole();
+    long last = rig.ask("events", "--json").json().get("last").asLong();
     Rig.Started follower = rig.start(Rig.GPUWARD, "events", "--follow", "--json", "--since", last);
     Rig.Started status = rig.start(Rig.GPUWARD, "status", "--watch").awaitOutput("card0");
     Rig.Started gpus =
@@ -226,13 +226,13 @@ class HandoffIT {
   @Test
   void aClientCannotMakeAnotherProcessAMemberByNamingIt() throws Exception {
     Rig.Started victim = rig.start("sleep", "60");
-    String bystanders =
+    String unrelatedPids =
         ProcessHandle.current().children().map(ProcessHandle::pid).toList().toString();
 
     try (SocketChannel client = rig.connect()) {
       String request =
           "{\"v\":1,\"op\":\"acquire\",\"name\":\"liar\",\"gpu\":[\"card1\"],\"bystanders\":"
-              + bystanders
+              + unrelatedPids
               + ",\"running\":"
               + victim.process().pid()
               + "}\n";

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import dev.gpuward.base.Failure;
-import dev.gpuward.lease.core.Policy;
+import dev.gpuward.lease.core.DaemonPolicy;
 import dev.gpuward.lease.core.Restart;
 import dev.gpuward.lease.core.Scheduler;
 import dev.gpuward.lease.core.State;
@@ -33,7 +33,7 @@ class LeaseFuzz {
           Recovery.parse(
                   "journal", new String(bytes == null ? new byte[0] : bytes, ISO_8859_1), "boot")
               .stored();
-      State state = Scheduler.start(Policy.DEFAULT, List.of(Cards.ANY), stored, 0).state();
+      State state = Scheduler.start(DaemonPolicy.DEFAULT, List.of(Cards.ANY), stored, 0).state();
 
       assertThat(state.leases()).hasSizeLessThanOrEqualTo(stored.leases().size());
     } catch (Failure e) {

@@ -11,8 +11,8 @@ import dev.gpuward.host.HostPath;
 import dev.gpuward.host.live.LiveHost;
 import dev.gpuward.os.Child;
 import dev.gpuward.os.Self;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Model;
-import dev.gpuward.survey.sample.Sketch;
 import dev.gpuward.system.ProcessStat;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -85,7 +85,7 @@ public final class Rig implements AutoCloseable {
             folder + "/state",
             "XDG_CONFIG_HOME",
             folder + "/config"));
-    Sketch.ubuntu()
+    FakeMachine.ubuntu()
         .with(Model.RX_7900_XTX, Model.RX_7900_XTX)
         .load(0, IDLE, 0, 30, 10)
         .load(1, IDLE, 0, 30, 10)
@@ -172,7 +172,7 @@ public final class Rig implements AutoCloseable {
 
   /** Its command, which is killed with the rig whatever becomes of its wrapper. */
   public ProcessHandle awaitCommand(String name) {
-    return own(awaitLease(name, lease -> lease.find("pid").isPresent()).get("pid").whole());
+    return own(awaitLease(name, lease -> lease.find("pid").isPresent()).get("pid").asLong());
   }
 
   /** For a process that this rig's processes started. */
@@ -201,7 +201,7 @@ public final class Rig implements AutoCloseable {
   }
 
   public Path usedFile(int card) {
-    return folder.resolve("root" + Sketch.gpu(card) + "/mem_info_vram_used");
+    return folder.resolve("root" + FakeMachine.gpu(card) + "/mem_info_vram_used");
   }
 
   public void use(int card, long bytes) throws IOException {
@@ -246,9 +246,9 @@ public final class Rig implements AutoCloseable {
   @Override
   public void close() {
     for (ProcessHandle process : started.reversed()) {
-      List<ProcessHandle> family = process.isAlive() ? process.descendants().toList() : List.of();
+      List<ProcessHandle> children = process.isAlive() ? process.descendants().toList() : List.of();
       process.destroyForcibly();
-      family.forEach(ProcessHandle::destroyForcibly);
+      children.forEach(ProcessHandle::destroyForcibly);
     }
   }
 }

@@ -8,8 +8,8 @@ import dev.gpuward.base.Text;
 import dev.gpuward.lease.Rig;
 import dev.gpuward.lease.Web;
 import dev.gpuward.survey.sample.Disks;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Model;
-import dev.gpuward.survey.sample.Sketch;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -52,11 +52,11 @@ class ExamplesIT {
   }
 
   private void plant() throws Exception {
-    Sketch machine =
-        Sketch.ubuntu()
+    FakeMachine machine =
+        FakeMachine.ubuntu()
             .with(Model.MI300X, Model.MI300X)
             .rocm("7.2.1", "gfx942")
-            .file(Sketch.gpu(1) + "/iommu_group/devices/" + Sketch.address(1), "");
+            .file(FakeMachine.gpu(1) + "/iommu_group/devices/" + FakeMachine.address(1), "");
     var disks = new Disks(machine.variable("PWD", home.toString()));
     disks.mount("/scratch", "xfs", disks.nvme("pcie")).finishWithHipFile();
     Machines.unpack(machine, home);

@@ -141,6 +141,6 @@ class ManualTest {
                 .filter(line -> line.matches("\\| (Hardware|Driver) \\|.*"))
                 .flatMap(line -> Pattern.compile("`(.+?)`").matcher(line).results())
                 .map(id -> id.group(1)))
-        .containsExactlyInAnyOrderElementsOf(dev.gpuward.fleet.Policy.USUAL.unfit());
+        .containsExactlyInAnyOrderElementsOf(dev.gpuward.fleet.FleetPolicy.USUAL.unfit());
   }
 }

@@ -9,8 +9,8 @@ import dev.gpuward.base.Text;
 import dev.gpuward.binary.ElfFile;
 import dev.gpuward.cli.Run;
 import dev.gpuward.doctor.ServerCases;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Samples;
-import dev.gpuward.survey.sample.Sketch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,7 +30,7 @@ class OutputTest {
 
   @BeforeAll
   static void plant() throws IOException {
-    Sketch machine =
+    FakeMachine machine =
         healthy()
             .process(7, "python", 0, GIB)
             .file("/proc/7/environ", "HOME=/home/sam")
@@ -38,8 +38,8 @@ class OutputTest {
             .link("/proc/7/ns/mnt", "mnt:[1]")
             .link("/proc/self/ns/mnt", "mnt:[1]")
             .link("/proc/7/cwd", "/")
-            .file(Sketch.gpu(0) + "/drm/renderD128/dev", "226:128")
-            .file(Sketch.gpu(0) + "/iommu_group/devices/0000:03:00.0", "")
+            .file(FakeMachine.gpu(0) + "/drm/renderD128/dev", "226:128")
+            .file(FakeMachine.gpu(0) + "/iommu_group/devices/0000:03:00.0", "")
             .bytes("/bin/sh", new ElfFile().bytes())
             .bytes("/b/cpu/libggml.so", new ElfFile().bytes())
             .bytes(
@@ -51,11 +51,11 @@ class OutputTest {
         machine
             .outsideRenderGroup()
             .kernel("6.17.0")
-            .file(Sketch.gpu(0) + "/ras/umc_err_count", "ue: 1\nce: 0"),
+            .file(FakeMachine.gpu(0) + "/ras/umc_err_count", "ue: 1\nce: 0"),
         folder.resolve("bad"));
     Machines.unpack(machine, folder);
     Machines.pack(
-        ServerCases.slotted(16).file(Sketch.gpu(0) + "/current_memory_partition", "NPS1"),
+        ServerCases.slotted(16).file(FakeMachine.gpu(0) + "/current_memory_partition", "NPS1"),
         folder.resolve("node"));
     Files.writeString(
         folder.resolve("failed.xml"),
@@ -77,7 +77,7 @@ class OutputTest {
             folder.toString()),
         "",
         Text.words(line).stream()
-            .map(word -> word.replace("@", folder + "/").replace("%", Pins.FOLDER + "/stored/"))
+            .map(word -> word.replace("@", folder + "/").replace("%", PinFile.FOLDER + "/stored/"))
             .toArray());
   }
 
@@ -112,7 +112,7 @@ class OutputTest {
             Stream.of("doctor", "gpus", "examine")
                 .forEach(command -> lines.add(command + ": --demo " + sample)));
 
-    var pins = new Pins();
+    var pins = new PinFile();
     for (String line : lines) {
       Run run = run(line.replaceFirst(":", "") + " --json");
       assertThat(run.out()).as(line + run.err()).containsPattern("\"schema\": ?1");
@@ -123,7 +123,7 @@ class OutputTest {
 
   @Test
   void noMetricOrLabelGoesAway() {
-    var pins = new Pins();
+    var pins = new PinFile();
     (run("fleet metrics --demo server --expect-gpus 8").out()
             + run("fleet metrics --from @node").out())
         .lines()

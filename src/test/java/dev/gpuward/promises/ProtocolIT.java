@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ProtocolIT {
   @TempDir Path folder;
 
-  private final Pins pins = new Pins();
+  private final PinFile pins = new PinFile();
 
   private final class Client implements AutoCloseable {
     final SocketChannel socket;

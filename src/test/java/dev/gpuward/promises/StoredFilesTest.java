@@ -35,7 +35,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * and is never edited.
  */
 class StoredFilesTest {
-  private static final Path STORED = Pins.FOLDER.resolve("stored");
+  private static final Path STORED = PinFile.FOLDER.resolve("stored");
 
   @TempDir Path folder;
 
@@ -90,7 +90,7 @@ class StoredFilesTest {
             "adopt.ollama: ollama at http://127.0.0.1:11435");
     assertThat(new DaemonOptions(settings).policy())
         .isEqualTo(
-            new dev.gpuward.lease.core.Policy(
+            new dev.gpuward.lease.core.DaemonPolicy(
                 GIB, 20_000, 60_000, true, List.of("gnome-shell", "Xorg"), 3 * GIB));
     assertThat(
             texts(

@@ -9,10 +9,10 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import dev.gpuward.cli.Commands;
 import dev.gpuward.cli.frame.Config;
 import dev.gpuward.doctor.Catalog;
-import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.doctor.Severity;
 import dev.gpuward.fleet.Health;
-import dev.gpuward.host.Gap;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.lease.core.Event;
 import dev.gpuward.lease.core.Priority;
 import dev.gpuward.lease.core.Role;
@@ -33,7 +33,7 @@ import org.junit.jupiter.api.Test;
 class SurfaceTest {
   @Test
   void noCommandFlagOrExitCodeGoesAway() {
-    var pins = new Pins();
+    var pins = new PinFile();
     Commands.usage()
         .withDescendants()
         .forEach(
@@ -58,8 +58,8 @@ class SurfaceTest {
 
   @Test
   void noIdOrWordThatProgramsCompareGoesAway() {
-    var pins = new Pins();
-    for (Entry entry : Catalog.entries()) {
+    var pins = new PinFile();
+    for (RuleInfo entry : Catalog.entries()) {
       pins.add("entry " + entry.id());
       entry.aliases().forEach(alias -> pins.add("entry " + entry.id() + " is also " + alias));
     }
@@ -70,16 +70,16 @@ class SurfaceTest {
             entry("doctor Verdict", dev.gpuward.doctor.Verdict.values()),
             entry("doctor Severity", Severity.values()),
             entry("system Platform", Platform.values()),
-            entry("host Gap$Kind", Gap.Kind.values()),
+            entry("host Gap$Kind", UnknownReason.Kind.values()),
             entry("storage Fastpath", Fastpath.values()),
             entry("stack Reason$Kind", Reason.Kind.values()),
-            entry("lane Verdict", dev.gpuward.lane.verdict.Verdict.values()),
-            entry("lane Readiness$State", dev.gpuward.lane.platform.Readiness.State.values()),
+            entry("lane Verdict", dev.gpuward.lane.verdict.TestVerdict.values()),
+            entry("lane Readiness$State", dev.gpuward.lane.platform.LaneReadiness.State.values()),
             entry("fleet Health$State", Health.State.values()),
             entry("lease Stage", Stage.values()),
             entry("lease Priority", Priority.values()),
             entry("lease Role", Role.values()),
-            entry("lease Report", dev.gpuward.lease.core.Report.values()),
+            entry("lease Report", dev.gpuward.lease.core.EngineReport.values()),
             entry("lease Wait$Cause", Wait.Cause.values()),
             entry("lease Event$Kind", Event.Kind.values()),
             entry("lease Kind", EngineKinds.ALL.toArray()))
@@ -89,7 +89,7 @@ class SurfaceTest {
 
   @Test
   void noMemberOfTheJavaApiGoesAway() {
-    var pins = new Pins();
+    var pins = new PinFile();
     for (JavaClass imported :
         new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())

@@ -21,7 +21,7 @@ import dev.gpuward.host.live.LiveHost;
 import dev.gpuward.host.live.LocalPaths;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.os.Child;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -75,7 +75,7 @@ class RealBinariesTest {
 
     assertThat(texts(json, "targets")).isNotEmpty().hasSameElementsAs(ids.lines().toList());
     assertThat(texts(json, "needs")).contains("libamdhip64.so.5");
-    assertThat(json.get("loads").truth()).isTrue();
+    assertThat(json.get("loads").asBoolean()).isTrue();
   }
 
   @Test
@@ -132,7 +132,8 @@ class RealBinariesTest {
 
     assertThat(check(server, Map.of()).isAbsent()).isTrue();
     assertThat(Machines.exec(moved, "--version").stderr())
-        .contains("shared libraries: " + check(moved, Map.of()).need().library() + ": cannot open");
+        .contains(
+            "shared libraries: " + check(moved, Map.of()).require().library() + ": cannot open");
   }
 
   @Test
@@ -147,7 +148,7 @@ class RealBinariesTest {
         "-xc",
         "/dev/null");
     Path library = rocm().resolve("librocrand.so.1");
-    Obstacle obstacle = check(library, Map.of("LD_LIBRARY_PATH", folder + ":" + rocm())).need();
+    Obstacle obstacle = check(library, Map.of("LD_LIBRARY_PATH", folder + ":" + rocm())).require();
     Child.Output loader = Machines.exec("env", "LD_LIBRARY_PATH=" + folder, "ldd", library);
 
     assertThat(obstacle.kind()).isEqualTo(Obstacle.Kind.TOO_OLD);
@@ -158,11 +159,11 @@ class RealBinariesTest {
   @Test
   void aRealDllsImportsAreMatchedWithARealDllsExports() throws Exception {
     Path dlls = Tools.folder("windows").resolve("Library/bin");
-    Sketch sketch =
+    FakeMachine fake =
         windows()
             .without("/C/Windows/System32")
             .bytes("/C/a/zstd.dll", Files.readAllBytes(dlls.resolve("zstd.dll")));
-    Function<Sketch, List<String>> obstacles =
+    Function<FakeMachine, List<String>> obstacles =
         machine ->
             LoadCheck.obstacles(
                     machine.host(),
@@ -174,14 +175,13 @@ class RealBinariesTest {
                 .seen();
     String runtime = "/C/a/vcruntime140.dll";
 
-    assertThat(obstacles.apply(sketch)).containsExactly("missing");
+    assertThat(obstacles.apply(fake)).containsExactly("missing");
     assertThat(
             obstacles.apply(
-                sketch.bytes(runtime, Files.readAllBytes(dlls.resolve("vcruntime140.dll")))))
+                fake.bytes(runtime, Files.readAllBytes(dlls.resolve("vcruntime140.dll")))))
         .isEmpty();
     assertThat(
-            obstacles.apply(
-                sketch.bytes(runtime, Files.readAllBytes(dlls.resolve("concrt140.dll")))))
+            obstacles.apply(fake.bytes(runtime, Files.readAllBytes(dlls.resolve("concrt140.dll")))))
         .contains("too_old");
   }
 

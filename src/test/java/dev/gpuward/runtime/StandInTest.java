@@ -11,7 +11,7 @@ import dev.gpuward.Tools;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.cli.Run;
-import dev.gpuward.promises.Pins;
+import dev.gpuward.promises.PinFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -62,7 +62,7 @@ class StandInTest {
     assertThat(chosen.out()).isEqualTo(rocm + "\n");
 
     Run listed = devices(Path.of(chosen.out().strip()), "", "--json");
-    new Pins().addFields("runtime devices", listed.out()).areExactly("devices.txt");
+    new PinFile().addFields("runtime devices", listed.out()).areExactly("devices.txt");
     JsonValue json = listed.json();
     assertThat(json.items("devices"))
         .extracting(
@@ -71,7 +71,7 @@ class StandInTest {
                     " ",
                     device.get("name").text(),
                     device.get("pci").text(),
-                    Sizes.format(device.get("memory_total").whole())))
+                    Sizes.format(device.get("memory_total").asLong())))
         .containsExactly("ROCm0 0000:04:00.0 192 GiB", "ROCm1 0000:03:00.0 192 GiB");
     assertThat(json.items("other_adapters"))
         .singleElement()
@@ -91,7 +91,7 @@ class StandInTest {
   @Test
   void memoryThatHipWillNotTellIsNotInvented() {
     assertThat(devices(hip, "", "--json").json().items("devices"))
-        .extracting(device -> device.find("memory_free").map(JsonValue::whole))
+        .extracting(device -> device.find("memory_free").map(JsonValue::asLong))
         .containsExactly(Optional.of(96 * Sizes.GIB), Optional.empty());
   }
 

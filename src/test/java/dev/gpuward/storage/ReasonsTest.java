@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.survey.sample.Disks;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -14,11 +14,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The WHY column: what is said of each kind of device. */
 class ReasonsTest {
-  private final Sketch machine = ubuntu();
+  private final FakeMachine machine = ubuntu();
   private final Disks disks = new Disks(machine);
 
-  private Allowance of(String device) {
-    return Readiness.of(disks.mount("/data", "xfs", device).finish().host(), List.of())
+  private FastpathSupport of(String device) {
+    return StorageReadiness.of(disks.mount("/data", "xfs", device).finish().host(), List.of())
         .volumes()
         .seen()
         .getLast()
@@ -44,7 +44,7 @@ class ReasonsTest {
       mmcblk0 | mmcblk0 is not local NVMe
       """)
   void aDeviceThatIsNotNvmeIsNamedByItsKind(String name, String why) {
-    assertThat(of(at("/sys/devices/platform/block/" + name))).isEqualTo(Allowance.no(why));
+    assertThat(of(at("/sys/devices/platform/block/" + name))).isEqualTo(FastpathSupport.no(why));
   }
 
   @ParameterizedTest
@@ -56,7 +56,7 @@ class ReasonsTest {
   @Test
   void anArrayWithNoLevelIsUnverified() {
     assertThat(of(disks.md("", disks.nvme("pcie"))))
-        .isEqualTo(Allowance.unverified("the RAID level of md1 could not be read"));
+        .isEqualTo(FastpathSupport.unverified("the RAID level of md1 could not be read"));
   }
 
   @ParameterizedTest
@@ -71,14 +71,14 @@ class ReasonsTest {
       """)
   void aMapperDeviceIsToldByItsUuid(String uuid, Fastpath fastpath, String why) {
     assertThat(of(disks.mapper(uuid, "vg-lv", disks.nvme("pcie"))))
-        .isEqualTo(new Allowance(fastpath, why));
+        .isEqualTo(new FastpathSupport(fastpath, why));
   }
 
   @ParameterizedTest
   @CsvSource({"vg-lv_mimage_0, AMD's documents do not name old-style mirror volumes", "vg-pv, ''"})
   void anOldMirrorIsToldByItsLegs(String leg, String remark) {
     assertThat(of(disks.mapper("LVM-0", "vg-lv", disks.mapper("LVM-0", leg, disks.nvme("pcie")))))
-        .isEqualTo(Allowance.remark(remark));
+        .isEqualTo(FastpathSupport.remark(remark));
   }
 
   @Test
@@ -90,7 +90,7 @@ class ReasonsTest {
             .program("/usr/sbin/dmsetup", List.of("table", "--target", "raid"), 1, "")
             .host();
 
-    assertThat(Readiness.of(host, List.of()).volumes().seen().getFirst().allowance().why())
+    assertThat(StorageReadiness.of(host, List.of()).volumes().seen().getFirst().allowance().why())
         .contains("run this with sudo");
   }
 
@@ -99,7 +99,7 @@ class ReasonsTest {
     disks.mapper("CRYPT-0", "secret", disks.nvme("pcie"));
     disks.mapper("LVM-0", "vg-plain", disks.nvme("pcie"));
 
-    assertThat(of("/dev/mapper/vg-plain")).isEqualTo(Allowance.FINE);
+    assertThat(of("/dev/mapper/vg-plain")).isEqualTo(FastpathSupport.FINE);
   }
 
   @Test
@@ -108,7 +108,7 @@ class ReasonsTest {
     machine.file(disk + "/nvme0n1p1/partition", 1);
 
     assertThat(of(at(disk + "/nvme0n1p1")))
-        .isEqualTo(Allowance.no("nvme0n1 is NVMe over tcp, not a local drive"));
+        .isEqualTo(FastpathSupport.no("nvme0n1 is NVMe over tcp, not a local drive"));
   }
 
   @ParameterizedTest
@@ -126,15 +126,17 @@ class ReasonsTest {
 
   @Test
   void ofTwoEqualReasonsTheFirstIsKept() {
-    assertThat(Allowance.no("first").and(Allowance.no("second")).why()).isEqualTo("first");
-    assertThat(Allowance.FINE.and(Allowance.remark("second")).why()).isEqualTo("second");
+    assertThat(FastpathSupport.no("first").and(FastpathSupport.no("second")).why())
+        .isEqualTo("first");
+    assertThat(FastpathSupport.FINE.and(FastpathSupport.remark("second")).why())
+        .isEqualTo("second");
   }
 
   @Test
   void aRelativePathIsJudgedByTheVolumeThatHoldsItAlone() {
     disks.mount("/fast", "xfs", disks.nvme("pcie")).mount("/home/sam/slow", "xfs", disks.sata());
 
-    Readiness readiness = Readiness.of(disks.finish().host(), List.of("slow"));
+    StorageReadiness readiness = StorageReadiness.of(disks.finish().host(), List.of("slow"));
 
     assertThat(readiness.volumes().seen())
         .extracting(volume -> volume.mount().point().toString())

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.host.HostPath;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Samples;
-import dev.gpuward.survey.sample.Sketch;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;
@@ -20,10 +20,10 @@ class StorageChecksTest {
   private static final String CONFIG = "/boot/config-6.14.0-37-generic";
   private static final String HIP = "/opt/rocm-7.2.1/lib/libamdhip64.so.7";
 
-  private final Sketch machine = Samples.named("server");
+  private final FakeMachine machine = Samples.named("server");
 
-  private Readiness readiness() {
-    return Readiness.of(machine.host(), List.of());
+  private StorageReadiness readiness() {
+    return StorageReadiness.of(machine.host(), List.of());
   }
 
   private Optional<Boolean> check(String key) {
@@ -39,7 +39,7 @@ class StorageChecksTest {
       String file = "/sys/class/kfd/kfd/topology/nodes/" + (gpu + 1) + "/properties";
       machine.file(
           file,
-          machine.host().text(HostPath.of(file)).seen().orElseThrow()
+          machine.host().text(HostPath.of(file)).ifKnown().orElseThrow()
               + "\ncapability "
               + masks[gpu]);
     }
@@ -93,17 +93,17 @@ class StorageChecksTest {
   void whatKeepsTheFastpathOffIsNotPassedInSilence() {
     capabilities(0x40, 0x40, 0x40, 0);
     machine
-        .file(Sketch.gpu(0) + "/device", "0x74b5")
-        .file(Sketch.gpu(1) + "/mem_info_vis_vram_total", 1 << 28)
+        .file(FakeMachine.gpu(0) + "/device", "0x74b5")
+        .file(FakeMachine.gpu(1) + "/mem_info_vis_vram_total", 1 << 28)
         .variable("HIPFILE_FORCE_COMPAT_MODE", "true")
         .kernel("5.14.0-687.5.1.el9_8.x86_64");
 
     assertThat(String.join("\n", readiness().warnings()))
         .hasLineCount(5)
         .contains(
-            Sketch.address(0) + " is a virtual function",
+            FakeMachine.address(0) + " is a virtual function",
             "no large BAR",
-            "not on the one at " + Sketch.address(3),
+            "not on the one at " + FakeMachine.address(3),
             "COMPAT_MODE",
             "corrupt memory");
   }

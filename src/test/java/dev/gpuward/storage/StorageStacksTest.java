@@ -4,14 +4,14 @@ import static dev.gpuward.Machines.ubuntu;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.host.Answer;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Question;
 import dev.gpuward.host.Transcript;
-import dev.gpuward.host.shell.Rounds;
+import dev.gpuward.host.UnknownReason;
+import dev.gpuward.host.shell.BatchedSource;
 import dev.gpuward.survey.sample.Disks;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.system.Mounts;
 import java.util.HashSet;
 import java.util.List;
@@ -19,11 +19,11 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 class StorageStacksTest {
-  private final Sketch machine = ubuntu();
+  private final FakeMachine machine = ubuntu();
   private final Disks disks = new Disks(machine);
 
   private List<Volume> volumes() {
-    return Readiness.of(disks.finish().host(), List.of()).volumes().seen();
+    return StorageReadiness.of(disks.finish().host(), List.of()).volumes().seen();
   }
 
   private List<String> verdicts() {
@@ -32,7 +32,7 @@ class StorageStacksTest {
 
   /** A random stack, which notes whether it holds a layer that can never qualify. */
   private static final class RandomStack {
-    final Sketch machine = ubuntu();
+    final FakeMachine machine = ubuntu();
     final Disks disks = new Disks(machine);
     final Random random;
     boolean isSpoilt;
@@ -67,7 +67,7 @@ class StorageStacksTest {
   }
 
   private static List<Fastpath> judged(Host host) {
-    return Readiness.of(host, List.of()).volumes().map(Volume::fastpath).seen();
+    return StorageReadiness.of(host, List.of()).volumes().map(Volume::fastpath).seen();
   }
 
   @Test
@@ -85,7 +85,7 @@ class StorageStacksTest {
         var less = new Transcript(host);
         for (Transcript.Exchange exchange : whole.exchanges()) {
           if (stack.random.nextInt(40) < round) {
-            less.settle(exchange.question(), Answer.unknown(Gap.refused("it")));
+            less.settle(exchange.question(), Answer.unknown(UnknownReason.refused("it")));
           }
         }
         assertThat(judged(less)).as("seed %d, round %d", seed, round).doesNotContain(Fastpath.YES);
@@ -191,7 +191,9 @@ class StorageStacksTest {
         .mount("/other", "xfs", disks.nvme("pcie"));
     var host = new Transcript(disks.finish().host());
     for (String point : List.of("/bind", "/other")) {
-      host.settle(Question.of(Question.Kind.DIRECT_IO, point), Answer.unknown(Gap.refused(point)));
+      host.settle(
+          Question.of(Question.Kind.DIRECT_IO, point),
+          Answer.unknown(UnknownReason.refused(point)));
     }
 
     assertThat(judged(host)).containsExactly(Fastpath.YES, Fastpath.YES, Fastpath.UNVERIFIED);
@@ -229,7 +231,7 @@ class StorageStacksTest {
         .mount("/c", "xfs", disks.nvme("rdma"));
 
     assertThat(verdicts()).containsExactly("unverified", "no", "unverified");
-    assertThat(Readiness.of(machine.host(), List.of()).checks().getLast().holds()).isEmpty();
+    assertThat(StorageReadiness.of(machine.host(), List.of()).checks().getLast().holds()).isEmpty();
   }
 
   @Test
@@ -238,7 +240,7 @@ class StorageStacksTest {
     Host host = disks.mount("/data", "ext4", disks.raidVolume("raid1", pv)).finish().host();
 
     List<Fastpath> remote =
-        new Rounds(questions -> questions.stream().map(host::ask).toList(), _ -> {})
+        new BatchedSource(questions -> questions.stream().map(host::ask).toList(), _ -> {})
             .read(StorageStacksTest::judged);
 
     assertThat(remote).containsExactly(Fastpath.YES);

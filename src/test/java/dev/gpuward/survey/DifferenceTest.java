@@ -8,7 +8,7 @@ import dev.gpuward.Machines;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.cli.Run;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 class DifferenceTest {
   @TempDir Path folder;
 
-  private Run diff(Sketch before, Sketch after) throws IOException {
+  private Run diff(FakeMachine before, FakeMachine after) throws IOException {
     return gpuward(
         "diff",
         "--json",

@@ -21,7 +21,7 @@ import dev.gpuward.host.HostPath;
 import dev.gpuward.host.capture.CaptureReader;
 import dev.gpuward.machine.Focus;
 import dev.gpuward.machine.Machine;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -42,17 +42,17 @@ class SnapshotTest {
     return Case.all();
   }
 
-  private static String unpacked(Sketch sketch) throws IOException {
+  private static String unpacked(FakeMachine fake) throws IOException {
     try (var in =
         new GZIPInputStream(
-            new ByteArrayInputStream(Snapshot.take(sketch.host(), Focus.NONE).archive()))) {
+            new ByteArrayInputStream(Snapshot.take(fake.host(), Focus.NONE).archive()))) {
       return new String(in.readAllBytes(), ISO_8859_1);
     }
   }
 
-  private static Diagnosis replay(Sketch sketch) throws IOException {
+  private static Diagnosis replay(FakeMachine fake) throws IOException {
     return Doctor.diagnose(
-        new Machine(CaptureReader.open(Snapshot.take(sketch.host(), Focus.NONE).archive())),
+        new Machine(CaptureReader.open(Snapshot.take(fake.host(), Focus.NONE).archive())),
         Inquiry.EVERYTHING);
   }
 
@@ -66,7 +66,7 @@ class SnapshotTest {
 
   @Test
   void secretsStayBehind() throws IOException {
-    Sketch machine =
+    FakeMachine machine =
         healthy()
             .ollama("gfx1100")
             .process(7, "python", 0, 4096)
@@ -109,7 +109,7 @@ class SnapshotTest {
   @ParameterizedTest
   @ValueSource(strings = {"ubuntu", "dev", "render", "rocm", "lib", "user2", "josé maria"})
   void aNameThatIsAlsoAWordWrecksNothing(String name) throws IOException {
-    Sketch machine =
+    FakeMachine machine =
         ubuntu()
             .with(RX_7900_XTX)
             .user(name, 1000, 1000L)
@@ -129,7 +129,7 @@ class SnapshotTest {
 
   @Test
   void aNameIsReplacedWhereverItStands() throws IOException {
-    Sketch machine =
+    FakeMachine machine =
         healthy()
             .process(7, "sam_train", 0, 4096)
             .variable("PATH", "/etc/profiles/per-user/sam/bin:/sam/bin:/scratch/sam_libs")
@@ -160,10 +160,10 @@ class SnapshotTest {
 
   @Test
   void aLibrarysOwnPathsAndTheLoadersCacheGiveNoNameAway() throws IOException {
-    Sketch machine =
+    FakeMachine machine =
         healthy()
             .bytes(
-                Sketch.SITE + "/torch/lib/libtorch_hip.so",
+                FakeMachine.SITE + "/torch/lib/libtorch_hip.so",
                 new ElfFile()
                     .runpath("/home/sam/build/lib")
                     .needs("libown.so", "libcached.so", "libgone.so")
@@ -199,7 +199,7 @@ class SnapshotTest {
   @Test
   void aCaptureThatWouldNotReplayIsNotWritten() {
     // Redaction drops a log line with a serial number, and this one is evidence.
-    Sketch machine = healthy().log("amdgpu 0000:03:00.0: serial 1: device lost from bus!");
+    FakeMachine machine = healthy().log("amdgpu 0000:03:00.0: serial 1: device lost from bus!");
 
     assertThatThrownBy(() -> Snapshot.take(machine.host(), Focus.NONE))
         .isInstanceOf(Failure.class)

@@ -4,7 +4,7 @@ import static dev.gpuward.Machines.ubuntu;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.host.Fact;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -12,8 +12,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ServiceTest {
   private static final String DROP_IN = "/etc/systemd/system/ollama.service.d/override.conf";
 
-  private static Fact<String> filter(Sketch sketch) {
-    return Service.enabled(sketch.host(), "ollama")
+  private static Fact<String> filter(FakeMachine fake) {
+    return Service.enabled(fake.host(), "ollama")
         .flatMap(service -> service.variable("HIP_VISIBLE_DEVICES"));
   }
 
@@ -29,7 +29,8 @@ class ServiceTest {
         "Environment=HIP_VISIBLE_DEVICES=0\nEnvironment=HIP_VISIBLE_DEVICES=1"
       })
   void aVariableIsReadHoweverItIsWritten(String lines) {
-    assertThat(filter(ubuntu().ollama().file(DROP_IN, "[Service]\n" + lines)).seen()).contains("1");
+    assertThat(filter(ubuntu().ollama().file(DROP_IN, "[Service]\n" + lines)).ifKnown())
+        .contains("1");
   }
 
   @ParameterizedTest
@@ -56,7 +57,7 @@ class ServiceTest {
                             DROP_IN,
                             "EnvironmentFile=-/etc/ollama\nEnvironment=HIP_VISIBLE_DEVICES=0")
                         .file("/etc/ollama", "HIP_VISIBLE_DEVICES=1"))
-                .seen())
+                .ifKnown())
         .contains("1");
   }
 

@@ -9,8 +9,8 @@ import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
+import dev.gpuward.fleet.FleetPolicy;
 import dev.gpuward.fleet.Health;
-import dev.gpuward.fleet.Policy;
 
 /** gpuward fleet check: a custom plugin for node-problem-detector. */
 final class FleetCheck implements Command {
@@ -30,7 +30,7 @@ final class FleetCheck implements Command {
   public int run(Arguments arguments, Console console) {
     int longest = console.isTerminal() ? Integer.MAX_VALUE : LONGEST_LINE;
     try {
-      Policy policy = FleetOptions.policy(arguments, console);
+      FleetPolicy policy = FleetOptions.policy(arguments, console);
       Target target = FleetOptions.target(arguments, console);
       return target.print(
           console, host -> report(Health.of(host, policy), target, arguments, longest));

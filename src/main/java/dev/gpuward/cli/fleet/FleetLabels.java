@@ -7,7 +7,7 @@ import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
 import dev.gpuward.cli.frame.ValueOption;
-import dev.gpuward.fleet.Policy;
+import dev.gpuward.fleet.FleetPolicy;
 import dev.gpuward.fleet.kubernetes.FeatureFile;
 import java.time.Instant;
 
@@ -29,7 +29,7 @@ final class FleetLabels implements Command {
 
   @Override
   public int run(Arguments arguments, Console console) {
-    Policy policy = FleetOptions.policy(arguments, console);
+    FleetPolicy policy = FleetOptions.policy(arguments, console);
     Instant expiry =
         Instant.now()
             .plusMillis(Durations.parse(EXPIRE.name(), arguments.value(EXPIRE).orElse("10m")));

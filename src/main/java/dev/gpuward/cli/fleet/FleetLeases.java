@@ -21,7 +21,7 @@ import java.util.function.Supplier;
 /** The lease daemon's part of the metrics. */
 record FleetLeases(Settings settings, Console console) {
   /** A daemon that hangs must not cost the scrape its GPUs. */
-  private static final long PATIENCE = 2 * Durations.SECOND;
+  private static final long TIMEOUT = 2 * Durations.SECOND;
 
   /** The daemon is asked while the machine is being read. */
   Gauges addedTo(Supplier<Gauges> machine) {
@@ -36,7 +36,7 @@ record FleetLeases(Settings settings, Console console) {
     Thread.ofPlatform().daemon().start(status);
     Gauges gauges = machine.get();
     try {
-      LeaseMetrics.add(gauges, Optional.of(status.get(PATIENCE, TimeUnit.MILLISECONDS)));
+      LeaseMetrics.add(gauges, Optional.of(status.get(TIMEOUT, TimeUnit.MILLISECONDS)));
     } catch (ExecutionException | TimeoutException e) {
       console.tell(
           "leases are left out: the daemon at "

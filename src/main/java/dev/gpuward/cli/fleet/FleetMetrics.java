@@ -7,7 +7,7 @@ import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
 import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.cli.lease.Leasing;
-import dev.gpuward.fleet.Policy;
+import dev.gpuward.fleet.FleetPolicy;
 import dev.gpuward.fleet.prometheus.Exporter;
 import dev.gpuward.fleet.prometheus.Gauges;
 import dev.gpuward.fleet.prometheus.NodeMetrics;
@@ -38,7 +38,7 @@ final class FleetMetrics implements Command {
   @Override
   public int run(Arguments arguments, Console console) {
     arguments.allowOneOf(List.of(OUTPUT, LISTEN));
-    Policy policy = FleetOptions.policy(arguments, console);
+    FleetPolicy policy = FleetOptions.policy(arguments, console);
     Target target = FleetOptions.target(arguments, console);
     boolean isLive = target.kind() == Target.Kind.LIVE;
     // This machine's leases are no part of another's metrics.

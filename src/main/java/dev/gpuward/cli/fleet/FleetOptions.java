@@ -12,10 +12,10 @@ import dev.gpuward.cli.frame.ListOption;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
 import dev.gpuward.cli.machine.FocusOptions;
+import dev.gpuward.fleet.FleetPolicy;
 import dev.gpuward.fleet.Health;
-import dev.gpuward.fleet.Policy;
-import dev.gpuward.fleet.survey.Member;
-import dev.gpuward.machine.Demands;
+import dev.gpuward.fleet.survey.SurveyedHost;
+import dev.gpuward.machine.ServerExpectations;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -27,7 +27,7 @@ public final class FleetOptions {
   private FleetOptions() {}
 
   static void describe(Syntax syntax) {
-    FocusOptions.describeDemands(syntax);
+    FocusOptions.describeExpectations(syntax);
     Config.describe(
         syntax
             .option(UNFIT, "More entries that make a node unfit.")
@@ -43,21 +43,25 @@ public final class FleetOptions {
   }
 
   /** The config's own policy. Any mistake in its [fleet] table is a {@link Failure}. */
-  public static Policy policy(Config config) {
-    return config.top().flatMap(top -> top.section("fleet")).map(Policy::read).orElse(Policy.USUAL);
+  public static FleetPolicy policy(Config config) {
+    return config
+        .top()
+        .flatMap(top -> top.section("fleet"))
+        .map(FleetPolicy::read)
+        .orElse(FleetPolicy.USUAL);
   }
 
-  static Policy policy(Arguments arguments, Console console) {
-    Demands flags = FocusOptions.demands(arguments);
+  static FleetPolicy policy(Arguments arguments, Console console) {
+    ServerExpectations flags = FocusOptions.expectations(arguments);
     return policy(Config.load(arguments, console))
         .demanding(flags.gpus(), flags.sinceMillis())
         .changing(
-            Policy.ids(UNFIT.name(), arguments.values(UNFIT)),
-            Policy.ids(TOLERATE.name(), arguments.values(TOLERATE)));
+            FleetPolicy.ids(UNFIT.name(), arguments.values(UNFIT)),
+            FleetPolicy.ids(TOLERATE.name(), arguments.values(TOLERATE)));
   }
 
   static Target target(Arguments arguments, Console console) {
-    return Target.of(arguments, console, Member::scout);
+    return Target.of(arguments, console, SurveyedHost::prefetch);
   }
 
   /** To the file that --output names, or else to stdout. */

@@ -11,8 +11,8 @@ import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
 import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.cli.lease.Leasing;
+import dev.gpuward.fleet.FleetPolicy;
 import dev.gpuward.fleet.Health;
-import dev.gpuward.fleet.Policy;
 import dev.gpuward.fleet.slurm.Controller;
 import dev.gpuward.fleet.slurm.Drain;
 import dev.gpuward.fleet.slurm.Gres;
@@ -43,7 +43,7 @@ final class FleetSlurm implements Command {
 
   @Override
   public int run(Arguments arguments, Console console) {
-    Policy policy = FleetOptions.policy(arguments, console);
+    FleetPolicy policy = FleetOptions.policy(arguments, console);
     Target target = FleetOptions.target(arguments, console);
     // Another machine's faults must never drain this one.
     Optional<NodeName> node =
@@ -83,7 +83,7 @@ final class FleetSlurm implements Command {
             () ->
                 Leasing.thisMachine(console)
                     .text(HOST_NAME)
-                    .seen()
+                    .ifKnown()
                     .map(name -> Text.split(name, '.').getFirst()));
   }
 }

@@ -9,11 +9,11 @@ import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.ListOption;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.ValueOption;
-import dev.gpuward.fleet.Policy;
+import dev.gpuward.fleet.FleetPolicy;
 import dev.gpuward.fleet.survey.HostList;
-import dev.gpuward.fleet.survey.Member;
 import dev.gpuward.fleet.survey.Row;
 import dev.gpuward.fleet.survey.Survey;
+import dev.gpuward.fleet.survey.SurveyedHost;
 import dev.gpuward.fleet.view.SurveyView;
 import java.io.IOException;
 import java.io.InputStream;
@@ -48,7 +48,7 @@ final class FleetSurvey implements Command {
 
   @Override
   public int run(Arguments arguments, Console console) {
-    Policy policy = FleetOptions.policy(arguments, console);
+    FleetPolicy policy = FleetOptions.policy(arguments, console);
     int parallel =
         Numbers.natural(arguments.value(PARALLEL).orElse("16"))
             .filter(count -> count > 0 && count <= MOST_AT_ONCE)
@@ -56,11 +56,12 @@ final class FleetSurvey implements Command {
     if (arguments.parameters().contains("")) {
       throw new Failure("an empty path was given");
     }
-    List<Member> captures = Member.captures(arguments.parameters().stream().map(Path::of).toList());
-    List<Member> hosts =
+    List<SurveyedHost> captures =
+        SurveyedHost.captures(arguments.parameters().stream().map(Path::of).toList());
+    List<SurveyedHost> hosts =
         hosts(arguments, console).stream()
             .distinct()
-            .map(host -> Member.ssh(host, console.environment()))
+            .map(host -> SurveyedHost.ssh(host, console.environment()))
             .toList();
     int total = captures.size() + hosts.size();
     if (total == 0) {

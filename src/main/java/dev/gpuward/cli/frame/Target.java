@@ -13,7 +13,7 @@ import dev.gpuward.host.capture.CaptureReader;
 import dev.gpuward.host.live.LiveHost;
 import dev.gpuward.host.live.LiveSource;
 import dev.gpuward.host.live.LocalPaths;
-import dev.gpuward.host.shell.Rounds;
+import dev.gpuward.host.shell.BatchedSource;
 import dev.gpuward.host.shell.Route;
 import dev.gpuward.host.shell.ShellMachine;
 import dev.gpuward.knowledge.Knowledge;
@@ -84,11 +84,12 @@ public record Target(
     return of(arguments, console, host -> Examination.of(new Machine(host)));
   }
 
-  /** {@code scout} asks ahead on a remote machine: see {@link Rounds}. */
-  public static Target of(Arguments arguments, Console console, Consumer<Host> scout) {
+  /** {@code prefetch} asks ahead on a remote machine: see {@link BatchedSource}. */
+  public static Target of(Arguments arguments, Console console, Consumer<Host> prefetch) {
     arguments.allowOneOf(OPTIONS);
     Map<String, String> environment = console.environment();
-    Function<Route, Source> remote = route -> new Rounds(announced(route, console), scout);
+    Function<Route, Source> remote =
+        route -> new BatchedSource(announced(route, console), prefetch);
     return arguments
         .path(FROM)
         .map(

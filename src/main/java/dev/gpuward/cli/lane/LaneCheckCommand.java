@@ -10,9 +10,9 @@ import dev.gpuward.cli.frame.ListOption;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.lane.view.LaneText;
-import dev.gpuward.lane.workflow.Breach;
 import dev.gpuward.lane.workflow.LaneTable;
 import dev.gpuward.lane.workflow.Repository;
+import dev.gpuward.lane.workflow.Violation;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -49,14 +49,14 @@ final class LaneCheckCommand implements Command {
           .rewrite()
           .forEach(file -> console.tell("rewrote the lane table in " + file));
     }
-    List<Breach> breaches = repository.check(docs, arguments.path(RUNNERS));
+    List<Violation> violations = repository.check(docs, arguments.path(RUNNERS));
     Screen screen = console.screen();
-    LaneText.checked(screen, repository.laneCount(), breaches);
+    LaneText.checked(screen, repository.laneCount(), violations);
     JsonObject json =
         JsonObject.report()
             .put("lanes", repository.laneCount())
-            .put("breaches", breaches.stream().map(Breach::json).toList());
+            .put("breaches", violations.stream().map(Violation::json).toList());
     console.out().print(arguments.has(Flag.JSON) ? json : screen);
-    return breaches.isEmpty() ? FINE : FOUND_FAULT;
+    return violations.isEmpty() ? FINE : FOUND_FAULT;
   }
 }

@@ -12,7 +12,7 @@ import dev.gpuward.lane.platform.PlatformFile;
 import dev.gpuward.lane.result.Results;
 import dev.gpuward.lane.verdict.Artifact;
 import dev.gpuward.lane.verdict.Expectations;
-import dev.gpuward.lane.verdict.Plan;
+import dev.gpuward.lane.verdict.ResolvedExpectations;
 import dev.gpuward.lane.verdict.Scorecard;
 import dev.gpuward.lane.view.LaneJson;
 import dev.gpuward.lane.view.LaneText;
@@ -71,10 +71,10 @@ final class LaneJudgeCommand implements Command {
     List<Path> files =
         arguments.parameters().stream().flatMap(LaneJudgeCommand::files).distinct().toList();
     // Until this judgement is complete, the report must not take the lane for one that passed.
-    artifact.ifPresent(lane -> lane.record(Plan.UNFINISHED, files));
+    artifact.ifPresent(lane -> lane.record(ResolvedExpectations.UNFINISHED, files));
     Expectations expectations = expectations(arguments);
     Results results = Results.read(files);
-    Plan plan = expectations.planFor(platform, results);
+    ResolvedExpectations plan = expectations.planFor(platform, results);
     artifact.ifPresent(lane -> lane.record(plan, files));
     Scorecard own = Scorecard.of(platform, plan, results);
     Scorecard whole = artifact.map(lane -> lane.withEarlier(own, files)).orElse(own);

@@ -14,10 +14,10 @@ import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
 import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.host.HostPath;
+import dev.gpuward.lane.platform.LaneReadiness;
+import dev.gpuward.lane.platform.MountChecks;
 import dev.gpuward.lane.platform.PlatformFile;
 import dev.gpuward.lane.platform.Preflight;
-import dev.gpuward.lane.platform.Premises;
-import dev.gpuward.lane.platform.Readiness;
 import dev.gpuward.lane.view.LaneText;
 import java.nio.file.Path;
 import java.util.List;
@@ -63,19 +63,23 @@ final class LanePreflightCommand implements Command {
             arguments.interval(EVERY, "5s"),
             arguments.interval(QUERY_TIMEOUT, "15s"));
     var premises =
-        new Premises(folders(arguments, MOUNT, target), folders(arguments, SAME_MOUNT, target));
+        new MountChecks(folders(arguments, MOUNT, target), folders(arguments, SAME_MOUNT, target));
     if (premises.sameMount().size() == 1) {
       throw new Failure("--same-mount needs two folders or more, with commas between them");
     }
     Optional<Path> path = arguments.path(PLATFORM).map(LanePlatformCommand::fileAt);
     // A bad file is refused before the wait.
     path.map(PlatformFile::load).ifPresent(PlatformFile::of);
-    Readiness readiness =
+    LaneReadiness readiness =
         preflight.await(
             () ->
                 target
                     .source()
-                    .read(host -> premises.breach(host).orElseGet(() -> Readiness.of(host, floor))),
+                    .read(
+                        host ->
+                            premises
+                                .violation(host)
+                                .orElseGet(() -> LaneReadiness.of(host, floor))),
             console::tell);
     var checked = new PlatformFile.Checked(readiness, arguments.has(ADVISORY));
     path.ifPresent(file -> PlatformFile.record(file, checked));

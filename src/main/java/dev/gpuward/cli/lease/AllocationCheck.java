@@ -20,7 +20,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** gpuward bench allocation. */
-record AllocationCheck(Workshop workshop, Console console) {
+record AllocationCheck(BenchSetup setup, Console console) {
 
   int read(boolean asJson) {
     Screen screen =
@@ -30,11 +30,11 @@ record AllocationCheck(Workshop workshop, Console console) {
                 "Nothing was allocated. --allow-allocation hands 64 MiB from one child to another.");
     var cards = new ArrayList<JsonObject>();
     int exit = Command.FINE;
-    for (Probe probe : workshop.cards()) {
+    for (Probe probe : setup.cards()) {
       cards.add(
           new JsonObject().put("pci", probe.card().address()).put("label", probe.card().label()));
       try {
-        Sample sample = Workshop.sample(probe);
+        Sample sample = BenchSetup.sample(probe);
         cards.getLast().put("error", Optional.empty()).put("sample", json(sample));
         screen.line(
             "  "
@@ -73,10 +73,10 @@ record AllocationCheck(Workshop workshop, Console console) {
     if (!console.environment().getOrDefault("CI", "").isEmpty()) {
       throw new Failure("--allow-allocation is refused where the variable CI is set");
     }
-    Probe probe = workshop.chosenCard();
-    Sample before = Workshop.sample(probe);
+    Probe probe = setup.chosenCard();
+    Sample before = BenchSetup.sample(probe);
     Path folder =
-        workshop.newFolder(() -> Files.createTempDirectory(Path.of(""), "gpuward-allocation-"));
+        setup.newFolder(() -> Files.createTempDirectory(Path.of(""), "gpuward-allocation-"));
     var shown = new ArrayList<String>();
     Optional<String> failure = Optional.empty();
     Optional<Sample> after = Optional.empty();
@@ -86,12 +86,12 @@ record AllocationCheck(Workshop workshop, Console console) {
       failure = Optional.of(String.valueOf(e.getMessage()));
     }
     try {
-      after = Optional.of(Workshop.sample(probe));
+      after = Optional.of(BenchSetup.sample(probe));
     } catch (Failure e) {
       failure = failure.or(() -> Optional.ofNullable(e.getMessage()));
     }
     JsonObject report =
-        workshop
+        setup
             .report(probe)
             .put("allocated", true)
             .put("passed", failure.isEmpty())
@@ -117,23 +117,23 @@ record AllocationCheck(Workshop workshop, Console console) {
   private void handOver(Probe probe, Sample before, Path folder, Consumer<String> shown)
       throws IOException {
     Optional<HostPath> node =
-        new Inventory(new DaemonOptions(workshop.settings()).sys())
+        new Inventory(new DaemonOptions(setup.settings()).sys())
             .cards()
             .find(card -> card.address().equals(probe.card().address()))
             .flatMap(card -> card.renderNodes().findAny())
-            .seen();
+            .ifKnown();
     var allocation = new Allocation(probe.card(), node);
     Optional<String> obstacle = allocation.obstacle(before);
     if (obstacle.isPresent()) {
       throw new Failure(obstacle.get());
     }
-    try (Bench bench = workshop.bench(folder)) {
-      allocation.handOver(bench.serve(workshop.daemonOptions(probe)), shown);
+    try (Bench bench = setup.bench(folder)) {
+      allocation.handOver(bench.serve(setup.daemonOptions(probe)), shown);
     }
     if (probe.card().isApu()) {
-      try (Bench bench = workshop.bench(Files.createDirectory(folder.resolve("floor")))) {
+      try (Bench bench = setup.bench(Files.createDirectory(folder.resolve("floor")))) {
         allocation.meetRamFloor(
-            bench.serve(workshop.daemonOptions(probe, "--apu-ram-floor", "1000T")), shown);
+            bench.serve(setup.daemonOptions(probe, "--apu-ram-floor", "1000T")), shown);
       }
     }
   }

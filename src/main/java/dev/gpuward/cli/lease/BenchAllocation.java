@@ -18,13 +18,13 @@ final class BenchAllocation implements Command {
         .example("gpuward bench allocation", "read the cards and their clients")
         .exit(FOUND_FAULT, "A card cannot be read, or the check failed.")
         .option(ALLOW_ALLOCATION, "Really hand 64 MiB from one child to another.");
-    Workshop.describe(syntax);
+    BenchSetup.describe(syntax);
   }
 
   @Override
   public int run(Arguments arguments, Console console) {
     var check =
-        new AllocationCheck(new Workshop(Leasing.settings(arguments, console), console), console);
+        new AllocationCheck(new BenchSetup(Leasing.settings(arguments, console), console), console);
     boolean asJson = arguments.has(Flag.JSON);
     try {
       return arguments.has(ALLOW_ALLOCATION) ? check.allocate(asJson) : check.read(asJson);

@@ -12,7 +12,7 @@ import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.lease.bench.Bench;
 import dev.gpuward.lease.bench.Swap;
-import dev.gpuward.lease.engine.Launch;
+import dev.gpuward.lease.engine.EngineCommandLine;
 import dev.gpuward.lease.probe.Probe;
 import dev.gpuward.lease.run.Progress;
 import dev.gpuward.lease.view.SwapView;
@@ -41,37 +41,38 @@ final class BenchSwap implements Command {
         .option(CYCLES, "How often to go there and back (5).")
         .option(PATH, "Where an engine is asked for a token (/v1/completions).")
         .option(BODY, "What it is sent.");
-    Workshop.describe(syntax);
+    BenchSetup.describe(syntax);
   }
 
   @Override
   public int run(Arguments arguments, Console console) {
     try {
-      return swap(new Workshop(Leasing.settings(arguments, console), console), arguments, console);
+      return swap(
+          new BenchSetup(Leasing.settings(arguments, console), console), arguments, console);
     } catch (IOException e) {
       throw Failure.of("the benchmark failed", e);
     }
   }
 
-  private static int swap(Workshop workshop, Arguments arguments, Console console)
+  private static int swap(BenchSetup setup, Arguments arguments, Console console)
       throws IOException {
     List<String> named = arguments.parameters();
     if (!named.isEmpty() && named.size() != 2) {
       throw new Failure("`bench swap` takes two entries or commands, or none");
     }
-    Settings settings = workshop.settings();
+    Settings settings = setup.settings();
     Swap.Contender a = contender("A", (named.isEmpty() ? IDLERS : named).getFirst(), settings);
     Swap.Contender b = contender("B", (named.isEmpty() ? IDLERS : named).getLast(), settings);
     int cycles = settings.count(CYCLES).orElse(5);
-    Probe probe = workshop.chosenCard();
-    Workshop.sample(probe);
-    Path folder = workshop.newFolder(() -> Files.createTempDirectory("gpuward-swap-"));
+    Probe probe = setup.chosenCard();
+    BenchSetup.sample(probe);
+    Path folder = setup.newFolder(() -> Files.createTempDirectory("gpuward-swap-"));
     var progress = new Progress(console.err(), false);
     Swap.Result result;
-    try (Bench bench = workshop.bench(folder)) {
+    try (Bench bench = setup.bench(folder)) {
       result =
           new Swap(
-                  bench.serve(workshop.daemonOptions(probe)),
+                  bench.serve(setup.daemonOptions(probe)),
                   probe,
                   new Swap.Prompt(
                       settings.text(PATH).orElse("/v1/completions"),
@@ -84,7 +85,7 @@ final class BenchSwap implements Command {
         .out()
         .print(
             arguments.has(Flag.JSON)
-                ? SwapView.json(result, workshop.report(probe))
+                ? SwapView.json(result, setup.report(probe))
                 : SwapView.text(result, probe.card(), console.screen()));
     return FINE;
   }
@@ -101,6 +102,7 @@ final class BenchSwap implements Command {
     return new Swap.Contender(
         name,
         words,
-        new EngineOptions(options.settings()).engine(new Launch(command, settings.environment())));
+        new EngineOptions(options.settings())
+            .engine(new EngineCommandLine(command, settings.environment())));
   }
 }

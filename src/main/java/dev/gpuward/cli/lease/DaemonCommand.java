@@ -72,7 +72,7 @@ public final class DaemonCommand implements Command {
                 Folders.state(console.environment()),
                 options.policy(),
                 options.claims(),
-                options.adoptees(),
+                options.adoptedEngines(),
                 isDemo),
             proc,
             console::tell)

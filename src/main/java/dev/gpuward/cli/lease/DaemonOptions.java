@@ -11,14 +11,14 @@ import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.live.LiveHost;
 import dev.gpuward.host.live.LocalPaths;
-import dev.gpuward.lease.claim.Adoptee;
+import dev.gpuward.lease.claim.AdoptedEngine;
 import dev.gpuward.lease.claim.Claim;
-import dev.gpuward.lease.claim.Rule;
-import dev.gpuward.lease.core.Policy;
+import dev.gpuward.lease.claim.ProcessMatcher;
+import dev.gpuward.lease.core.DaemonPolicy;
 import dev.gpuward.lease.core.Role;
 import dev.gpuward.lease.engine.Engine;
-import dev.gpuward.lease.engine.Launch;
-import dev.gpuward.lease.probe.Backend;
+import dev.gpuward.lease.engine.EngineCommandLine;
+import dev.gpuward.lease.probe.GpuBackend;
 import dev.gpuward.lease.probe.Probe;
 import dev.gpuward.lease.probe.Probes;
 import dev.gpuward.os.Nvml;
@@ -47,8 +47,8 @@ public record DaemonOptions(Settings settings) {
         .option(Target.ROOT, "Read the cards from DIR/sys.");
   }
 
-  public Backend backend() {
-    return settings.choice(GPU_BACKEND, List.of(Backend.values())).orElse(Backend.AUTO);
+  public GpuBackend backend() {
+    return settings.choice(GPU_BACKEND, List.of(GpuBackend.values())).orElse(GpuBackend.AUTO);
   }
 
   /** Where the cards are read. */
@@ -66,18 +66,20 @@ public record DaemonOptions(Settings settings) {
                 Nvml.PLACES,
                 settings.isOn(DaemonCommand.SMI_STREAM))
             .find(backend());
-    found.gap().ifPresent(gap -> console.tell("there may be more GPUs: " + gap.reason()));
+    found.whyIncomplete().ifPresent(why -> console.tell("there may be more GPUs: " + why.reason()));
     return found.seen();
   }
 
-  public Policy policy() {
-    return new Policy(
-        settings.size(DaemonCommand.RESERVE).orElse(Policy.DEFAULT.reserve()),
-        settings.duration(DaemonCommand.MIN_TURN).orElse(Policy.DEFAULT.minimumTurn()),
-        settings.duration(DaemonCommand.RELEASE_TIMEOUT).orElse(Policy.DEFAULT.releaseTimeout()),
+  public DaemonPolicy policy() {
+    return new DaemonPolicy(
+        settings.size(DaemonCommand.RESERVE).orElse(DaemonPolicy.DEFAULT.reserve()),
+        settings.duration(DaemonCommand.MIN_TURN).orElse(DaemonPolicy.DEFAULT.minimumTurn()),
+        settings
+            .duration(DaemonCommand.RELEASE_TIMEOUT)
+            .orElse(DaemonPolicy.DEFAULT.releaseTimeout()),
         settings.isOn(DaemonCommand.STRICT_RELEASE),
         settings.list(DaemonCommand.ALLOW),
-        settings.size(DaemonCommand.APU_RAM_FLOOR).orElse(Policy.DEFAULT.apuRamFloor()));
+        settings.size(DaemonCommand.APU_RAM_FLOOR).orElse(DaemonPolicy.DEFAULT.apuRamFloor()));
   }
 
   public List<Claim> claims() {
@@ -86,16 +88,16 @@ public record DaemonOptions(Settings settings) {
         .toList();
   }
 
-  public List<Adoptee> adoptees() {
+  public List<AdoptedEngine> adoptedEngines() {
     return settings.config().entries("adopt").entrySet().stream()
-        .map(entry -> adoptee(entry.getKey(), entry.getValue()))
+        .map(entry -> adopted(entry.getKey(), entry.getValue()))
         .toList();
   }
 
   private Claim claim(String name, TomlSection entry) {
     Settings own = settings.within(entry.allowOnly(keys("steam", "action", "linger")));
-    Rule rule =
-        entry.truth("steam").orElse(false)
+    ProcessMatcher rule =
+        entry.bool("steam").orElse(false)
             ? steam(entry)
             : rule(entry)
                 .orElseThrow(
@@ -111,7 +113,7 @@ public record DaemonOptions(Settings settings) {
         entry.scalars("gpu"));
   }
 
-  private Adoptee adoptee(String name, TomlSection entry) {
+  private AdoptedEngine adopted(String name, TomlSection entry) {
     var options =
         new RunOptions(
             settings.within(
@@ -128,37 +130,37 @@ public record DaemonOptions(Settings settings) {
                         "park_with"))));
     Engine engine =
         new EngineOptions(options.settings())
-            .engine(new Launch(List.of(), Map.of()))
+            .engine(new EngineCommandLine(List.of(), Map.of()))
             .orElseThrow(() -> entry.invalid("engine", "is missing"));
-    Rule rule =
+    ProcessMatcher rule =
         rule(entry)
             .orElseThrow(
                 () ->
                     entry.invalid(
                         "exe",
                         "is missing. It tells the engine's processes, as in exe = \"ollama\"."));
-    return new Adoptee(options.terms(name, Role.ADOPTED), rule, engine, entry.scalars("gpu"));
+    return new AdoptedEngine(options.terms(name, Role.ADOPTED), rule, engine, entry.scalars("gpu"));
   }
 
   private static List<String> keys(String... more) {
     return Stream.concat(RULE_KEYS.stream(), Stream.of(more)).toList();
   }
 
-  private static Rule steam(TomlSection entry) {
-    return new Rule(
+  private static ProcessMatcher steam(TomlSection entry) {
+    return new ProcessMatcher(
         entry.text("exe"),
         pattern(entry, "command_line"),
-        Rule.STEAM.ancestor(),
-        Rule.STEAM.ancestorCommand(),
+        ProcessMatcher.STEAM.ancestor(),
+        ProcessMatcher.STEAM.ancestorCommand(),
         pattern(entry, "exclude"));
   }
 
   /** Empty if it would match every process. */
-  private static Optional<Rule> rule(TomlSection entry) {
+  private static Optional<ProcessMatcher> rule(TomlSection entry) {
     if (Stream.of("exe", "command_line", "ancestor", "ancestor_command_line")
         .anyMatch(key -> !entry.text(key).orElse("").isBlank())) {
       return Optional.of(
-          new Rule(
+          new ProcessMatcher(
               entry.text("exe"),
               pattern(entry, "command_line"),
               entry.text("ancestor"),

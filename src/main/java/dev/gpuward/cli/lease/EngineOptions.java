@@ -6,13 +6,13 @@ import dev.gpuward.cli.frame.Option;
 import dev.gpuward.cli.frame.Settings;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.ValueOption;
-import dev.gpuward.lease.engine.Adapter;
-import dev.gpuward.lease.engine.Custom;
+import dev.gpuward.lease.engine.CustomAdapter;
 import dev.gpuward.lease.engine.Engine;
+import dev.gpuward.lease.engine.EngineAdapter;
+import dev.gpuward.lease.engine.EngineCommandLine;
 import dev.gpuward.lease.engine.EngineKind;
 import dev.gpuward.lease.engine.EngineKinds;
 import dev.gpuward.lease.engine.Http;
-import dev.gpuward.lease.engine.Launch;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
@@ -61,7 +61,7 @@ record EngineOptions(Settings settings) {
         .option(RESUME_WITH, "The same: take it again.");
   }
 
-  Optional<Engine> engine(Launch launch) {
+  Optional<Engine> engine(EngineCommandLine launch) {
     Optional<Object> chosen =
         settings.choice(
             ENGINE, Stream.<Object>concat(EngineKinds.ALL.stream(), Stream.of("none")).toList());
@@ -73,7 +73,7 @@ record EngineOptions(Settings settings) {
     return kind.map(found -> engine(found, launch));
   }
 
-  private Engine engine(EngineKind kind, Launch launch) {
+  private Engine engine(EngineKind kind, EngineCommandLine launch) {
     if (kind == EngineKinds.CUSTOM && settings.find(ENGINE_URL).isEmpty()) {
       throw settings.invalid(
           ENGINE, "custom needs its address too, in " + settings.spelt(ENGINE_URL));
@@ -104,9 +104,9 @@ record EngineOptions(Settings settings) {
       }
     }
     var http = new Http(url, key);
-    Adapter adapter =
+    EngineAdapter adapter =
         kind == EngineKinds.CUSTOM
-            ? new Custom(
+            ? new CustomAdapter(
                 http,
                 settings.text(READY),
                 settings.text(BUSY),

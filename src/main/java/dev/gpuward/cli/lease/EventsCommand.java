@@ -54,7 +54,7 @@ public final class EventsCommand implements Command {
             Leasing.dialer(arguments, console),
             Connection.request("events").put("since", since).put("follow", follows))) {
       JsonValue past = call.reply();
-      long missed = past.get("missed").whole();
+      long missed = past.get("missed").asLong();
       if (missed > 0 && since.isPresent()) {
         console.tell(
             Text.count(missed, "event")
@@ -62,7 +62,7 @@ public final class EventsCommand implements Command {
                 + since.get()
                 + " can no longer be replayed");
       }
-      if (since.filter(number -> number > past.get("last").whole()).isPresent()) {
+      if (since.filter(number -> number > past.get("last").asLong()).isPresent()) {
         console.tell("there is no event " + since.get() + " yet, so all are shown");
       }
       if (arguments.has(Flag.JSON) && !follows) {
@@ -84,7 +84,7 @@ public final class EventsCommand implements Command {
                           ? JsonObject.copyOf(event).put("schema", 1).line()
                           : EventText.of(event) + "\n");
       past.items("events").forEach(print);
-      long last = past.get("last").whole();
+      long last = past.get("last").asLong();
       while (follows && !console.out().checkError()) {
         long seen = last;
         JsonValue event =
@@ -96,7 +96,7 @@ public final class EventsCommand implements Command {
                                 + seen
                                 + "."))
                 .get("event");
-        last = event.get("sequence").whole();
+        last = event.get("sequence").asLong();
         print.accept(event);
       }
       return FINE;

@@ -10,13 +10,13 @@ import dev.gpuward.cli.frame.Settings;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.gpu.GpuSelector;
-import dev.gpuward.lease.core.Conduct;
+import dev.gpuward.lease.core.DrainPolicy;
+import dev.gpuward.lease.core.LeaseTerms;
 import dev.gpuward.lease.core.Role;
-import dev.gpuward.lease.core.Terms;
 import dev.gpuward.lease.run.Exit;
 import dev.gpuward.lease.run.Hold;
+import dev.gpuward.lease.run.LeaseOptions;
 import dev.gpuward.lease.run.Progress;
-import dev.gpuward.lease.run.Wish;
 import java.util.Optional;
 
 /** gpuward hold. */
@@ -44,12 +44,12 @@ public final class HoldCommand implements Command {
     Settings settings = Leasing.settings(arguments, console);
     Optional<Long> duration = settings.duration(FOR);
     var terms =
-        Terms.ofHold(
-            arguments.value(AS).orElse("hold"), Conduct.of(Role.HOLD), settings.duration(WAIT));
+        LeaseTerms.ofHold(
+            arguments.value(AS).orElse("hold"), DrainPolicy.of(Role.HOLD), settings.duration(WAIT));
     try {
       String ending =
           Hold.keep(
-              new Wish(
+              new LeaseOptions(
                   terms,
                   Leasing.gpus(settings.list(GPU), settings.environment()),
                   Optional.empty(),

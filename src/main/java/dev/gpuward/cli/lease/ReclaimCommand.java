@@ -42,7 +42,7 @@ public final class ReclaimCommand implements Command {
         stuck.stream()
             .filter(lease -> lease.isSet("permitted"))
             .forEach(lease -> console.tell("reclaiming " + describe(lease)));
-        return Endings.await(
+        return LeaseEndWaiter.await(
             call, stuck, Set.of("lease.freed", "lease.written_off"), arguments, console);
       }
       console

@@ -11,10 +11,10 @@ import dev.gpuward.cli.frame.Settings;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.lease.run.Exit;
-import dev.gpuward.lease.run.Inheritance;
-import dev.gpuward.lease.run.Plan;
+import dev.gpuward.lease.run.InheritedState;
 import dev.gpuward.lease.run.Program;
 import dev.gpuward.lease.run.Progress;
+import dev.gpuward.lease.run.RunPlan;
 import dev.gpuward.lease.run.Wrapper;
 import dev.gpuward.lease.wire.TermsJson;
 import java.io.IOException;
@@ -58,7 +58,7 @@ public final class RunCommand implements Command {
     var progress = new Progress(console.err(), arguments.has(QUIET));
     try {
       return new Wrapper(
-              plan(settings, Inheritance.read()),
+              plan(settings, InheritedState.read()),
               Leasing.dialer(settings),
               Leasing.thisMachine(console),
               progress)
@@ -72,10 +72,10 @@ public final class RunCommand implements Command {
   }
 
   /** A first word that follows no "--" may be an entry's name. Further words go to its command. */
-  private static Plan plan(Settings settings, Inheritance inheritance) {
+  private static RunPlan plan(Settings settings, InheritedState inherited) {
     int count = settings.arguments().parameters().size();
-    List<String> words = inheritance.lastArguments(count);
-    boolean isLiteral = inheritance.lastArguments(count + 1).getFirst().equals("--");
+    List<String> words = inherited.lastArguments(count);
+    boolean isLiteral = inherited.lastArguments(count + 1).getFirst().equals("--");
     Map<String, TomlSection> entries = isLiteral ? Map.of() : settings.config().entries("run");
     Optional<String> name = settings.arguments().value(RunOptions.AS);
     TomlSection entry = entries.get(words.getFirst());
@@ -85,7 +85,7 @@ public final class RunCommand implements Command {
           Stream.concat(options.command().stream(), words.stream().skip(1)).toList();
       return options.plan(
           name.orElse(words.getFirst()),
-          Program.find(command, inheritance.with(options.variables())));
+          Program.find(command, inherited.with(options.variables())));
     }
     try {
       String program = HostPath.of(words.getFirst()).name();
@@ -95,7 +95,7 @@ public final class RunCommand implements Command {
                   program.isBlank()
                       ? "command"
                       : program.substring(0, Math.min(program.length(), TermsJson.LONGEST_NAME))),
-              Program.find(words, inheritance));
+              Program.find(words, inherited));
     } catch (Exit exit) {
       String nearest = Spelling.suggest(words.getFirst(), entries.keySet());
       throw nearest.isEmpty()

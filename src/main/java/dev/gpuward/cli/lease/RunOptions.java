@@ -11,17 +11,17 @@ import dev.gpuward.cli.frame.Settings;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.gpu.GpuSelector;
-import dev.gpuward.lease.core.Conduct;
+import dev.gpuward.lease.core.DrainPolicy;
+import dev.gpuward.lease.core.LeaseTerms;
 import dev.gpuward.lease.core.Priority;
 import dev.gpuward.lease.core.Role;
-import dev.gpuward.lease.core.Terms;
 import dev.gpuward.lease.engine.Engine;
-import dev.gpuward.lease.engine.Launch;
+import dev.gpuward.lease.engine.EngineCommandLine;
 import dev.gpuward.lease.front.Front;
 import dev.gpuward.lease.run.Container;
-import dev.gpuward.lease.run.Plan;
+import dev.gpuward.lease.run.LeaseOptions;
 import dev.gpuward.lease.run.Program;
-import dev.gpuward.lease.run.Wish;
+import dev.gpuward.lease.run.RunPlan;
 import dev.gpuward.lease.wire.TermsJson;
 import dev.gpuward.os.Signal;
 import java.util.HashMap;
@@ -126,10 +126,10 @@ public record RunOptions(Settings settings) {
     return variables;
   }
 
-  public Plan plan(String name, Program program) {
+  public RunPlan plan(String name, Program program) {
     var environment = new HashMap<>(settings.environment());
     environment.putAll(variables());
-    var launch = new Launch(program.words(), environment);
+    var launch = new EngineCommandLine(program.words(), environment);
     Optional<Engine> engine = new EngineOptions(settings).engine(launch);
     Optional<Front> front =
         settings
@@ -138,7 +138,7 @@ public record RunOptions(Settings settings) {
                 given ->
                     new Front(
                         Front.parse(given.name(), given.text()),
-                        settings.duration(FRONT_WAIT).orElse(Front.USUAL_PATIENCE)));
+                        settings.duration(FRONT_WAIT).orElse(Front.DEFAULT_TIMEOUT)));
     for (Option option : List.of(FRONT, EngineOptions.PARK, EngineOptions.DRAIN_MAX)) {
       boolean isGiven =
           option instanceof ValueOption value
@@ -159,9 +159,9 @@ public record RunOptions(Settings settings) {
       throw settings.invalid(
           FRONT, "has the port on which the engine itself listens. Give the engine another.");
     }
-    Terms terms = terms(name, engine.isPresent() ? Role.ENGINE : Role.JOB);
-    return new Plan(
-        new Wish(
+    LeaseTerms terms = terms(name, engine.isPresent() ? Role.ENGINE : Role.JOB);
+    return new RunPlan(
+        new LeaseOptions(
             terms,
             Leasing.gpus(settings.list(GPU), settings.environment()),
             settings.count(GPUS),
@@ -173,7 +173,7 @@ public record RunOptions(Settings settings) {
         settings.isOn(REQUEUE));
   }
 
-  public Terms terms(String name, Role role) {
+  public LeaseTerms terms(String name, Role role) {
     Optional<Long> needs = settings.size(NEEDS);
     if (needs.equals(Optional.of(0L))) {
       throw settings.invalid(NEEDS, "must be more than 0. Leave it out for a whole card.");
@@ -187,9 +187,9 @@ public record RunOptions(Settings settings) {
             .map(
                 given ->
                     given.text().equalsIgnoreCase("none")
-                        ? Conduct.NO_LIMIT
+                        ? DrainPolicy.NO_LIMIT
                         : Durations.parse(given.name(), given.text()));
-    return new Terms(
+    return new LeaseTerms(
         name,
         settings.choice(PRIORITY, TermsJson.PRIORITIES).orElse(Priority.INTERACTIVE),
         needs,
@@ -205,7 +205,7 @@ public record RunOptions(Settings settings) {
                         given.text().replaceFirst("(?i)^SIG", ""),
                         TermsJson.DRAIN_SIGNALS))
             .orElse(Signal.TERM),
-        settings.duration(GRACE).orElse(Terms.DEFAULT_GRACE),
-        new Conduct(role, settings.isOn(EngineOptions.PARK), drainMax, false, Map.of()));
+        settings.duration(GRACE).orElse(LeaseTerms.DEFAULT_GRACE),
+        new DrainPolicy(role, settings.isOn(EngineOptions.PARK), drainMax, false, Map.of()));
   }
 }

@@ -102,7 +102,7 @@ final class ServiceInstall implements Command {
   private static String group(Arguments arguments, Host host) {
     var accounts = new Accounts(host);
     return arguments.value(GROUP).map(List::of).orElse(List.of("render", "video")).stream()
-        .flatMap(name -> accounts.group(name).seen().stream())
+        .flatMap(name -> accounts.group(name).ifKnown().stream())
         .map(Accounts.Group::name)
         .findFirst()
         .orElseThrow(

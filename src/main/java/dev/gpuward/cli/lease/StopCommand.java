@@ -27,7 +27,7 @@ public final class StopCommand implements Command {
         DaemonConnection.request(
             Leasing.dialer(arguments, console),
             Connection.request("stop").put("name", arguments.parameters().getFirst()))) {
-      return Endings.await(
+      return LeaseEndWaiter.await(
           call,
           call.reply().items("leases"),
           Set.of("lease.freed", "lease.cancelled"),

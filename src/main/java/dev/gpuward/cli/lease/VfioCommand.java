@@ -10,7 +10,7 @@ import dev.gpuward.gpu.Inventory;
 import dev.gpuward.gpu.PciAddress;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.Listing;
-import dev.gpuward.lease.vfio.Lending;
+import dev.gpuward.lease.vfio.PassthroughCheck;
 import java.util.List;
 
 /** gpuward vfio. */
@@ -34,13 +34,14 @@ public final class VfioCommand extends LenientGroup {
     return action.equals("status");
   }
 
-  static List<Lending> chosen(Listing<Lending> all, Host host, Arguments arguments) {
+  static List<PassthroughCheck> chosen(
+      Listing<PassthroughCheck> all, Host host, Arguments arguments) {
     if (arguments.value(GPU).isEmpty()) {
       return all.seen();
     }
     var selector = new GpuSelector(arguments.value(GPU).get()).unmasked(host::variable);
     List<Gpu> gpus = new Inventory(host).all().seen();
-    List<Gpu> named = all.gap().isEmpty() ? selector.some(gpus) : selector.matching(gpus);
+    List<Gpu> named = all.whyIncomplete().isEmpty() ? selector.some(gpus) : selector.matching(gpus);
     List<PciAddress> addresses = Listing.of(named, "").collect(Gpu::pci).seen();
     return all.seen().stream().filter(card -> addresses.contains(card.address())).toList();
   }

@@ -13,11 +13,11 @@ import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.gpu.GpuSelector;
 import dev.gpuward.host.Host;
 import dev.gpuward.lease.run.Exit;
-import dev.gpuward.lease.run.Inheritance;
+import dev.gpuward.lease.run.InheritedState;
 import dev.gpuward.lease.run.Program;
 import dev.gpuward.lease.run.Progress;
-import dev.gpuward.lease.vfio.Lending;
-import dev.gpuward.lease.vfio.Loan;
+import dev.gpuward.lease.vfio.PassthroughCheck;
+import dev.gpuward.lease.vfio.PassthroughRun;
 import java.io.IOException;
 import java.util.List;
 
@@ -50,10 +50,10 @@ final class VfioRun implements Command {
     int words = arguments.parameters().size();
     var progress = new Progress(console.err(), false);
     try {
-      Inheritance inheritance = Inheritance.read();
-      Program program = Program.find(inheritance.lastArguments(words), inheritance);
+      InheritedState inherited = InheritedState.read();
+      Program program = Program.find(inherited.lastArguments(words), inherited);
       Host sys = new DaemonOptions(settings).sys();
-      Lending card = only(VfioCommand.chosen(Lending.all(sys), sys, arguments));
+      PassthroughCheck card = only(VfioCommand.chosen(PassthroughCheck.all(sys), sys, arguments));
       List<String> obstacles = card.obstacles(arguments.has(FORCE));
       if (!obstacles.isEmpty()) {
         throw new Exit(
@@ -61,7 +61,7 @@ final class VfioRun implements Command {
             card.label() + " cannot be passed through: " + String.join("; ", obstacles));
       }
       card.resetWarning().ifPresent(progress::warn);
-      return new Loan(
+      return new PassthroughRun(
               card,
               program,
               arguments.value(BEFORE),
@@ -76,13 +76,13 @@ final class VfioRun implements Command {
     }
   }
 
-  private static Lending only(List<Lending> cards) {
+  private static PassthroughCheck only(List<PassthroughCheck> cards) {
     if (cards.size() != 1) {
       throw new Failure(
           cards.isEmpty()
               ? "there is no GPU to lend"
               : "say which card to lend, with --gpu: there are "
-                  + Text.and(cards.stream().map(Lending::label).toList()));
+                  + Text.and(cards.stream().map(PassthroughCheck::label).toList()));
     }
     return cards.getFirst();
   }

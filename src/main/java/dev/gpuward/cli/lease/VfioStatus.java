@@ -9,9 +9,9 @@ import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
 import dev.gpuward.gpu.GpuSelector;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Listing;
-import dev.gpuward.lease.vfio.Lending;
+import dev.gpuward.host.UnknownReason;
+import dev.gpuward.lease.vfio.PassthroughCheck;
 import dev.gpuward.lease.view.VfioView;
 import java.util.List;
 
@@ -31,13 +31,13 @@ final class VfioStatus implements Command {
     return target.print(
         console,
         host -> {
-          Listing<Lending> all = Lending.all(host);
-          List<Lending> cards = VfioCommand.chosen(all, host, arguments);
+          Listing<PassthroughCheck> all = PassthroughCheck.all(host);
+          List<PassthroughCheck> cards = VfioCommand.chosen(all, host, arguments);
           if (arguments.has(Flag.JSON)) {
             return target.json(
                 JsonObject.report()
                     .put("gpus", cards.stream().map(card -> VfioView.json(card, host)).toList())
-                    .put("gpus_incomplete", all.gap().map(Gap::reason)),
+                    .put("gpus_incomplete", all.whyIncomplete().map(UnknownReason::reason)),
                 FINE);
           }
           Screen screen = console.screen();
@@ -45,8 +45,8 @@ final class VfioStatus implements Command {
               card ->
                   VfioView.print(
                       card, host, card.equals(cards.getFirst()) ? screen : screen.blank()));
-          if (all.gap().isPresent()) {
-            screen.line("There may be more GPUs: " + all.gap().get().reason() + ".");
+          if (all.whyIncomplete().isPresent()) {
+            screen.line("There may be more GPUs: " + all.whyIncomplete().get().reason() + ".");
           } else if (cards.isEmpty()) {
             screen.line("No GPU found.");
           }

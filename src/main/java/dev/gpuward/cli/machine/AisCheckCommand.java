@@ -5,7 +5,7 @@ import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
 import dev.gpuward.host.Host;
-import dev.gpuward.storage.Readiness;
+import dev.gpuward.storage.StorageReadiness;
 import dev.gpuward.storage.view.AisCheckText;
 import java.util.List;
 import java.util.stream.Stream;
@@ -22,7 +22,7 @@ public final class AisCheckCommand extends StorageCommand {
 
   /** Its layout must print an unknown as False, so stderr says which is which. */
   @Override
-  List<String> warnings(Readiness readiness) {
+  List<String> warnings(StorageReadiness readiness) {
     return Stream.concat(
             readiness.warnings().stream(),
             readiness.checks().stream()
@@ -33,7 +33,12 @@ public final class AisCheckCommand extends StorageCommand {
 
   @Override
   Target.Report report(
-      Host host, Readiness readiness, Target target, Arguments arguments, Screen screen, int exit) {
+      Host host,
+      StorageReadiness readiness,
+      Target target,
+      Arguments arguments,
+      Screen screen,
+      int exit) {
     return new Target.Report(
         AisCheckText.of(host, readiness, arguments.has(StorageCommand.VERBOSE)), exit);
   }

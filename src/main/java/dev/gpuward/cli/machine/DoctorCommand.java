@@ -19,8 +19,8 @@ import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.doctor.Catalog;
 import dev.gpuward.doctor.Diagnosis;
 import dev.gpuward.doctor.Doctor;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Inquiry;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.doctor.Verdict;
 import dev.gpuward.doctor.view.DiagnosisJson;
 import dev.gpuward.doctor.view.DiagnosisMarkdown;
@@ -28,11 +28,11 @@ import dev.gpuward.doctor.view.DiagnosisText;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.capture.CaptureReader;
-import dev.gpuward.machine.Demands;
 import dev.gpuward.machine.Focus;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.machine.ProcessHost;
 import dev.gpuward.machine.RunningProcess;
+import dev.gpuward.machine.ServerExpectations;
 import dev.gpuward.machine.Trial;
 import dev.gpuward.runtime.TrialRunner;
 import dev.gpuward.survey.Snapshot;
@@ -79,7 +79,7 @@ public final class DoctorCommand implements Command {
         .option(MARKDOWN, "Print a redacted report to paste into an issue.")
         .exit(FINE, "No error was found. That includes the verdicts unknown and no-gpu.")
         .exit(FOUND_FAULT, "An error was found; with --strict, a warning too.");
-    FocusOptions.describeDemands(syntax);
+    FocusOptions.describeExpectations(syntax);
     Target.describe(syntax);
   }
 
@@ -101,7 +101,7 @@ public final class DoctorCommand implements Command {
                     Numbers.natural(typed)
                         .orElseThrow(
                             () -> new Failure("--pid needs a number, and " + typed + " is none")));
-    Demands demands = FocusOptions.demands(arguments);
+    ServerExpectations expectations = FocusOptions.expectations(arguments);
     Target target = Target.of(arguments, console);
     for (String folder : arguments.parameters()) {
       if (target.kind() == Target.Kind.LIVE && CaptureReader.isUnpackedAt(Path.of(folder))) {
@@ -119,7 +119,7 @@ public final class DoctorCommand implements Command {
                   .withProgram(
                       arguments.value(PROGRAM).map(typed -> FocusOptions.program(typed, whole)))
                   .withTrial(trial)
-                  .withDemands(demands);
+                  .withExpectations(expectations);
           Focus focus =
               pid.map(number -> named.withProcess(RunningProcess.read(whole, number)))
                   .orElse(named);
@@ -187,7 +187,7 @@ public final class DoctorCommand implements Command {
   private static Set<String> ids(List<String> typed) {
     return typed.stream()
         .flatMap(id -> Catalog.named(id).stream())
-        .map(Entry::id)
+        .map(RuleInfo::id)
         .collect(Collectors.toSet());
   }
 

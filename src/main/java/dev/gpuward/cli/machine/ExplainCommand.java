@@ -8,7 +8,7 @@ import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.doctor.Catalog;
-import dev.gpuward.doctor.Entry;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.doctor.view.CatalogView;
 import java.util.List;
 import java.util.Optional;
@@ -30,7 +30,8 @@ public final class ExplainCommand implements Command {
   @Override
   public int run(Arguments arguments, Console console) {
     arguments.allowOneOf(List.of(Flag.JSON, MARKDOWN));
-    Optional<List<Entry>> named = arguments.parameters().stream().findFirst().map(Catalog::named);
+    Optional<List<RuleInfo>> named =
+        arguments.parameters().stream().findFirst().map(Catalog::named);
     if (named.isPresent() && arguments.has(MARKDOWN)) {
       throw new Failure("--markdown prints every entry, and takes no id");
     }

@@ -14,8 +14,8 @@ import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.doctor.Catalog;
 import dev.gpuward.doctor.Diagnosis;
 import dev.gpuward.doctor.Doctor;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Inquiry;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.doctor.fix.Planner;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.live.LiveHost;
@@ -63,7 +63,7 @@ public final class FixCommand implements Command {
         throw new Failure("fix takes an entry's id. For a project's folder, try --dir " + word);
       }
     }
-    List<Entry> named =
+    List<RuleInfo> named =
         arguments.parameters().stream().flatMap(id -> Catalog.named(id).stream()).toList();
     Target target = Target.of(arguments, console);
     var dialogue = new FixDialogue(console, arguments.has(DRY_RUN), arguments.has(YES));

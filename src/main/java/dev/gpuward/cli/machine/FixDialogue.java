@@ -9,8 +9,8 @@ import dev.gpuward.base.Text;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
 import dev.gpuward.doctor.Diagnosis;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Finding;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.doctor.fix.Action;
 import dev.gpuward.doctor.fix.Fixer;
 import dev.gpuward.doctor.fix.Planner;
@@ -54,7 +54,7 @@ final class FixDialogue {
    */
   int mend(
       Diagnosis diagnosis,
-      List<Entry> named,
+      List<RuleInfo> named,
       Optional<Planner> planner,
       Supplier<Diagnosis> lookAgain) {
     List<Finding> findings =
@@ -128,7 +128,7 @@ final class FixDialogue {
     }
   }
 
-  int undo(HostPath root, List<Entry> named) {
+  int undo(HostPath root, List<RuleInfo> named) {
     Optional<Records.Applied> last =
         new Records(console.environment())
             .last(

@@ -5,14 +5,14 @@ import dev.gpuward.base.Failure;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.ValueOption;
-import dev.gpuward.fleet.Policy;
+import dev.gpuward.fleet.FleetPolicy;
 import dev.gpuward.gpu.GpuSelector;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Programs;
-import dev.gpuward.machine.Demands;
 import dev.gpuward.machine.Focus;
+import dev.gpuward.machine.ServerExpectations;
 import java.util.Optional;
 
 /** The options with which people say which project, Python and GPU they mean. */
@@ -35,15 +35,15 @@ public final class FocusOptions {
         .option(GPU, "The GPU that is meant: " + GpuSelector.FORMS + ".");
   }
 
-  public static void describeDemands(Syntax syntax) {
+  public static void describeExpectations(Syntax syntax) {
     syntax
         .option(EXPECT_GPUS, "How many GPUs there should be.")
         .option(SINCE, "Forget hangs that passed longer ago than this, such as 1h.");
   }
 
-  public static Demands demands(Arguments arguments) {
-    return new Demands(
-        arguments.value(EXPECT_GPUS).map(text -> Policy.gpuCount(EXPECT_GPUS.name(), text)),
+  public static ServerExpectations expectations(Arguments arguments) {
+    return new ServerExpectations(
+        arguments.value(EXPECT_GPUS).map(text -> FleetPolicy.gpuCount(EXPECT_GPUS.name(), text)),
         arguments.value(SINCE).map(text -> Durations.parse(SINCE.name(), text)),
         false);
   }
@@ -65,12 +65,12 @@ public final class FocusOptions {
     HostPath here = path(typed, host);
     return typed.contains("/") || !host.stat(here).isAbsent()
         ? here
-        : Programs.find(host, typed).seen().orElse(here);
+        : Programs.find(host, typed).ifKnown().orElse(here);
   }
 
   private static HostPath python(String typed, Host host) {
     return typed.startsWith("python") && !typed.contains("/")
-        ? Programs.find(host, typed).seen().orElseGet(() -> path(typed, host))
+        ? Programs.find(host, typed).ifKnown().orElseGet(() -> path(typed, host))
         : path(typed, host);
   }
 
@@ -87,7 +87,7 @@ public final class FocusOptions {
                 host.variable(inHome ? "HOME" : "PWD")
                     .select(HostPath::parse)
                     .map(base -> base.resolve("./" + relative))
-                    .seen())
+                    .ifKnown())
         .orElseThrow(
             () ->
                 new Failure(

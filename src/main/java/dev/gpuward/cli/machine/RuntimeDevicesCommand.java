@@ -8,15 +8,15 @@ import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
 import dev.gpuward.cli.frame.ValueOption;
-import dev.gpuward.host.Gap;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.runtime.Build;
 import dev.gpuward.runtime.Builds;
 import dev.gpuward.runtime.Device;
 import dev.gpuward.runtime.DeviceQuery;
-import dev.gpuward.runtime.Evidence;
-import dev.gpuward.runtime.Offer;
-import dev.gpuward.runtime.Reply;
-import dev.gpuward.runtime.view.OfferText;
+import dev.gpuward.runtime.DeviceReply;
+import dev.gpuward.runtime.GpuEvidence;
+import dev.gpuward.runtime.RuntimeDevices;
+import dev.gpuward.runtime.view.RuntimeDevicesText;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -42,38 +42,38 @@ final class RuntimeDevicesCommand implements Command {
 
   @Override
   public int run(Arguments arguments, Console console) {
-    var place = new RuntimePlace(arguments, console);
+    var place = new BuildLocation(arguments, console);
     Duration deadline = Duration.ofMillis(arguments.interval(TIMEOUT, "20s"));
     List<Build> builds =
         place.readHere((host, paths) -> Builds.understoodAt(host, paths.getFirst()));
     var alarm = new CompletableFuture<Boolean>().completeOnTimeout(true, 1, TimeUnit.SECONDS);
     var _ =
         alarm.thenAccept(late -> tellIf(late, console, "waiting for " + builds.getFirst().id()));
-    Reply reply;
+    DeviceReply reply;
     try {
       reply = DeviceQuery.ask(builds, console.environment(), deadline);
     } finally {
       alarm.complete(false);
     }
-    var offer =
-        new Offer(
+    var listed =
+        new RuntimeDevices(
             builds.getFirst(),
             reply,
-            place.machine().read(host -> Evidence.of(host).withLabels(host)));
+            place.machine().read(host -> GpuEvidence.of(host).withLabels(host)));
     Optional<String> selector = arguments.value(DEVICE);
-    Optional<Gap> trouble = reply.devices().gap();
-    Optional<Device> device = trouble.isEmpty() ? selector.map(offer::resolve) : Optional.empty();
-    int exit = offer.isSound() || device.isPresent() ? FINE : FOUND_FAULT;
+    Optional<UnknownReason> trouble = reply.devices().whyIncomplete();
+    Optional<Device> device = trouble.isEmpty() ? selector.map(listed::resolve) : Optional.empty();
+    int exit = listed.isSound() || device.isPresent() ? FINE : FOUND_FAULT;
     if (selector.isPresent() && !arguments.has(Flag.JSON)) {
       device.ifPresent(found -> console.out().println(Text.safe(found.name())));
-      trouble.ifPresent(gap -> console.tell(offer.build().id() + " " + gap.reason()));
+      trouble.ifPresent(why -> console.tell(listed.build().id() + " " + why.reason()));
       reply.messages().forEach(line -> tellIf(trouble.isPresent(), console, line));
       return exit;
     }
     return place.print(
         arguments.has(Flag.JSON),
-        json -> json.offer(offer, device.map(List::of).orElse(offer.devices())),
-        screen -> OfferText.print(screen, offer),
+        json -> json.listed(listed, device.map(List::of).orElse(listed.devices())),
+        screen -> RuntimeDevicesText.print(screen, listed),
         exit);
   }
 

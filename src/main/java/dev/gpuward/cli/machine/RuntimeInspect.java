@@ -22,7 +22,7 @@ final class RuntimeInspect implements Command {
 
   @Override
   public int run(Arguments arguments, Console console) {
-    var place = new RuntimePlace(arguments, console);
+    var place = new BuildLocation(arguments, console);
     List<Inspection> found = place.read((host, paths) -> Inspection.of(host, paths.getFirst()));
     return place.print(
         arguments.has(Flag.JSON),

@@ -10,9 +10,9 @@ import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
 import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.host.Host;
+import dev.gpuward.runtime.BuildSelection;
 import dev.gpuward.runtime.Choice;
-import dev.gpuward.runtime.Evidence;
-import dev.gpuward.runtime.Selection;
+import dev.gpuward.runtime.GpuEvidence;
 import dev.gpuward.runtime.view.SelectionText;
 import java.util.List;
 
@@ -41,10 +41,11 @@ final class RuntimeSelect implements Command {
   @Override
   public int run(Arguments arguments, Console console) {
     arguments.allowOneOf(List.of(PATH, Flag.JSON));
-    var place = new RuntimePlace(arguments, console);
+    var place = new BuildLocation(arguments, console);
     Choice choice = arguments.value(CHOOSE).map(Choice::parse).orElse(Choice.AUTO);
-    Evidence evidence = place.machine().read(host -> stated(host, arguments));
-    Selection selection = place.read((host, paths) -> Selection.of(host, paths, evidence, choice));
+    GpuEvidence evidence = place.machine().read(host -> stated(host, arguments));
+    BuildSelection selection =
+        place.read((host, paths) -> BuildSelection.of(host, paths, evidence, choice));
     boolean fails =
         selection.chosen().isEmpty() || (arguments.has(STRICT) && selection.leavesGpuIdle());
     int exit = fails ? FOUND_FAULT : FINE;
@@ -64,8 +65,8 @@ final class RuntimeSelect implements Command {
     return exit;
   }
 
-  private static Evidence stated(Host host, Arguments arguments) {
-    Evidence evidence = Evidence.of(host);
+  private static GpuEvidence stated(Host host, Arguments arguments) {
+    GpuEvidence evidence = GpuEvidence.of(host);
     for (String override : arguments.values(OVERRIDE)) {
       evidence = evidence.withOverride(override, host::variable);
     }

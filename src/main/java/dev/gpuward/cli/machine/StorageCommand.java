@@ -8,7 +8,7 @@ import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
 import dev.gpuward.host.Host;
-import dev.gpuward.storage.Readiness;
+import dev.gpuward.storage.StorageReadiness;
 import dev.gpuward.storage.view.StorageJson;
 import dev.gpuward.storage.view.StorageText;
 import java.util.List;
@@ -48,7 +48,7 @@ public class StorageCommand implements Command {
             .source()
             .read(
                 host -> {
-                  Readiness readiness = Readiness.of(host, arguments.parameters());
+                  StorageReadiness readiness = StorageReadiness.of(host, arguments.parameters());
                   int exit = readiness.isReady() ? FINE : FOUND_FAULT;
                   return new Outcome(
                       arguments.has(QUIET)
@@ -61,12 +61,17 @@ public class StorageCommand implements Command {
     return outcome.report().exit();
   }
 
-  List<String> warnings(Readiness readiness) {
+  List<String> warnings(StorageReadiness readiness) {
     return readiness.warnings();
   }
 
   Target.Report report(
-      Host host, Readiness readiness, Target target, Arguments arguments, Screen screen, int exit) {
+      Host host,
+      StorageReadiness readiness,
+      Target target,
+      Arguments arguments,
+      Screen screen,
+      int exit) {
     if (arguments.has(Flag.JSON)) {
       return target.json(StorageJson.of(readiness), exit);
     }

@@ -10,7 +10,7 @@ import dev.gpuward.cli.lease.Leasing;
 import dev.gpuward.cli.lease.StatusCommand;
 import dev.gpuward.doctor.Catalog;
 import dev.gpuward.lease.engine.EngineKinds;
-import dev.gpuward.lease.probe.Backend;
+import dev.gpuward.lease.probe.GpuBackend;
 import dev.gpuward.lease.wire.TermsJson;
 import dev.gpuward.survey.sample.Samples;
 import java.util.List;
@@ -22,7 +22,7 @@ record Completer(Usage gpuward, Console console) {
   record Offer(String word, String meaning) {}
 
   /** A stuck daemon must not freeze a prompt. */
-  private static final long PATIENCE = Durations.SECOND;
+  private static final long TIMEOUT = Durations.SECOND;
 
   /** The words follow "gpuward", and the last is the one being typed. */
   List<Offer> complete(List<String> words) {
@@ -112,9 +112,9 @@ record Completer(Usage gpuward, Console console) {
       case "SAMPLE" -> plain(Samples.NAMES);
       case "CLASS" -> plain(TermsJson.PRIORITIES);
       case "SIGNAL" -> plain(TermsJson.DRAIN_SIGNALS);
-      case "BACKEND" -> plain(List.of(Backend.values()));
+      case "BACKEND" -> plain(List.of(GpuBackend.values()));
       case "ENGINE" -> plain(EngineKinds.ALL);
-      case "LEASE" -> Deadline.within(PATIENCE, () -> leases(before)).orElse(List.of()).stream();
+      case "LEASE" -> Deadline.within(TIMEOUT, () -> leases(before)).orElse(List.of()).stream();
       default -> Stream.empty();
     };
   }

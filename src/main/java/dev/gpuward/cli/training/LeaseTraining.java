@@ -8,15 +8,15 @@ import dev.gpuward.cli.Main;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.lease.Leasing;
-import dev.gpuward.lease.core.Conduct;
+import dev.gpuward.lease.core.DrainPolicy;
+import dev.gpuward.lease.core.LeaseTerms;
 import dev.gpuward.lease.core.Priority;
 import dev.gpuward.lease.core.Role;
-import dev.gpuward.lease.core.Terms;
-import dev.gpuward.lease.run.Inheritance;
-import dev.gpuward.lease.run.Plan;
+import dev.gpuward.lease.run.InheritedState;
+import dev.gpuward.lease.run.LeaseOptions;
 import dev.gpuward.lease.run.Program;
 import dev.gpuward.lease.run.Progress;
-import dev.gpuward.lease.run.Wish;
+import dev.gpuward.lease.run.RunPlan;
 import dev.gpuward.lease.run.Wrapper;
 import dev.gpuward.lease.wire.Dialer;
 import dev.gpuward.lease.wire.Endpoint;
@@ -89,9 +89,9 @@ final class LeaseTraining {
 
   /** Not through `run`, which would give this process's descriptors away to the command. */
   private static void wrapACommand(Console console) throws IOException {
-    var nothing = new Inheritance(List.of(), List.of("HIP_VISIBLE_DEVICES=0"), Set.of(), 0, 0);
+    var nothing = new InheritedState(List.of(), List.of("HIP_VISIBLE_DEVICES=0"), Set.of(), 0, 0);
     var terms =
-        new Terms(
+        new LeaseTerms(
             "training",
             Priority.BATCH,
             Optional.of(GIB),
@@ -100,10 +100,10 @@ final class LeaseTraining {
             Optional.of(Durations.MINUTE),
             Signal.TERM,
             0,
-            Conduct.of(Role.JOB));
+            DrainPolicy.of(Role.JOB));
     new Wrapper(
-            Plan.once(
-                new Wish(terms, List.of(), Optional.empty(), true),
+            RunPlan.once(
+                new LeaseOptions(terms, List.of(), Optional.empty(), true),
                 Program.find(List.of(Spawn.SHELL, "-c", "sleep 0.1"), nothing)),
             new Dialer(List.of(Endpoint.personal(console.environment()))),
             Leasing.thisMachine(console),

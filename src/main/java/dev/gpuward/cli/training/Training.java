@@ -5,9 +5,9 @@ import dev.gpuward.base.Text;
 import dev.gpuward.cli.Main;
 import dev.gpuward.cli.frame.Console;
 import dev.gpuward.knowledge.Knowledge;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Model;
 import dev.gpuward.survey.sample.Samples;
-import dev.gpuward.survey.sample.Sketch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,25 +55,25 @@ public final class Training {
 
   /** Two GPUs on disk, as the machine that builds seldom has any. */
   private static Path plant(Path root) throws IOException {
-    Sketch sketch =
-        Sketch.ubuntu()
+    FakeMachine fake =
+        FakeMachine.ubuntu()
             .with(Model.MI300X, Model.MI300X)
             .inContainer()
             .process(9, "python", 0, Sizes.GIB)
-            .without(Sketch.gpu(0) + "/product_name")
-            .without(Sketch.gpu(1) + "/product_name")
-            .file(Sketch.gpu(0) + "/revision", "0x00")
+            .without(FakeMachine.gpu(0) + "/product_name")
+            .without(FakeMachine.gpu(1) + "/product_name")
+            .file(FakeMachine.gpu(0) + "/revision", "0x00")
             .file("/etc/vulkan/icd.d/a.json", "{\"ICD\": {\"library_path\": \"libvulkan_lvp.so\"}}")
             .file(
                 "/etc/vulkan/icd.d/b.json",
                 "{\"ICD\": {\"library_path\": \"/usr/lib/libvulkan_radeon.so\"}}")
             .file("/usr/lib/libvulkan_radeon.so", "")
             .file("/usr/share/libdrm/amdgpu.ids", "74A1,\t00,\tAMD Instinct MI300X")
-            .file("/sys/class/drm/card0/device/uevent", "PCI_SLOT_NAME=" + Sketch.address(0))
+            .file("/sys/class/drm/card0/device/uevent", "PCI_SLOT_NAME=" + FakeMachine.address(0))
             .file(
                 "/var/lib/dpkg/status",
                 "Package: vim\n\nPackage: rocminfo\nStatus: install ok installed\nVersion: 1");
-    sketch.capture().root.writeTo(root);
+    fake.capture().root.writeTo(root);
     return root;
   }
 }

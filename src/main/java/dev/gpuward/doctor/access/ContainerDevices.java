@@ -2,9 +2,9 @@ package dev.gpuward.doctor.access;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.gpu.DeviceNodes;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Undecided;
@@ -17,7 +17,8 @@ final class ContainerDevices extends Rule {
 
   ContainerDevices() {
     super(
-        new Entry("container-devices", Entry.Area.ACCESS, "The container was not given the GPU")
+        new RuleInfo(
+                "container-devices", RuleInfo.Area.ACCESS, "The container was not given the GPU")
             .alsoCalled("fix-10-container")
             .on(Platform.CONTAINER)
             .needsGpuOf(AMD)

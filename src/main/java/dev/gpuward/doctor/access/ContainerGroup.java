@@ -3,9 +3,9 @@ package dev.gpuward.doctor.access;
 import static java.util.stream.Collectors.joining;
 
 import dev.gpuward.base.Text;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.gpu.DeviceNodes;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
@@ -19,8 +19,10 @@ final class ContainerGroup extends Rule {
 
   ContainerGroup() {
     super(
-        new Entry(
-                "container-group", Entry.Area.ACCESS, "The container's user lacks the GPU's group")
+        new RuleInfo(
+                "container-group",
+                RuleInfo.Area.ACCESS,
+                "The container's user lacks the GPU's group")
             .on(Platform.CONTAINER)
             .causedBy("device-node-mode")
             .holdsWhen("A device file cannot be opened, and the process does not hold its group.")
@@ -29,7 +31,7 @@ final class ContainerGroup extends Rule {
 
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
-    Listing<DeviceNodes.Device> closed = Doors.closedToPerson(machine);
+    Listing<DeviceNodes.Device> closed = DeviceAccess.closedToPerson(machine);
     if (closed.isEmpty()) {
       return CLEAR;
     }
@@ -42,7 +44,7 @@ final class ContainerGroup extends Rule {
                     + " belongs to group "
                     + device.node().gid()
                     + ", and you hold "
-                    + Text.and(machine.session().person().need().gids()),
+                    + Text.and(machine.session().person().require().gids()),
                 device.path());
     ContainerRuntime runtime = machine.containerRuntime();
     if (runtime == ContainerRuntime.KUBERNETES) {

@@ -1,9 +1,9 @@
 package dev.gpuward.doctor.access;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.gpu.DeviceNodes;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
@@ -20,7 +20,8 @@ final class DeviceNodeMode extends Rule {
 
   DeviceNodeMode() {
     super(
-        new Entry("device-node-mode", Entry.Area.ACCESS, "The GPU's device file is for root alone")
+        new RuleInfo(
+                "device-node-mode", RuleInfo.Area.ACCESS, "The GPU's device file is for root alone")
             .on(Platform.LINUX, Platform.CONTAINER)
             .holdsWhen(
                 "A device file cannot be opened, and its group is root's or may not read and write.")
@@ -30,17 +31,20 @@ final class DeviceNodeMode extends Rule {
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
     Fact<DeviceNodes.Device> device =
-        Doors.closedToPerson(machine)
+        DeviceAccess.closedToPerson(machine)
             .plus(
-                machine.software().services().flatMap(service -> Doors.closedTo(machine, service)))
-            .find(closed -> !Doors.opensToGroup(closed));
+                machine
+                    .software()
+                    .services()
+                    .flatMap(service -> DeviceAccess.closedTo(machine, service)))
+            .find(closed -> !DeviceAccess.opensToGroup(closed));
     if (!device.exists()) {
       return CLEAR;
     }
-    HostPath path = device.need().path();
+    HostPath path = device.require().path();
     Fault fault =
         Fault.error(path + " is open to root alone")
-            .because(Doors.describe(machine, device.need()), path);
+            .because(DeviceAccess.describe(machine, device.require()), path);
     if (machine.isOn(Platform.CONTAINER) && machine.containerRuntime() == ContainerRuntime.LXC) {
       return fault
           .remedy(
@@ -49,7 +53,7 @@ final class DeviceNodeMode extends Rule {
           .found();
     }
     boolean onHost = machine.isOn(Platform.LINUX);
-    var admin = new Admin(machine);
+    var admin = new RootCommands(machine);
     String rule =
         "SUBSYSTEM==\"kfd|drm\", KERNEL==\"kfd|renderD*\", GROUP=\"render\", MODE=\"0660\"";
     fault.remedy(
@@ -69,7 +73,7 @@ final class DeviceNodeMode extends Rule {
                             .accounts()
                             .group("render")
                             .is(group -> person.gids().contains(group.gid())))
-            .seen();
+            .ifKnown();
     outsider.ifPresent(
         person ->
             fault

@@ -1,9 +1,9 @@
 package dev.gpuward.doctor.access;
 
 import dev.gpuward.base.Shell;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.gpu.DeviceNodes;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
@@ -17,8 +17,10 @@ final class ReloginNeeded extends Rule {
 
   ReloginNeeded() {
     super(
-        new Entry(
-                "relogin-needed", Entry.Area.ACCESS, "The GPU's group was joined after this login")
+        new RuleInfo(
+                "relogin-needed",
+                RuleInfo.Area.ACCESS,
+                "The GPU's group was joined after this login")
             .on(Platform.LINUX)
             .causedBy("device-node-mode")
             .holdsWhen("You cannot open a device file, although /etc/group lists you in its group.")
@@ -28,17 +30,18 @@ final class ReloginNeeded extends Rule {
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
     Listing<DeviceNodes.Device> closed =
-        Doors.closedToPerson(machine).filter(device -> Doors.isListedFor(machine, device));
+        DeviceAccess.closedToPerson(machine)
+            .filter(device -> DeviceAccess.isListedFor(machine, device));
     if (closed.isEmpty()) {
       return CLEAR;
     }
-    String group = Doors.groups(machine, closed).getFirst();
+    String group = DeviceAccess.groups(machine, closed).getFirst();
     return Fault.error("You joined the group " + group + " after you logged in")
         .because(
             "You are listed in "
                 + group
                 + ", but this login holds only "
-                + Doors.groupsOf(machine, machine.session().person().need()),
+                + DeviceAccess.groupsOf(machine, machine.session().person().require()),
             Accounts.GROUP)
         .remedy(
             "Log out and in again; tmux, an editor's server or a desktop may need a reboot. For one shell, now:",

@@ -1,14 +1,14 @@
 package dev.gpuward.doctor.access;
 
-import static dev.gpuward.doctor.Entry.Trait.AUTOMATIC;
-import static dev.gpuward.doctor.Entry.Trait.HINT_IF_UNUSED;
+import static dev.gpuward.doctor.RuleInfo.Trait.AUTOMATIC;
+import static dev.gpuward.doctor.RuleInfo.Trait.HINT_IF_UNUSED;
 
 import dev.gpuward.base.Shell;
 import dev.gpuward.doctor.Change;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.gpu.DeviceNodes;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
@@ -22,7 +22,8 @@ final class RenderGroup extends Rule {
 
   RenderGroup() {
     super(
-        new Entry("render-group", Entry.Area.ACCESS, "You are not in the group that owns the GPU")
+        new RuleInfo(
+                "render-group", RuleInfo.Area.ACCESS, "You are not in the group that owns the GPU")
             .alsoCalled("fix-4-render-group")
             .on(Platform.LINUX)
             .with(HINT_IF_UNUSED, AUTOMATIC)
@@ -35,21 +36,22 @@ final class RenderGroup extends Rule {
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
     Listing<DeviceNodes.Device> closed =
-        Doors.closedToPerson(machine).filter(device -> !Doors.isListedFor(machine, device));
+        DeviceAccess.closedToPerson(machine)
+            .filter(device -> !DeviceAccess.isListedFor(machine, device));
     if (closed.isEmpty()) {
       return CLEAR;
     }
-    User person = machine.session().person().need();
+    User person = machine.session().person().require();
     DeviceNodes.Device device = closed.seen().getFirst();
-    List<String> groups = Doors.groups(machine, closed);
+    List<String> groups = DeviceAccess.groups(machine, closed);
     Fault fault =
         Fault.error("You are not in the group that owns the GPU")
             .because(
-                Doors.describe(machine, device)
+                DeviceAccess.describe(machine, device)
                     + ". Your groups are "
-                    + Doors.groupsOf(machine, person),
+                    + DeviceAccess.groupsOf(machine, person),
                 device.path());
-    var admin = new Admin(machine);
+    var admin = new RootCommands(machine);
     if (machine.session().account().isKnown()
         && groups.stream().allMatch(group -> machine.accounts().group(group).isKnown())) {
       fault

@@ -1,8 +1,8 @@
 package dev.gpuward.doctor.access;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.gpu.amd.Kfd;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Undecided;
@@ -15,7 +15,8 @@ final class SelinuxDevices extends Rule {
 
   SelinuxDevices() {
     super(
-        new Entry("selinux-devices", Entry.Area.ACCESS, "SELinux keeps the container from the GPU")
+        new RuleInfo(
+                "selinux-devices", RuleInfo.Area.ACCESS, "SELinux keeps the container from the GPU")
             .on(Platform.CONTAINER)
             .holdsWhen(
                 "The process is confined as container_t, and /dev/kfd refuses although its mode allows.")
@@ -30,7 +31,7 @@ final class SelinuxDevices extends Rule {
       return CLEAR;
     }
     return Fault.error("SELinux keeps this container from the GPU")
-        .because("It runs as " + context.need(), context)
+        .because("It runs as " + context.require(), context)
         .because("/dev/kfd refuses it, although its mode allows", Kfd.DEVICE)
         .remedy(
             "On the host, let containers use the devices that they are given:",

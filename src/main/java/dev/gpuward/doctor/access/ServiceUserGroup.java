@@ -1,12 +1,12 @@
 package dev.gpuward.doctor.access;
 
-import static dev.gpuward.doctor.Entry.Trait.AUTOMATIC;
+import static dev.gpuward.doctor.RuleInfo.Trait.AUTOMATIC;
 
 import dev.gpuward.doctor.Change;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.gpu.DeviceNodes;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
@@ -22,8 +22,10 @@ final class ServiceUserGroup extends Rule {
 
   ServiceUserGroup() {
     super(
-        new Entry(
-                "service-user-group", Entry.Area.ACCESS, "A service's account may not open the GPU")
+        new RuleInfo(
+                "service-user-group",
+                RuleInfo.Area.ACCESS,
+                "A service's account may not open the GPU")
             .on(Platform.LINUX)
             .with(AUTOMATIC)
             .causedBy("device-node-mode")
@@ -36,23 +38,23 @@ final class ServiceUserGroup extends Rule {
     return each(
         machine.software().services(),
         service -> {
-          Listing<DeviceNodes.Device> closed = Doors.closedTo(machine, service);
+          Listing<DeviceNodes.Device> closed = DeviceAccess.closedTo(machine, service);
           if (closed.isEmpty()) {
             return CLEAR;
           }
           Fact<User> user = service.user(machine.accounts());
-          String account = user.need().name();
-          List<String> groups = Doors.groups(machine, closed);
-          var admin = new Admin(machine);
+          String account = user.require().name();
+          List<String> groups = DeviceAccess.groups(machine, closed);
+          var admin = new RootCommands(machine);
           return Fault.error(service + " may not open the GPU")
               .because(
-                  Doors.describe(machine, closed.seen().getFirst()),
+                  DeviceAccess.describe(machine, closed.seen().getFirst()),
                   closed.seen().getFirst().path())
               .because(
                   "It runs as "
                       + account
                       + ", whose groups are "
-                      + Doors.groupsOf(machine, user.need()),
+                      + DeviceAccess.groupsOf(machine, user.require()),
                   user)
               .remedy(
                   "Add its account to the group, and restart it:",

@@ -3,10 +3,10 @@ package dev.gpuward.doctor.access;
 import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.base.Sizes;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
@@ -18,7 +18,7 @@ final class ShmSmall extends Rule {
 
   ShmSmall() {
     super(
-        new Entry("shm-small", Entry.Area.ACCESS, "Shared memory is too small for torch")
+        new RuleInfo("shm-small", RuleInfo.Area.ACCESS, "Shared memory is too small for torch")
             .alsoCalled("fix-19-shm-too-small")
             .notOnWindows()
             .needsGpuOf(AMD)
@@ -35,7 +35,7 @@ final class ShmSmall extends Rule {
     }
     Fault fault =
         Fault.warning("Shared memory is too small for torch's data loaders")
-            .because("/dev/shm holds " + Sizes.format(size.need()), size);
+            .because("/dev/shm holds " + Sizes.format(size.require()), size);
     ContainerRuntime runtime = machine.containerRuntime();
     if (!machine.containerMark().isKnown()
         || runtime == ContainerRuntime.LXC
@@ -43,7 +43,7 @@ final class ShmSmall extends Rule {
       return fault
           .remedy(
               "Enlarge it, and change its size in /etc/fstab too:",
-              new Admin(machine).run("mount", "-o", "remount,size=8g", "/dev/shm"))
+              new RootCommands(machine).run("mount", "-o", "remount,size=8g", "/dev/shm"))
           .found();
     }
     return (runtime == ContainerRuntime.KUBERNETES

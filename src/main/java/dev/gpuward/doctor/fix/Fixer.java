@@ -103,7 +103,7 @@ public final class Fixer {
     HostPath program =
         Programs.find(
                 new LiveHost(HostPath.ROOT, environment), command.getFirst(), "/usr/sbin", "/sbin")
-            .seen()
+            .ifKnown()
             .orElseThrow(
                 () ->
                     new Refusal(

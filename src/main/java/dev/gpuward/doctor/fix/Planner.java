@@ -103,7 +103,7 @@ public final class Planner {
 
   private List<String> tool(String name, String... arguments) {
     var command = new ArrayList<String>();
-    if (host.user().seen().filter(User::isRoot).isEmpty()) {
+    if (host.user().ifKnown().filter(User::isRoot).isEmpty()) {
       command.add("sudo");
     }
     command.add(name);

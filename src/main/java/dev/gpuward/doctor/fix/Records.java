@@ -92,11 +92,11 @@ public final class Records {
   private static Applied read(Path file) {
     try {
       JsonValue json = JsonValue.parse(file.toString(), Files.readAllBytes(file));
-      if (json.get("format").whole() != FORMAT) {
+      if (json.get("format").asLong() != FORMAT) {
         throw json.get("format")
             .invalid(
                 "is "
-                    + json.get("format").whole()
+                    + json.get("format").asLong()
                     + ", and this gpuward reads format "
                     + FORMAT
                     + ": upgrade gpuward");

@@ -4,10 +4,10 @@ import static dev.gpuward.gpu.Vendor.AMD;
 import static java.util.stream.Collectors.joining;
 
 import dev.gpuward.base.Text;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.gpu.amd.Driver;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
@@ -23,11 +23,11 @@ final class AmdgpuBlacklisted extends Rule {
 
   AmdgpuBlacklisted() {
     super(
-        new Entry("amdgpu-blacklisted", Entry.Area.DRIVER, "The driver is blacklisted")
+        new RuleInfo("amdgpu-blacklisted", RuleInfo.Area.DRIVER, "The driver is blacklisted")
             .alsoCalled("fix-5-amdgpu-load")
             .on(Platform.LINUX)
             .needsGpuOf(AMD)
-            .causedBy(Entry.ANY_ABOVE)
+            .causedBy(RuleInfo.ANY_ABOVE)
             .holdsWhen(
                 "amdgpu is not loaded, and a modprobe.d file or a kernel option blacklists it.")
             .mendedBy("Delete the line, rebuild the initramfs and load the driver."));
@@ -39,7 +39,7 @@ final class AmdgpuBlacklisted extends Rule {
     if (driver.loaded().exists() || !driver.isBlacklisted()) {
       return CLEAR;
     }
-    var admin = new Admin(machine);
+    var admin = new RootCommands(machine);
     Fault fault =
         Fault.error("The amdgpu driver is blacklisted")
             .because("It is not loaded", driver.loaded());
@@ -50,7 +50,7 @@ final class AmdgpuBlacklisted extends Rule {
     if (!driver.blacklistLines().seen().isEmpty()) {
       fault.remedy(deleteLines(machine));
     }
-    Optional<String> option = driver.blacklistOption().seen();
+    Optional<String> option = driver.blacklistOption().ifKnown();
     if (option.isEmpty()) {
       return fault.remedy("Load the driver:", admin.run("modprobe", "amdgpu")).found();
     }
@@ -71,7 +71,7 @@ final class AmdgpuBlacklisted extends Rule {
   }
 
   static Fault.Step deleteLines(Machine machine) {
-    var admin = new Admin(machine);
+    var admin = new RootCommands(machine);
     Listing<String> edits =
         machine
             .driver()

@@ -2,10 +2,10 @@ package dev.gpuward.doctor.kernel;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.gpu.amd.Driver;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
@@ -17,10 +17,10 @@ final class AmdgpuNotLoaded extends Rule {
 
   AmdgpuNotLoaded() {
     super(
-        new Entry("amdgpu-not-loaded", Entry.Area.DRIVER, "The driver is not loaded")
+        new RuleInfo("amdgpu-not-loaded", RuleInfo.Area.DRIVER, "The driver is not loaded")
             .on(Platform.LINUX)
             .needsGpuOf(AMD)
-            .causedBy(Entry.ANY_ABOVE)
+            .causedBy(RuleInfo.ANY_ABOVE)
             .holdsWhen("There is an AMD GPU and no /sys/module/amdgpu.")
             .mendedBy(
                 "Load it with modprobe; if this kernel lacks it, install the kernel's extra modules."));
@@ -32,14 +32,14 @@ final class AmdgpuNotLoaded extends Rule {
     if (driver.loaded().exists()) {
       return CLEAR;
     }
-    var admin = new Admin(machine);
+    var admin = new RootCommands(machine);
     Fault fault =
         Fault.error("The amdgpu driver is not loaded")
             .because(
                 "It is missing, and " + named(machine.amd().cards()) + " cannot work without it",
                 driver.loaded());
-    if (driver.installed().seen().filter(installed -> !installed).isPresent()) {
-      String release = machine.kernel().release().need();
+    if (driver.installed().ifKnown().filter(installed -> !installed).isPresent()) {
+      String release = machine.kernel().release().require();
       fault
           .because("Kernel " + release + " came without it", driver.installed())
           .remedy(

@@ -1,14 +1,14 @@
 package dev.gpuward.doctor.kernel;
 
-import static dev.gpuward.doctor.Entry.Trait.HINT_IF_UNUSED;
+import static dev.gpuward.doctor.RuleInfo.Trait.HINT_IF_UNUSED;
 import static dev.gpuward.gpu.Vendor.AMD;
 import static dev.gpuward.knowledge.TargetFacts.Property.BORROWS_MEMORY;
 
 import dev.gpuward.base.Sizes;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
@@ -24,8 +24,10 @@ final class ApuMemoryLimit extends Rule {
 
   ApuMemoryLimit() {
     super(
-        new Entry(
-                "apu-memory-limit", Entry.Area.DRIVER, "An APU may use only half of a large memory")
+        new RuleInfo(
+                "apu-memory-limit",
+                RuleInfo.Area.DRIVER,
+                "An APU may use only half of a large memory")
             .on(Platform.LINUX)
             .needsGpuOf(AMD)
             .with(HINT_IF_UNUSED)
@@ -46,38 +48,38 @@ final class ApuMemoryLimit extends Rule {
             .cards()
             .find(
                 card ->
-                    card.gfx().need().has(BORROWS_MEMORY)
+                    card.gfx().require().has(BORROWS_MEMORY)
                         && card.isUp()
-                        && card.vram().total().need() < 16 * Sizes.GIB);
+                        && card.vram().total().require() < 16 * Sizes.GIB);
     Fact<Long> memory = machine.kernel().memoryBytes();
-    if (!apu.exists() || memory.need() < 48 * Sizes.GIB) {
+    if (!apu.exists() || memory.require() < 48 * Sizes.GIB) {
       return CLEAR;
     }
     Fact<Long> limit =
         Listing.of(
                 List.of(
-                    apu.need().gtt().total(),
+                    apu.require().gtt().total(),
                     machine.driver().pagesLimit().map(pages -> pages * PAGE)),
                 "")
-            .find(pool -> pool.is(bytes -> bytes > 0 && bytes <= memory.need() * 0.55))
+            .find(pool -> pool.is(bytes -> bytes > 0 && bytes <= memory.require() * 0.55))
             .flatMap(pool -> pool);
     if (!limit.exists()) {
       return CLEAR;
     }
     // An eighth stays with the system.
-    long gibibytes = memory.need() * 7 / 8 / Sizes.GIB;
+    long gibibytes = memory.require() * 7 / 8 / Sizes.GIB;
     String option =
         (machine.driver().dkmsVersion().isKnown() ? "amdttm" : "ttm")
             + ".pages_limit="
             + gibibytes * Sizes.GIB / PAGE;
-    var admin = new Admin(machine);
+    var admin = new RootCommands(machine);
     Fault fault =
         Fault.warning(
                 "The GPU may use only "
-                    + Sizes.format(limit.need())
+                    + Sizes.format(limit.require())
                     + " of "
-                    + Sizes.format(memory.need()))
-            .because("The driver lends it at most " + Sizes.format(limit.need()), limit)
+                    + Sizes.format(memory.require()))
+            .because("The driver lends it at most " + Sizes.format(limit.require()), limit)
             .remedy(
                 "Let it use " + gibibytes + " GiB, with the kernel option " + option + ":",
                 admin.addKernelOption(option));
@@ -85,7 +87,7 @@ final class ApuMemoryLimit extends Rule {
         .kernel()
         .options()
         .find(word -> word.startsWith("amdgpu.gttsize="))
-        .seen()
+        .ifKnown()
         .ifPresent(
             word ->
                 fault.remedy(

@@ -2,10 +2,10 @@ package dev.gpuward.doctor.kernel;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
@@ -20,7 +20,7 @@ final class BarUnassigned extends Rule {
 
   BarUnassigned() {
     super(
-        new Entry("bar-unassigned", Entry.Area.GPU, "The GPU's memory window has no address")
+        new RuleInfo("bar-unassigned", RuleInfo.Area.GPU, "The GPU's memory window has no address")
             .on(Platform.LINUX)
             .needsGpuOf(AMD)
             .causedBy("gpu-unsupported")
@@ -54,7 +54,7 @@ final class BarUnassigned extends Rule {
         .remedy("In the firmware setup, turn on \"Above 4G Decoding\" and turn off CSM.")
         .remedy(
             "If that is not enough, let the kernel assign addresses with pci=realloc:",
-            new Admin(machine).addKernelOption("pci=realloc"))
+            new RootCommands(machine).addKernelOption("pci=realloc"))
         .then("reboot")
         .found();
   }

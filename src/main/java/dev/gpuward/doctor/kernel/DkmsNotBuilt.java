@@ -2,10 +2,10 @@ package dev.gpuward.doctor.kernel;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.gpu.amd.Driver;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
@@ -18,11 +18,12 @@ final class DkmsNotBuilt extends Rule {
 
   DkmsNotBuilt() {
     super(
-        new Entry("dkms-not-built", Entry.Area.DRIVER, "AMD's driver is not built for this kernel")
+        new RuleInfo(
+                "dkms-not-built", RuleInfo.Area.DRIVER, "AMD's driver is not built for this kernel")
             .alsoCalled("fix-3-rocm-kernel")
             .on(Platform.LINUX)
             .needsGpuOf(AMD)
-            .causedBy(Entry.ANY_ABOVE)
+            .causedBy(RuleInfo.ANY_ABOVE)
             .holdsWhen(
                 "amdgpu is not loaded, and DKMS has its source but no build for the running kernel.")
             .mendedBy(
@@ -37,9 +38,9 @@ final class DkmsNotBuilt extends Rule {
         || !driver.dkmsBuilds().isEmpty()) {
       return CLEAR;
     }
-    String release = machine.kernel().release().need();
+    String release = machine.kernel().release().require();
     HostPath source = driver.dkmsSources().seen().getLast();
-    var admin = new Admin(machine);
+    var admin = new RootCommands(machine);
     Fault fault =
         Fault.error("AMD's driver is not built for kernel " + release)
             .because(
@@ -48,7 +49,7 @@ final class DkmsNotBuilt extends Rule {
     driver
         .dkmsErrors()
         .findAny()
-        .seen()
+        .ifKnown()
         .ifPresent(
             error ->
                 fault.because(

@@ -3,11 +3,11 @@ package dev.gpuward.doctor.kernel;
 import static dev.gpuward.gpu.Vendor.AMD;
 import static dev.gpuward.knowledge.TargetFacts.Property.KERNEL_DRIVER_ONLY;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.doctor.Severity;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.gpu.amd.Rocminfo;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Undecided;
@@ -22,7 +22,8 @@ final class DkmsOnApu extends Rule {
 
   DkmsOnApu() {
     super(
-        new Entry("dkms-on-apu", Entry.Area.DRIVER, "AMD's packaged driver runs a Ryzen AI APU")
+        new RuleInfo(
+                "dkms-on-apu", RuleInfo.Area.DRIVER, "AMD's packaged driver runs a Ryzen AI APU")
             .on(Platform.LINUX)
             .needsGpuOf(AMD)
             .holdsWhen(
@@ -36,20 +37,20 @@ final class DkmsOnApu extends Rule {
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
     Fact<String> version = machine.driver().dkmsVersion();
-    if (!machine.amd().present().every(gpu -> gpu.gfx().need().has(KERNEL_DRIVER_ONLY))
+    if (!machine.amd().present().every(gpu -> gpu.gfx().require().has(KERNEL_DRIVER_ONLY))
         || !version.exists()) {
       return CLEAR;
     }
     Optional<Rocminfo> failure =
-        machine.rocminfo().seen().filter(report -> report.complaint().isPresent());
-    var admin = new Admin(machine);
+        machine.rocminfo().ifKnown().filter(report -> report.complaint().isPresent());
+    var admin = new RootCommands(machine);
     var fault =
         new Fault(
                 failure.isPresent() ? Severity.ERROR : Severity.WARNING,
                 "amdgpu-dkms does not suit this APU")
             .because(
                 "The driver is amdgpu "
-                    + version.need()
+                    + version.require()
                     + " from DKMS, and "
                     + named(machine.amd().all())
                     + " needs the kernel's own",

@@ -2,10 +2,10 @@ package dev.gpuward.doctor.kernel;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
@@ -21,7 +21,7 @@ final class FirmwareMissing extends Rule {
 
   FirmwareMissing() {
     super(
-        new Entry("firmware-missing", Entry.Area.DRIVER, "The GPU's firmware is missing")
+        new RuleInfo("firmware-missing", RuleInfo.Area.DRIVER, "The GPU's firmware is missing")
             .on(Platform.LINUX)
             .needsGpuOf(AMD)
             .causedBy("gpu-unsupported")
@@ -45,11 +45,11 @@ final class FirmwareMissing extends Rule {
                 KernelMessages.Meaning.FIRMWARE_MISSING
                     .subjectIn(lines.seen().getLast())
                     .orElseThrow());
-    var admin = new Admin(machine);
+    var admin = new RootCommands(machine);
     Fault fault = Fault.error("The driver found no firmware for " + named(cards)).quoting(lines);
     if (onDisk.isKnown()) {
       fault
-          .because("The file is on disk, so the boot image lacks it", onDisk.need())
+          .because("The file is on disk, so the boot image lacks it", onDisk.require())
           .remedy("Rebuild the boot image:", admin.rebuildInitramfs());
     } else {
       fault.remedy(

@@ -1,6 +1,6 @@
 package dev.gpuward.doctor.kernel;
 
-import static dev.gpuward.doctor.Entry.Trait.HINT_IF_UNUSED;
+import static dev.gpuward.doctor.RuleInfo.Trait.HINT_IF_UNUSED;
 import static dev.gpuward.gpu.Vendor.AMD;
 import static dev.gpuward.knowledge.KernelMessages.Meaning.HANG;
 import static dev.gpuward.knowledge.KernelMessages.Meaning.LOST;
@@ -10,15 +10,15 @@ import static dev.gpuward.knowledge.KernelMessages.Meaning.SERVER_HANG;
 import static dev.gpuward.knowledge.KernelMessages.Meaning.SOFT_RECOVERY;
 
 import dev.gpuward.base.Durations;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.machine.Demands;
 import dev.gpuward.machine.Machine;
+import dev.gpuward.machine.ServerExpectations;
 import dev.gpuward.system.Platform;
 import java.util.HashSet;
 import java.util.List;
@@ -35,7 +35,7 @@ final class GpuHang extends Rule {
 
   GpuHang() {
     super(
-        new Entry("gpu-hang", Entry.Area.GPU, "The GPU has hung since boot")
+        new RuleInfo("gpu-hang", RuleInfo.Area.GPU, "The GPU has hung since boot")
             .on(Platform.LINUX)
             .needsGpuOf(AMD)
             .with(HINT_IF_UNUSED)
@@ -48,11 +48,11 @@ final class GpuHang extends Rule {
 
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
-    Demands demands = machine.focus().demands();
-    Optional<Long> since = demands.sinceMillis();
-    boolean isServer = demands.isServer() || since.isPresent();
+    ServerExpectations expectations = machine.focus().expectations();
+    Optional<Long> since = expectations.sinceMillis();
+    boolean isServer = expectations.isServer() || since.isPresent();
     // On a server a reset alone is no fault, so the lines that say why one was needed count too.
-    Listing<String> signs =
+    Listing<String> checks =
         machine
             .driver()
             .log()
@@ -66,30 +66,30 @@ final class GpuHang extends Rule {
                 line ->
                     !isAbout(
                         machine.gpus().cards().filter(card -> !machine.amd().isMeant(card)), line));
-    if (signs.isEmpty()) {
+    if (checks.isEmpty()) {
       return CLEAR;
     }
     Set<String> open = unrecovered(machine.driver().log().seen());
     // A loss that names no card cannot be matched with a recovery.
     Listing<String> losses =
-        signs.filter(LOST::isIn).filter(loss -> open.contains(loss) || address(loss).isEmpty());
-    if (demands.wholeNode()) {
-      signs =
-          signs.filter(
+        checks.filter(LOST::isIn).filter(loss -> open.contains(loss) || address(loss).isEmpty());
+    if (expectations.wholeNode()) {
+      checks =
+          checks.filter(
               line -> open.contains(line) || !(SOFT_RECOVERY.isIn(line) || RESET.isIn(line)));
     }
     // A GPU that never came back is hung, however long ago it went.
     if (since.isPresent() && losses.seen().isEmpty()) {
-      signs =
-          signs.filter(
+      checks =
+          checks.filter(
               line ->
                   open.contains(line)
-                      || machine.kernel().age(line).need() <= since.get() / Durations.SECOND);
+                      || machine.kernel().age(line).require() <= since.get() / Durations.SECOND);
     }
-    if (signs.isEmpty()) {
+    if (checks.isEmpty()) {
       return CLEAR;
     }
-    boolean isStuck = signs.seen().stream().anyMatch(open::contains);
+    boolean isStuck = checks.seen().stream().anyMatch(open::contains);
     Listing<AmdCard> lost =
         machine
             .amd()
@@ -106,12 +106,12 @@ final class GpuHang extends Rule {
                                         ? "and no recovery followed"
                                         : "in the last " + Durations.format(span))
                             .orElse("since the machine started"))
-                .quoting(signs)
+                .quoting(checks)
             : Fault.error(
                     (lost.seen().isEmpty() ? "A GPU" : named(lost))
                         + " was lost and did not come back")
                 .quoting(losses);
-    var admin = new Admin(machine);
+    var admin = new RootCommands(machine);
     return fault
         .remedy(
             "Check its power cables and any riser or dock, and undo any overclock or undervolt.")

@@ -2,10 +2,10 @@ package dev.gpuward.doctor.kernel;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
@@ -18,10 +18,10 @@ final class GpuInitFailed extends Rule {
 
   GpuInitFailed() {
     super(
-        new Entry("gpu-init-failed", Entry.Area.DRIVER, "The driver could not start the GPU")
+        new RuleInfo("gpu-init-failed", RuleInfo.Area.DRIVER, "The driver could not start the GPU")
             .on(Platform.LINUX)
             .needsGpuOf(AMD)
-            .causedBy(Entry.ANY_ABOVE)
+            .causedBy(RuleInfo.ANY_ABOVE)
             .holdsWhen(
                 "amdgpu is loaded, and a supported AMD GPU that no other driver holds is not up.")
             .mendedBy(
@@ -42,7 +42,7 @@ final class GpuInitFailed extends Rule {
       return CLEAR;
     }
     AmdCard card = cards.seen().getFirst();
-    var admin = new Admin(machine);
+    var admin = new RootCommands(machine);
     Fault fault =
         Fault.error("The driver could not start " + named(cards))
             .because(

@@ -2,10 +2,10 @@ package dev.gpuward.doctor.kernel;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
@@ -21,7 +21,7 @@ final class GpuOtherDriver extends Rule {
 
   GpuOtherDriver() {
     super(
-        new Entry("gpu-other-driver", Entry.Area.DRIVER, "Another driver holds the GPU")
+        new RuleInfo("gpu-other-driver", RuleInfo.Area.DRIVER, "Another driver holds the GPU")
             .on(Platform.LINUX)
             .needsGpuOf(AMD)
             .causedBy("gpu-unsupported")
@@ -37,8 +37,8 @@ final class GpuOtherDriver extends Rule {
       return CLEAR;
     }
     AmdCard card = cards.seen().getFirst();
-    String driver = card.driver().need();
-    var admin = new Admin(machine);
+    String driver = card.driver().require();
+    var admin = new RootCommands(machine);
     Fault fault =
         Fault.error("The GPU is held by " + driver + ", not by amdgpu")
             .because(card.label() + " is bound to " + driver, card.driver());
@@ -53,7 +53,7 @@ final class GpuOtherDriver extends Rule {
             .kernel()
             .options()
             .find(word -> word.matches("(vfio.pci|pci.stub)\\.ids=.*"))
-            .seen();
+            .ifKnown();
     if (option.isPresent()) {
       return fault
           .remedy(

@@ -1,15 +1,15 @@
 package dev.gpuward.doctor.kernel;
 
-import static dev.gpuward.doctor.Entry.Trait.HINT_IF_UNUSED;
+import static dev.gpuward.doctor.RuleInfo.Trait.HINT_IF_UNUSED;
 import static dev.gpuward.gpu.Vendor.AMD;
 import static dev.gpuward.knowledge.TargetFacts.Property.NO_ROCM;
 import static dev.gpuward.knowledge.TargetFacts.Property.NO_ROCM_ON_WINDOWS;
 import static dev.gpuward.knowledge.TargetFacts.Property.NO_ROCM_ON_WSL;
 
 import dev.gpuward.base.Text;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
@@ -25,7 +25,7 @@ final class GpuUnsupported extends Rule {
 
   GpuUnsupported() {
     super(
-        new Entry("gpu-unsupported", Entry.Area.GPU, "ROCm does not support this GPU")
+        new RuleInfo("gpu-unsupported", RuleInfo.Area.GPU, "ROCm does not support this GPU")
             .alsoCalled("info-20-gpu-no-rocm-support")
             .needsGpuOf(AMD)
             .with(HINT_IF_UNUSED)
@@ -45,11 +45,11 @@ final class GpuUnsupported extends Rule {
           .found();
     }
     if (machine.isOn(Platform.WSL)
-        && gpus.every(gpu -> gpu.gfx().need().has(NO_ROCM_ON_WSL))
-        && !machine.rocminfo().need().listsGpu()) {
+        && gpus.every(gpu -> gpu.gfx().require().has(NO_ROCM_ON_WSL))
+        && !machine.rocminfo().require().listsGpu()) {
       return Fault.error("ROCm on WSL does not support this GPU")
           .because(named(gpus) + " is " + targets + ", and ROCm on WSL needs a newer GPU", gpus)
-          .because("rocminfo " + machine.rocminfo().need(), machine.rocminfo())
+          .because("rocminfo " + machine.rocminfo().require(), machine.rocminfo())
           .remedy("Use native Linux, or a program with a Vulkan back end on Windows itself.")
           .found();
     }
@@ -57,7 +57,7 @@ final class GpuUnsupported extends Rule {
   }
 
   static boolean isTooOld(Machine machine, Gpu gpu) throws Undecided {
-    Gfx gfx = gpu.gfx().need();
+    Gfx gfx = gpu.gfx().require();
     boolean old =
         gfx.has(NO_ROCM) || (machine.isOn(Platform.WINDOWS) && gfx.has(NO_ROCM_ON_WINDOWS));
     return old
@@ -68,7 +68,7 @@ final class GpuUnsupported extends Rule {
                 stack ->
                     stack
                         .targets()
-                        .has(machine.amd().effectiveGfx(gpu, stack.environment()).need()));
+                        .has(machine.amd().effectiveGfx(gpu, stack.environment()).require()));
   }
 
   private static String describe() {

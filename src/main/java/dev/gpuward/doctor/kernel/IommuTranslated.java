@@ -2,10 +2,10 @@ package dev.gpuward.doctor.kernel;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
@@ -19,7 +19,8 @@ final class IommuTranslated extends Rule {
 
   IommuTranslated() {
     super(
-        new Entry("iommu-translated", Entry.Area.DRIVER, "The IOMMU translates for several GPUs")
+        new RuleInfo(
+                "iommu-translated", RuleInfo.Area.DRIVER, "The IOMMU translates for several GPUs")
             .alsoCalled("fix-11-iommu")
             .on(Platform.LINUX)
             .needsGpuOf(AMD)
@@ -36,17 +37,17 @@ final class IommuTranslated extends Rule {
             .filter(
                 card ->
                     card.iommuMode().is(mode -> mode.startsWith("DMA"))
-                        && !card.integrated().need()
+                        && !card.integrated().require()
                         && card.isUp());
-    if (cards.seen().size() < 2 && cards.need().size() < 2) {
+    if (cards.seen().size() < 2 && cards.require().size() < 2) {
       return CLEAR;
     }
     Fact<String> mode = cards.seen().getFirst().iommuMode();
     return Fault.warning("Work across several GPUs may hang behind the IOMMU")
-        .because("The IOMMU is in " + mode.need() + " mode for " + named(cards), mode)
+        .because("The IOMMU is in " + mode.require() + " mode for " + named(cards), mode)
         .remedy(
             "Put it in pass-through mode, with the kernel option iommu=pt:",
-            new Admin(machine).addKernelOption("iommu=pt"))
+            new RootCommands(machine).addKernelOption("iommu=pt"))
         .then("reboot")
         .found();
   }

@@ -5,10 +5,10 @@ import static dev.gpuward.knowledge.Floor.Name.KERNEL_DRIVER;
 import static dev.gpuward.knowledge.Floor.Name.KERNEL_FIXES;
 import static dev.gpuward.knowledge.Floor.Name.KERNEL_MEMORY;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
@@ -28,7 +28,7 @@ final class KernelTooOld extends Rule {
 
   KernelTooOld() {
     super(
-        new Entry("kernel-too-old", Entry.Area.DRIVER, "The kernel is older than the GPU")
+        new RuleInfo("kernel-too-old", RuleInfo.Area.DRIVER, "The kernel is older than the GPU")
             .on(Platform.LINUX)
             .needsGpuOf(AMD)
             .causedBy("gpu-unsupported")
@@ -61,8 +61,8 @@ final class KernelTooOld extends Rule {
       return CLEAR;
     }
     AmdCard card =
-        cards.find(candidate -> !candidate.isUp()).seen().orElse(cards.seen().getFirst());
-    Gfx gfx = card.gfx().need();
+        cards.find(candidate -> !candidate.isUp()).ifKnown().orElse(cards.seen().getFirst());
+    Gfx gfx = card.gfx().require();
     Floor floor = floorOf(card).orElseThrow();
     Fault fault =
         card.isUp()
@@ -71,7 +71,7 @@ final class KernelTooOld extends Rule {
     fault
         .because(
             "The kernel is "
-                + kernel.release().need()
+                + kernel.release().require()
                 + ", and "
                 + gfx
                 + " needs "
@@ -82,7 +82,7 @@ final class KernelTooOld extends Rule {
                 .floorFor(gfx)
                 .map(fixed -> "Install kernel " + fixed.orLater() + ":")
                 .orElse("Install a newer kernel:"),
-            new Admin(machine).installNewerKernel());
+            new RootCommands(machine).installNewerKernel());
     // The newer kernel may in turn need a newer ROCm, and the user should hear that now.
     for (KnownBad bad : Knowledge.current().knownBad(KnownBad.Check.APU_RUNTIME_KERNEL)) {
       if (bad.has(KnownBad.Condition.FIXED_KERNEL) && bad.targets().include(gfx)) {
@@ -93,7 +93,7 @@ final class KernelTooOld extends Rule {
   }
 
   private static Optional<Floor> floorOf(AmdCard card) throws Undecided {
-    Gfx gfx = card.gfx().need();
+    Gfx gfx = card.gfx().require();
     return (card.isUp() ? KERNEL_MEMORY : KERNEL_DRIVER).floorFor(gfx);
   }
 }

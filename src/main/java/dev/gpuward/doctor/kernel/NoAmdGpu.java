@@ -1,14 +1,14 @@
 package dev.gpuward.doctor.kernel;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.doctor.remedy.Wheels;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
-import dev.gpuward.software.Stack;
+import dev.gpuward.software.SoftwareStack;
 import java.util.List;
 import java.util.Optional;
 
@@ -17,8 +17,10 @@ final class NoAmdGpu extends Rule {
 
   NoAmdGpu() {
     super(
-        new Entry(
-                "no-amd-gpu", Entry.Area.GPU, "ROCm software is installed, and there is no AMD GPU")
+        new RuleInfo(
+                "no-amd-gpu",
+                RuleInfo.Area.GPU,
+                "ROCm software is installed, and there is no AMD GPU")
             .causedBy("wsl1")
             .holdsWhen("A stack is found, and the machine is known to have no AMD GPU.")
             .mendedBy(
@@ -27,11 +29,11 @@ final class NoAmdGpu extends Rule {
 
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
-    Listing<Stack> stacks = machine.software().stacks();
+    Listing<SoftwareStack> stacks = machine.software().stacks();
     if (!machine.amd().present().isEmpty() || stacks.isEmpty()) {
       return CLEAR;
     }
-    Stack stack = stacks.seen().getFirst();
+    SoftwareStack stack = stacks.seen().getFirst();
     Fault fault =
         Fault.error("There is ROCm software, but no AMD GPU")
             .because(stack + " is built for AMD GPUs", stack.folder())

@@ -2,10 +2,10 @@ package dev.gpuward.doctor.kernel;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Undecided;
@@ -18,10 +18,10 @@ final class Nomodeset extends Rule {
 
   Nomodeset() {
     super(
-        new Entry("nomodeset", Entry.Area.DRIVER, "A kernel option turns the driver off")
+        new RuleInfo("nomodeset", RuleInfo.Area.DRIVER, "A kernel option turns the driver off")
             .on(Platform.LINUX)
             .needsGpuOf(AMD)
-            .causedBy(Entry.ANY_ABOVE)
+            .causedBy(RuleInfo.ANY_ABOVE)
             .holdsWhen(
                 "No GPU is up, and the kernel was started with nomodeset or amdgpu.modeset=0.")
             .mendedBy("Remove the option, and reboot."));
@@ -36,11 +36,11 @@ final class Nomodeset extends Rule {
         || machine.gpus().cards().any(AmdCard::isUp)) {
       return CLEAR;
     }
-    return Fault.error("The kernel option " + option.need() + " keeps amdgpu from starting")
-        .because("The kernel was started with " + option.need(), option)
+    return Fault.error("The kernel option " + option.require() + " keeps amdgpu from starting")
+        .because("The kernel was started with " + option.require(), option)
         .remedy(
             "Remove it from the kernel's options:",
-            new Admin(machine).removeKernelOption(option.need()))
+            new RootCommands(machine).removeKernelOption(option.require()))
         .then("reboot")
         .found();
   }

@@ -2,10 +2,10 @@ package dev.gpuward.doctor.kernel;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Kernel;
@@ -17,7 +17,7 @@ final class NumaBalancing extends Rule {
 
   NumaBalancing() {
     super(
-        new Entry("numa-balancing", Entry.Area.DRIVER, "NUMA balancing slows Instinct GPUs")
+        new RuleInfo("numa-balancing", RuleInfo.Area.DRIVER, "NUMA balancing slows Instinct GPUs")
             .on(Platform.LINUX)
             .needsGpuOf(AMD)
             .holdsWhen(
@@ -28,14 +28,15 @@ final class NumaBalancing extends Rule {
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
     Kernel kernel = machine.kernel();
-    if (!machine.amd().all().any(gpu -> gpu.gfx().need().isInstinct())
+    if (!machine.amd().all().any(gpu -> gpu.gfx().require().isInstinct())
         || !kernel.numaBalancing().is(mode -> mode != 0)
         || !kernel.numaNodes().is(nodes -> nodes.matches("\\d+[-,].+"))) {
       return CLEAR;
     }
-    var admin = new Admin(machine);
+    var admin = new RootCommands(machine);
     return Fault.warning("Automatic NUMA balancing can stall the GPUs")
-        .because("It is on, over NUMA nodes " + kernel.numaNodes().need(), kernel.numaBalancing())
+        .because(
+            "It is on, over NUMA nodes " + kernel.numaNodes().require(), kernel.numaBalancing())
         .remedy(
             "Turn it off, now and at each boot:",
             admin.run("sysctl", "kernel.numa_balancing=0"),

@@ -3,10 +3,10 @@ package dev.gpuward.doctor.kernel;
 import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.base.Numbers;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
@@ -21,7 +21,7 @@ final class PcieAtomics extends Rule {
 
   PcieAtomics() {
     super(
-        new Entry("pcie-atomics", Entry.Area.GPU, "The GPU's slot lacks PCIe atomics")
+        new RuleInfo("pcie-atomics", RuleInfo.Area.GPU, "The GPU's slot lacks PCIe atomics")
             .on(Platform.LINUX)
             .needsGpuOf(AMD)
             .causedBy("gpu-unsupported")
@@ -44,7 +44,7 @@ final class PcieAtomics extends Rule {
             .remedy(
                 "Move the card to a slot that is wired to the CPU, usually the top one, with no riser.");
     if (lines.any(KernelMessages.Meaning.NO_ATOMICS_UNTIL_UPDATE::isIn)) {
-      var admin = new Admin(machine);
+      var admin = new RootCommands(machine);
       fault.remedy(
           "Or update the firmware, as newer firmware for this card does without them:",
           admin.updateFirmware(),
@@ -54,7 +54,7 @@ final class PcieAtomics extends Rule {
   }
 
   private static Listing<String> refusals(Machine machine, AmdCard card) throws Undecided {
-    Optional<Long> id = Optional.of((long) card.deviceId().need());
+    Optional<Long> id = Optional.of((long) card.deviceId().require());
     return machine
         .driver()
         .log()

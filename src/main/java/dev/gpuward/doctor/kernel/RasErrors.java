@@ -3,9 +3,9 @@ package dev.gpuward.doctor.kernel;
 import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.base.Text;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
@@ -18,7 +18,7 @@ final class RasErrors extends Rule {
 
   RasErrors() {
     super(
-        new Entry("ras-errors", Entry.Area.GPU, "The GPU has uncorrectable errors")
+        new RuleInfo("ras-errors", RuleInfo.Area.GPU, "The GPU has uncorrectable errors")
             .on(Platform.LINUX)
             .needsGpuOf(AMD)
             .holdsWhen("A ras/*_err_count file of a GPU counts uncorrectable errors.")
@@ -38,7 +38,7 @@ final class RasErrors extends Rule {
           Fault fault =
               Fault.error(card.label() + " has hardware errors that it could not correct");
           for (Fact<Long> count : counters.seen()) {
-            fault.because(Text.count(count.need(), "uncorrectable error"), count);
+            fault.because(Text.count(count.require(), "uncorrectable error"), count);
           }
           return fault
               .remedy(

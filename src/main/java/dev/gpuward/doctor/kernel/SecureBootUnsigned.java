@@ -2,10 +2,10 @@ package dev.gpuward.doctor.kernel;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.gpu.amd.Driver;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
@@ -20,10 +20,11 @@ final class SecureBootUnsigned extends Rule {
 
   SecureBootUnsigned() {
     super(
-        new Entry("secure-boot-unsigned", Entry.Area.DRIVER, "Secure Boot refuses the DKMS driver")
+        new RuleInfo(
+                "secure-boot-unsigned", RuleInfo.Area.DRIVER, "Secure Boot refuses the DKMS driver")
             .on(Platform.LINUX)
             .needsGpuOf(AMD)
-            .causedBy(Entry.ANY_ABOVE)
+            .causedBy(RuleInfo.ANY_ABOVE)
             .holdsWhen(
                 "amdgpu is not loaded, Secure Boot is on, and the module for this kernel was built outside it. If amdgpu is also blacklisted, the kernel log must show the refusal.")
             .mendedBy("Enrol the DKMS key with mokutil, or remove amdgpu-dkms."));
@@ -43,7 +44,7 @@ final class SecureBootUnsigned extends Rule {
     if (refusals.seen().isEmpty() && driver.isBlacklisted() && refusals.isEmpty()) {
       return CLEAR;
     }
-    var admin = new Admin(machine);
+    var admin = new RootCommands(machine);
     Fault fault =
         Fault.error("Secure Boot refuses the amdgpu driver")
             .because("Secure Boot is on", secureBoot)

@@ -1,8 +1,8 @@
 package dev.gpuward.doctor.program;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
@@ -16,7 +16,7 @@ final class ComputeFailed extends Rule {
 
   ComputeFailed() {
     super(
-        new Entry("compute-failed", Entry.Area.SOFTWARE, "A test computation failed")
+        new RuleInfo("compute-failed", RuleInfo.Area.SOFTWARE, "A test computation failed")
             .onlyWith(focus -> focus.trial().isPresent())
             .holdsWhen(
                 "With --deep: your torch finds no GPU, or a small matrix product fails, crashes, hangs or comes out wrong on one.")

@@ -2,10 +2,10 @@ package dev.gpuward.doctor.program;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
@@ -17,8 +17,10 @@ final class KernelCacheClosed extends Rule {
 
   KernelCacheClosed() {
     super(
-        new Entry(
-                "kernel-cache-closed", Entry.Area.SOFTWARE, "MIOpen cannot write its kernel cache")
+        new RuleInfo(
+                "kernel-cache-closed",
+                RuleInfo.Area.SOFTWARE,
+                "MIOpen cannot write its kernel cache")
             .notOnWindows()
             .needsGpuOf(AMD)
             .holdsWhen(
@@ -36,14 +38,14 @@ final class KernelCacheClosed extends Rule {
     if (!closed.exists()) {
       return CLEAR;
     }
-    String name = machine.session().person().need().name();
+    String name = machine.session().person().require().name();
     Fault fault =
         Fault.warning("Convolutions will fail, as MIOpen cannot write its cache")
-            .because("You may not write " + closed.need(), closed.need());
-    if (machine.software().existing(closed.need()).isKnown()) {
+            .because("You may not write " + closed.require(), closed.require());
+    if (machine.software().existing(closed.require()).isKnown()) {
       fault.remedy(
           "If a run under sudo made it, take it back:",
-          new Admin(machine).run("chown", "-R", name, closed.need()));
+          new RootCommands(machine).run("chown", "-R", name, closed.require()));
     }
     return fault
         .remedy(

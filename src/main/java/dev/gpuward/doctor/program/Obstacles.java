@@ -4,7 +4,7 @@ import dev.gpuward.base.Shell;
 import dev.gpuward.base.Text;
 import dev.gpuward.binary.Obstacle;
 import dev.gpuward.doctor.Fault;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.machine.Machine;
@@ -39,14 +39,14 @@ final class Obstacles {
       return new Fault.Step(
           "Put " + library + " beside the program, or its folder on PATH.", List.of());
     }
-    var admin = new Admin(machine);
+    var admin = new RootCommands(machine);
     Optional<HostPath> elsewhere =
         machine
             .software()
             .installations()
             .collect(rocm -> machine.software().existing(rocm.lib().resolve(library)))
             .findAny()
-            .seen();
+            .ifKnown();
     if (elsewhere.isPresent()) {
       return new Fault.Step(
           "It is in " + elsewhere.get().parent() + ". Tell the loader:",

@@ -2,10 +2,10 @@ package dev.gpuward.doctor.program;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.VariableSteps;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
@@ -19,7 +19,10 @@ final class OllamaSkipsIgpu extends Rule {
 
   OllamaSkipsIgpu() {
     super(
-        new Entry("ollama-skips-igpu", Entry.Area.SOFTWARE, "Ollama passes over the integrated GPU")
+        new RuleInfo(
+                "ollama-skips-igpu",
+                RuleInfo.Area.SOFTWARE,
+                "Ollama passes over the integrated GPU")
             .needsGpuOf(AMD)
             .holdsWhen(
                 "Ollama's ROCm folder has a version in its name, as in recent releases; every GPU that it sees is integrated and no Strix Halo; and OLLAMA_IGPU_ENABLE is not set.")
@@ -39,7 +42,7 @@ final class OllamaSkipsIgpu extends Rule {
         stack -> {
           Listing<Gpu> gpus = machine.amd().visible(stack.environment());
           Fact<String> enabled = stack.environment().variable(Ollama.IGPU_ENABLE);
-          if (!gpus.every(gpu -> gpu.integrated().need() && !gpu.gfx().need().isComputeApu())
+          if (!gpus.every(gpu -> gpu.integrated().require() && !gpu.gfx().require().isComputeApu())
               || enabled.exists()
               || !machine.gpus().nvidia().isEmpty()) {
             return CLEAR;
@@ -48,7 +51,7 @@ final class OllamaSkipsIgpu extends Rule {
               .because(
                   Ollama.IGPU_ENABLE + " is not set in " + stack.environment().owner(), enabled)
               .remedy(
-                  new Settings(machine)
+                  new VariableSteps(machine)
                       .set(
                           "Let it use " + named(gpus),
                           stack.environment(),

@@ -1,8 +1,8 @@
 package dev.gpuward.doctor.program;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
@@ -14,9 +14,9 @@ final class ProcessLibsStale extends Rule {
 
   ProcessLibsStale() {
     super(
-        new Entry(
+        new RuleInfo(
                 "process-libs-stale",
-                Entry.Area.SOFTWARE,
+                RuleInfo.Area.SOFTWARE,
                 "A process runs on libraries that were replaced")
             .notOnWindows()
             .onlyWith(focus -> focus.process().isPresent())
@@ -32,7 +32,7 @@ final class ProcessLibsStale extends Rule {
     return !stale.exists()
         ? CLEAR
         : Fault.warning(process + " still runs on libraries that have been replaced")
-            .because("It has mapped " + stale.need(), stale)
+            .because("It has mapped " + stale.require(), stale)
             .remedy("Restart it: whatever it loads from now on is of the new release.")
             .found();
   }

@@ -1,9 +1,9 @@
 package dev.gpuward.doctor.program;
 
 import dev.gpuward.base.Text;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
@@ -16,9 +16,9 @@ final class ProcessTwoRuntimes extends Rule {
 
   ProcessTwoRuntimes() {
     super(
-        new Entry(
+        new RuleInfo(
                 "process-two-runtimes",
-                Entry.Area.SOFTWARE,
+                RuleInfo.Area.SOFTWARE,
                 "A process has loaded two ROCm runtimes")
             .notOnWindows()
             .onlyWith(focus -> focus.process().isPresent())
@@ -35,7 +35,7 @@ final class ProcessTwoRuntimes extends Rule {
     for (String library : List.of("libamdhip64", "libhsa-runtime64")) {
       Listing<String> copies =
           process.libraries().filter(file -> HostPath.of(file).name().startsWith(library));
-      if (copies.need().size() > 1) {
+      if (copies.require().size() > 1) {
         return Fault.warning(process + " has loaded two ROCm runtimes")
             .because("It has mapped " + Text.and(copies.seen()), copies)
             .remedy(

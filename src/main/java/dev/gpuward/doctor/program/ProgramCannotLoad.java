@@ -1,9 +1,9 @@
 package dev.gpuward.doctor.program;
 
 import dev.gpuward.binary.Obstacle;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
 import java.util.List;
@@ -13,7 +13,7 @@ final class ProgramCannotLoad extends Rule {
 
   ProgramCannotLoad() {
     super(
-        new Entry("program-cannot-load", Entry.Area.SOFTWARE, "The program cannot load here")
+        new RuleInfo("program-cannot-load", RuleInfo.Area.SOFTWARE, "The program cannot load here")
             .onlyWith(focus -> focus.program().isPresent())
             .holdsWhen(
                 "With --program: it, or something that it needs, is missing, too old, or built for another GPU or processor.")

@@ -2,9 +2,9 @@ package dev.gpuward.doctor.program;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.doctor.Severity;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
@@ -16,9 +16,9 @@ final class StackCannotLoad extends Rule {
 
   StackCannotLoad() {
     super(
-        new Entry(
+        new RuleInfo(
                 "stack-cannot-load",
-                Entry.Area.SOFTWARE,
+                RuleInfo.Area.SOFTWARE,
                 "A stack needs a library that is missing or too old")
             .needsGpuOf(AMD)
             .causedBy(

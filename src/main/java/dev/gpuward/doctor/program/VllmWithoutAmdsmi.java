@@ -3,9 +3,9 @@ package dev.gpuward.doctor.program;
 import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.base.Version;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.doctor.remedy.Wheels;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
@@ -20,9 +20,9 @@ final class VllmWithoutAmdsmi extends Rule {
 
   VllmWithoutAmdsmi() {
     super(
-        new Entry(
+        new RuleInfo(
                 "vllm-without-amdsmi",
-                Entry.Area.SOFTWARE,
+                RuleInfo.Area.SOFTWARE,
                 "vLLM lacks the package with which it finds AMD GPUs")
             .on(Platform.LINUX, Platform.CONTAINER)
             .needsGpuOf(AMD)
@@ -41,7 +41,7 @@ final class VllmWithoutAmdsmi extends Rule {
         || machine.session().variable("PYTHONPATH").exists()) {
       return CLEAR;
     }
-    Version hip = torch.hip().need();
+    Version hip = torch.hip().require();
     return Fault.warning("vLLM will not find the GPU without amdsmi")
         .because("vLLM is installed beside " + torch + ", and amdsmi is not", vllm)
         .remedy(

@@ -3,7 +3,7 @@ package dev.gpuward.doctor.releases;
 import dev.gpuward.base.Version;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Severity;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.doctor.remedy.Wheels;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.amd.AmdCard;
@@ -17,7 +17,7 @@ import dev.gpuward.knowledge.KnownBad.Condition;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.software.Framework;
 import dev.gpuward.software.Rocm;
-import dev.gpuward.software.Stack;
+import dev.gpuward.software.SoftwareStack;
 import dev.gpuward.system.Environment;
 import dev.gpuward.system.Kernel;
 import dev.gpuward.system.Platform;
@@ -33,15 +33,15 @@ record KnownBadMatch(Machine machine, KnownBad row) {
         .all()
         .find(
             gpu ->
-                (row.targets().isEmpty() || row.targets().include(gpu.gfx().need()))
-                    && (!row.has(Condition.DISCRETE) || !gpu.integrated().need())
+                (row.targets().isEmpty() || row.targets().include(gpu.gfx().require()))
+                    && (!row.has(Condition.DISCRETE) || !gpu.integrated().require())
                     && (row.schedulerFirmware().isEmpty()
                         || schedulerFirmware(gpu).is(row.schedulerFirmware()::contains))
                     // No ROCm is to blame for a card that the driver has not started.
                     && (row.rocm().isEmpty() || !(gpu instanceof AmdCard card) || card.isUp()));
   }
 
-  Listing<Stack> affectedStacks() {
+  Listing<SoftwareStack> affectedStacks() {
     return machine
         .software()
         .distinctStacks()
@@ -51,12 +51,12 @@ record KnownBadMatch(Machine machine, KnownBad row) {
                     // A distribution patches its own ROCm to fit its kernel.
                     && !(row.has(Condition.AMD_BUILD)
                         && stack.system().filter(Rocm::isFromDistribution).isPresent())
-                    && row.rocm().include(stack.version().need().toString()));
+                    && row.rocm().include(stack.version().require().toString()));
   }
 
   /** The fault, or none if the rest of the row does not hold. */
-  List<Fault> fault(Gpu gpu, Optional<Stack> stack) throws Undecided {
-    Environment environment = stack.map(Stack::environment).orElse(machine.session());
+  List<Fault> fault(Gpu gpu, Optional<SoftwareStack> stack) throws Undecided {
+    Environment environment = stack.map(SoftwareStack::environment).orElse(machine.session());
     if (!holdsForSoftware(gpu, environment) || !holdsForKernel(gpu) || !holdsForWindowsDriver()) {
       return List.of();
     }
@@ -71,7 +71,10 @@ record KnownBadMatch(Machine machine, KnownBad row) {
 
   private boolean holdsForSoftware(Gpu gpu, Environment environment) throws Undecided {
     return (!row.has(Condition.OVERRIDE)
-            || machine.amd().override(environment).is(target -> !target.equals(gpu.gfx().need())))
+            || machine
+                .amd()
+                .override(environment)
+                .is(target -> !target.equals(gpu.gfx().require())))
         && (!row.has(Condition.ZLUDA) || !machine.software().signsOfZluda().isEmpty());
   }
 
@@ -83,7 +86,7 @@ record KnownBadMatch(Machine machine, KnownBad row) {
     // Under Windows, WSL included, no Linux kernel drives the GPU.
     return !machine.gpus().isUnderWindows()
         && (!row.has(Condition.KERNEL_DRIVER) || !machine.driver().dkmsVersion().exists())
-        && (row.kernel().isEmpty() || row.kernel().include(kernel.release().need()))
+        && (row.kernel().isEmpty() || row.kernel().include(kernel.release().require()))
         && (!row.has(Condition.FIXED_KERNEL) || hasFixes(gpu))
         && (!row.has(Condition.UNFIXED_KERNEL) || !hasFixes(gpu))
         && (!row.has(Condition.NOT_OEM) || !kernel.isOem());
@@ -106,7 +109,7 @@ record KnownBadMatch(Machine machine, KnownBad row) {
   }
 
   private boolean hasFixes(Gpu gpu) throws Undecided {
-    Optional<Floor> floor = Floor.Name.KERNEL_FIXES.floorFor(gpu.gfx().need());
+    Optional<Floor> floor = Floor.Name.KERNEL_FIXES.floorFor(gpu.gfx().require());
     return floor.isEmpty() || floor.get().isMetBy(machine.kernel());
   }
 
@@ -114,13 +117,13 @@ record KnownBadMatch(Machine machine, KnownBad row) {
     return gpu instanceof AmdCard card ? card.schedulerFirmware() : Fact.absent(gpu.label());
   }
 
-  private void addEvidence(Fault fault, Gpu gpu, Optional<Stack> stack) throws Undecided {
+  private void addEvidence(Fault fault, Gpu gpu, Optional<SoftwareStack> stack) throws Undecided {
     if (!row.schedulerFirmware().isEmpty()) {
       Fact<Long> firmware = schedulerFirmware(gpu);
       fault.because(
-          gpu.label() + " runs MES firmware 0x" + Long.toHexString(firmware.need()), firmware);
+          gpu.label() + " runs MES firmware 0x" + Long.toHexString(firmware.require()), firmware);
     } else if (!row.targets().isEmpty()) {
-      fault.because(gpu.label() + " is " + gpu.gfx().need(), gpu.gfx());
+      fault.because(gpu.label() + " is " + gpu.gfx().require(), gpu.gfx());
     }
     if (stack.isPresent()) {
       Fact<Version> rocm = stack.get().version();
@@ -128,22 +131,22 @@ record KnownBadMatch(Machine machine, KnownBad row) {
           stack.get()
               + (stack.get().is(Framework.Role.SYSTEM_RUNTIME)
                   ? " is installed"
-                  : " runs on ROCm " + rocm.need()),
+                  : " runs on ROCm " + rocm.require()),
           rocm);
     }
     if (namesKernel()) {
       fault.because(
-          "The kernel is " + machine.kernel().release().need(), machine.kernel().release());
+          "The kernel is " + machine.kernel().release().require(), machine.kernel().release());
     }
     if (!row.adrenalin().isEmpty()) {
       fault.because(
-          "The driver is Adrenalin " + machine.windows().adrenalin().need(),
+          "The driver is Adrenalin " + machine.windows().adrenalin().require(),
           machine.windows().adrenalin());
     }
     fault.because("This is listed as a known fault", row.source());
   }
 
-  private void addRemedy(Fault fault, Gpu gpu, Optional<Stack> stack) throws Undecided {
+  private void addRemedy(Fault fault, Gpu gpu, Optional<SoftwareStack> stack) throws Undecided {
     boolean isBareMetal = machine.isOn(Platform.LINUX);
     switch (row.change()) {
       case UPGRADE, DOWNGRADE -> {
@@ -164,12 +167,12 @@ record KnownBadMatch(Machine machine, KnownBad row) {
       case KERNEL -> {
         Optional<Floor> fixed =
             row.has(Condition.UNFIXED_KERNEL)
-                ? Floor.Name.KERNEL_FIXES.floorFor(gpu.gfx().need())
+                ? Floor.Name.KERNEL_FIXES.floorFor(gpu.gfx().require())
                 : Optional.empty();
         fault
             .remedy(
                 row.advice() + fixed.map(floor -> ", " + floor.orLater()).orElse("") + ":",
-                isBareMetal ? new Admin(machine).installNewerKernel() : "")
+                isBareMetal ? new RootCommands(machine).installNewerKernel() : "")
             .then("reboot");
       }
       case FIRMWARE ->
@@ -178,8 +181,8 @@ record KnownBadMatch(Machine machine, KnownBad row) {
                   row.advice() + ", in the boot image too:",
                   isBareMetal
                       ? List.of(
-                          new Admin(machine).updateFirmware(),
-                          new Admin(machine).rebuildInitramfs())
+                          new RootCommands(machine).updateFirmware(),
+                          new RootCommands(machine).rebuildInitramfs())
                       : List.of())
               .then("reboot");
       case DRIVER ->

@@ -1,12 +1,12 @@
 package dev.gpuward.doctor.releases;
 
-import static dev.gpuward.doctor.Entry.Trait.SUPPLEMENTARY;
+import static dev.gpuward.doctor.RuleInfo.Trait.SUPPLEMENTARY;
 import static dev.gpuward.gpu.Vendor.AMD;
 import static java.util.stream.Collectors.joining;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
@@ -22,7 +22,7 @@ import java.util.Optional;
 public final class KnownBadRule extends Rule {
   private final KnownBad.Check check;
 
-  private KnownBadRule(KnownBad.Check check, Entry entry) {
+  private KnownBadRule(KnownBad.Check check, RuleInfo entry) {
     super(entry.needsGpuOf(AMD).holdsWhen(() -> describe(check)));
     this.check = check;
   }
@@ -30,7 +30,8 @@ public final class KnownBadRule extends Rule {
   public static Rule firmware() {
     return new KnownBadRule(
         KnownBad.Check.FIRMWARE_KNOWN_BAD,
-        new Entry("firmware-known-bad", Entry.Area.DRIVER, "The GPU's firmware has a known fault")
+        new RuleInfo(
+                "firmware-known-bad", RuleInfo.Area.DRIVER, "The GPU's firmware has a known fault")
             .on(Platform.LINUX)
             .mendedBy("Move to another release of the firmware, and rebuild the initramfs."));
   }
@@ -39,13 +40,13 @@ public final class KnownBadRule extends Rule {
   public static Rule apuRuntimeAndKernel() {
     return new KnownBadRule(
         KnownBad.Check.APU_RUNTIME_KERNEL,
-        new Entry(
+        new RuleInfo(
                 "apu-runtime-kernel",
-                Entry.Area.SOFTWARE,
+                RuleInfo.Area.SOFTWARE,
                 "ROCm and the kernel do not match on Strix Halo")
             .alsoCalled("fix-3-rocm-kernel")
             .on(Platform.LINUX, Platform.CONTAINER)
-            .causedBy(Entry.ANY_ERROR, "kernel-too-old")
+            .causedBy(RuleInfo.ANY_ERROR, "kernel-too-old")
             .mendedBy(
                 "Use a current kernel together with a current ROCm, in wheels and applications too."));
   }
@@ -54,9 +55,9 @@ public final class KnownBadRule extends Rule {
   public static Rule windowsPair() {
     return new KnownBadRule(
         KnownBad.Check.WINDOWS_KNOWN_PAIR,
-        new Entry(
+        new RuleInfo(
                 "windows-known-pair",
-                Entry.Area.SOFTWARE,
+                RuleInfo.Area.SOFTWARE,
                 "These releases are known not to work together")
             .on(Platform.WINDOWS)
             .causedBy("windows-driver")
@@ -66,12 +67,12 @@ public final class KnownBadRule extends Rule {
   public static Rule anyRelease() {
     return new KnownBadRule(
         KnownBad.Check.KNOWN_BAD_RELEASE,
-        new Entry(
+        new RuleInfo(
                 "known-bad-release",
-                Entry.Area.SOFTWARE,
+                RuleInfo.Area.SOFTWARE,
                 "A release that is in use has a known fault")
             .with(SUPPLEMENTARY)
-            .causedBy(Entry.ANY_ERROR)
+            .causedBy(RuleInfo.ANY_ERROR)
             .mendedBy("Move to the release that the finding names."));
   }
 
@@ -95,8 +96,8 @@ public final class KnownBadRule extends Rule {
       return CLEAR;
     }
     if (match.row().rocm().isEmpty()) {
-      return match.fault(gpu.need(), Optional.empty());
+      return match.fault(gpu.require(), Optional.empty());
     }
-    return each(match.affectedStacks(), stack -> match.fault(gpu.need(), Optional.of(stack)));
+    return each(match.affectedStacks(), stack -> match.fault(gpu.require(), Optional.of(stack)));
   }
 }

@@ -11,7 +11,7 @@ import dev.gpuward.knowledge.Knowledge;
 import dev.gpuward.knowledge.TargetFacts;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.software.PythonEnvironment;
-import dev.gpuward.software.Stack;
+import dev.gpuward.software.SoftwareStack;
 import dev.gpuward.software.Torch;
 import dev.gpuward.system.Platform;
 import java.util.List;
@@ -31,11 +31,12 @@ public final class Wheels {
 
   /** The commands for the torch that was found, or for a new one. */
   public static Wheels ofTorch(Machine machine) {
-    return new Wheels(machine, "torch", machine.software().torch().map(Torch::environment).seen());
+    return new Wheels(
+        machine, "torch", machine.software().torch().map(Torch::environment).ifKnown());
   }
 
   /** Empty unless the stack is a Python package. */
-  public static Optional<Wheels> of(Machine machine, Stack stack) {
+  public static Optional<Wheels> of(Machine machine, SoftwareStack stack) {
     return stack
         .framework()
         .pipPackage()
@@ -99,7 +100,7 @@ public final class Wheels {
    * The code for each target is a large download, so an integrated GPU's is left out if possible.
    */
   private List<Gfx> targets() {
-    Listing<Gpu> discrete = machine.amd().all().filter(gpu -> !gpu.integrated().need());
+    Listing<Gpu> discrete = machine.amd().all().filter(gpu -> !gpu.integrated().require());
     Listing<Gpu> inUse = machine.amd().visible(machine.session());
     boolean needsIntegrated =
         discrete.seen().isEmpty()
@@ -120,7 +121,7 @@ public final class Wheels {
     boolean isWindows = machine.isOn(Platform.WINDOWS);
     String python =
         environment
-            .flatMap(found -> found.interpreter().seen())
+            .flatMap(found -> found.interpreter().ifKnown())
             .map(
                 path -> isWindows ? Shell.quoteForPowerShell(path.forWindows()) : Shell.quote(path))
             .orElse(isWindows ? "python" : "python3");

@@ -1,8 +1,8 @@
 package dev.gpuward.doctor.server;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.doctor.Severity;
 import dev.gpuward.gpu.Vendor;
 import dev.gpuward.gpu.amd.AmdCard;
@@ -17,10 +17,10 @@ import java.util.List;
 final class FirmwareDiffers extends Rule {
   FirmwareDiffers() {
     super(
-        new Entry("firmware-differs", Entry.Area.GPU, "Like cards run different firmware")
+        new RuleInfo("firmware-differs", RuleInfo.Area.GPU, "Like cards run different firmware")
             .on(Platform.LINUX, Platform.CONTAINER)
             .needsGpuOf(Vendor.AMD)
-            .with(Entry.Trait.SUPPLEMENTARY)
+            .with(RuleInfo.Trait.SUPPLEMENTARY)
             .holdsWhen(
                 "Cards with the same device, subsystem and revision ids differ in their video BIOS or their SMC, SOS or MEC firmware. For Radeons it is only a hint.")
             .mendedBy("Bring every card to one release, with the server maker's update."));
@@ -39,7 +39,7 @@ final class FirmwareDiffers extends Rule {
   private static List<Fault> compare(List<AmdCard> cards) throws Undecided {
     var fault =
         new Fault(
-            cards.getFirst().gfx().need().isInstinct() ? Severity.WARNING : Severity.HINT,
+            cards.getFirst().gfx().require().isInstinct() ? Severity.WARNING : Severity.HINT,
             "Like cards run different firmware");
     Listing<String> differing =
         Listing.of(Board.FIRMWARE, "")

@@ -1,9 +1,9 @@
 package dev.gpuward.doctor.server;
 
 import dev.gpuward.base.Text;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.host.Listing;
@@ -15,9 +15,9 @@ import java.util.List;
 final class GpusMissing extends Rule {
   GpusMissing() {
     super(
-        new Entry("gpus-missing", Entry.Area.GPU, "There are fewer GPUs than expected")
-            .with(Entry.Trait.SUPPLEMENTARY)
-            .onlyWith(focus -> focus.demands().gpus().isPresent())
+        new RuleInfo("gpus-missing", RuleInfo.Area.GPU, "There are fewer GPUs than expected")
+            .with(RuleInfo.Trait.SUPPLEMENTARY)
+            .onlyWith(focus -> focus.expectations().gpus().isPresent())
             .holdsWhen(
                 "Fewer GPUs are there and up than --expect-gpus says. A partitioned card counts once, and integrated graphics do not count, but for an MI300A, or a Strix Halo with no card beside it.")
             .mendedBy("Power the machine off fully; then check the cards' seating and power."));
@@ -25,13 +25,13 @@ final class GpusMissing extends Rule {
 
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
-    int expected = machine.focus().demands().gpus().orElseThrow();
+    int expected = machine.focus().expectations().gpus().orElseThrow();
     Listing<Gpu> present = machine.gpus().forCompute();
     Listing<Gpu> working = present.filter(gpu -> !(gpu instanceof AmdCard card) || card.isUp());
     if (working.seen().size() >= expected) {
       return CLEAR;
     }
-    int count = working.need().size();
+    int count = working.require().size();
     Fault fault =
         Fault.error("Found " + Text.count(count, "working GPU") + " of " + expected + " expected")
             .because(
@@ -42,7 +42,10 @@ final class GpusMissing extends Rule {
                             present
                                 .map(
                                     gpu ->
-                                        gpu.pci().map(String::valueOf).seen().orElse(gpu.label()))
+                                        gpu.pci()
+                                            .map(String::valueOf)
+                                            .ifKnown()
+                                            .orElse(gpu.label()))
                                 .seen()),
                 present);
     for (Gpu gpu : present.seen()) {

@@ -1,8 +1,8 @@
 package dev.gpuward.doctor.server;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.gpu.Vendor;
 import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.host.Listing;
@@ -18,10 +18,11 @@ import java.util.List;
 final class HiveIncomplete extends Rule {
   HiveIncomplete() {
     super(
-        new Entry("xgmi-hive-incomplete", Entry.Area.GPU, "A GPU is missing from its XGMI hive")
+        new RuleInfo(
+                "xgmi-hive-incomplete", RuleInfo.Area.GPU, "A GPU is missing from its XGMI hive")
             .on(Platform.LINUX, Platform.CONTAINER)
             .needsGpuOf(Vendor.AMD)
-            .with(Entry.Trait.SUPPLEMENTARY)
+            .with(RuleInfo.Trait.SUPPLEMENTARY)
             .holdsWhen(
                 "Like cards are all up, and a hive of theirs has a size that no bridge has, or one is alone in a hive beside a larger one. A card in no hive beside whole hives is only a hint.")
             .mendedBy("Power the machine off fully; then reseat the bridge or the module."));
@@ -46,8 +47,8 @@ final class HiveIncomplete extends Rule {
       return CLEAR;
     }
     // A card that could not be read may be the one that seems to be missing.
-    machine.gpus().cards().filter(card -> card.deviceId().exists()).need();
-    machine.gpus().kfd().gpuNodes().need();
+    machine.gpus().cards().filter(card -> card.deviceId().exists()).require();
+    machine.gpus().kfd().gpuNodes().require();
     if (outside.isEmpty() && hives.size() == 1 && !machine.isOn(Platform.LINUX)) {
       throw new Undecided("a container may be shown only a part of a hive");
     }

@@ -1,9 +1,9 @@
 package dev.gpuward.doctor.server;
 
 import dev.gpuward.base.Version;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.gpu.Vendor;
 import dev.gpuward.gpu.amd.BadPages;
 import dev.gpuward.host.Fact;
@@ -19,10 +19,10 @@ final class PagesNotRetired extends Rule {
 
   PagesNotRetired() {
     super(
-        new Entry("bad-pages", Entry.Area.GPU, "Faulty GPU memory is still in use")
+        new RuleInfo("bad-pages", RuleInfo.Area.GPU, "Faulty GPU memory is still in use")
             .on(Platform.LINUX, Platform.CONTAINER)
             .needsGpuOf(Vendor.AMD)
-            .with(Entry.Trait.SUPPLEMENTARY)
+            .with(RuleInfo.Trait.SUPPLEMENTARY)
             .holdsWhen(
                 "ras/gpu_vram_bad_pages has a page that is pending or failed. It is only a hint if every page has failed under a driver before 6.11, which may say so of retired pages too.")
             .mendedBy("Reboot, which retires pending pages; replace the card if any remain."));
@@ -37,7 +37,7 @@ final class PagesNotRetired extends Rule {
           if (!table.is(pages -> pages.pending() + pages.failed() > 0)) {
             return CLEAR;
           }
-          BadPages pages = table.need();
+          BadPages pages = table.require();
           Fault fault =
               pages.reserved() + pages.pending() > 0 || reportsTruly(machine)
                   ? Fault.error(card.label() + " has faulty memory that is not retired")
@@ -58,7 +58,7 @@ final class PagesNotRetired extends Rule {
             .dkmsVersion()
             .parse(Version::parse)
             .orIfAbsent(machine.kernel()::version)
-            .need()
+            .require()
             .compareTo(TRUSTED_FROM)
         >= 0;
   }

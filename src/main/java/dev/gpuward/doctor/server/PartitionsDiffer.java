@@ -1,8 +1,8 @@
 package dev.gpuward.doctor.server;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.gpu.Vendor;
 import dev.gpuward.gpu.amd.Board;
 import dev.gpuward.host.Listing;
@@ -15,10 +15,11 @@ import java.util.List;
 final class PartitionsDiffer extends Rule {
   PartitionsDiffer() {
     super(
-        new Entry("partitions-differ", Entry.Area.GPU, "Like cards are partitioned differently")
+        new RuleInfo(
+                "partitions-differ", RuleInfo.Area.GPU, "Like cards are partitioned differently")
             .on(Platform.LINUX, Platform.CONTAINER)
             .needsGpuOf(Vendor.AMD)
-            .with(Entry.Trait.SUPPLEMENTARY)
+            .with(RuleInfo.Trait.SUPPLEMENTARY)
             .holdsWhen(
                 "Instinct cards with the same device id differ in current_compute_partition or current_memory_partition.")
             .mendedBy("Set one mode on all of them, unless the mix is meant."));
@@ -27,7 +28,7 @@ final class PartitionsDiffer extends Rule {
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
     return each(
-        Peers.of(machine).filter(cards -> cards.getFirst().gfx().need().isInstinct()),
+        Peers.of(machine).filter(cards -> cards.getFirst().gfx().require().isInstinct()),
         cards -> {
           Fault fault = Fault.warning("Like cards are partitioned differently");
           Listing<String> differing =

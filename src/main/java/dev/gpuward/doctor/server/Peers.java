@@ -23,10 +23,10 @@ final class Peers {
     var byChip = new LinkedHashMap<Integer, List<AmdCard>>();
     for (AmdCard card : cards.seen()) {
       byChip
-          .computeIfAbsent(card.deviceId().seen().orElseThrow(), _ -> new ArrayList<>())
+          .computeIfAbsent(card.deviceId().ifKnown().orElseThrow(), _ -> new ArrayList<>())
           .add(card);
     }
-    return new Listing<>(List.copyOf(byChip.values()), cards.gap(), cards.source())
+    return new Listing<>(List.copyOf(byChip.values()), cards.whyIncomplete(), cards.source())
         .filter(group -> group.size() > 1 && group.stream().anyMatch(machine.amd()::isMeant));
   }
 
@@ -53,7 +53,7 @@ final class Peers {
     }
     for (List<AmdCard> group : groups) {
       Fact<String> shared = value.apply(group.getFirst());
-      fault.because(what + " is " + shared.need() + " on " + addresses(group), shared);
+      fault.because(what + " is " + shared.require() + " on " + addresses(group), shared);
     }
     return true;
   }

@@ -1,9 +1,9 @@
 package dev.gpuward.doctor.software;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.VariableSteps;
 import dev.gpuward.doctor.remedy.Wheels;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.amd.AmdCard;
@@ -22,7 +22,8 @@ final class ArchNotBuilt extends Rule {
 
   ArchNotBuilt() {
     super(
-        new Entry("arch-not-built", Entry.Area.SOFTWARE, "The software has no code for this GPU")
+        new RuleInfo(
+                "arch-not-built", RuleInfo.Area.SOFTWARE, "The software has no code for this GPU")
             .alsoCalled("fix-1-arch")
             .causedBy("gpu-unsupported", "torch-not-rocm", "override-invalid", "override-wrong")
             .holdsWhen(
@@ -43,22 +44,22 @@ final class ArchNotBuilt extends Rule {
           Gpu gpu =
               missing
                   .gpus()
-                  .find(candidate -> !candidate.integrated().need())
-                  .seen()
+                  .find(candidate -> !candidate.integrated().require())
+                  .ifKnown()
                   .orElse(missing.gpus().seen().getFirst());
-          Gfx gfx = gpu.gfx().need();
+          Gfx gfx = gpu.gfx().require();
           Fault fault = missing.fault(stack + " has no code for " + gfx);
           boolean hasBetterGpu =
-              gpu.integrated().seen().orElse(false)
-                  && machine.amd().all().find(other -> !other.integrated().need()).isKnown();
+              gpu.integrated().ifKnown().orElse(false)
+                  && machine.amd().all().find(other -> !other.integrated().require()).isKnown();
           Optional<AmdCard> held =
-              hasBetterGpu ? machine.amd().heldElsewhere().seen() : Optional.empty();
+              hasBetterGpu ? machine.amd().heldElsewhere().ifKnown() : Optional.empty();
           if (held.isPresent()) {
             fault
                 .because(
                     held.get().label()
                         + " is out of its reach, as "
-                        + held.get().driver().need()
+                        + held.get().driver().require()
                         + " holds it",
                     held.get().driver())
                 .remedy(
@@ -83,7 +84,7 @@ final class ArchNotBuilt extends Rule {
                               && stack.targets().names().seen().contains(other.toString()));
           if (standIn.isPresent()) {
             fault.remedy(
-                new Settings(machine)
+                new VariableSteps(machine)
                     .set(
                         (hasWheel ? "Or run" : "Run")
                             + " the code for "

@@ -2,9 +2,9 @@ package dev.gpuward.doctor.software;
 
 import dev.gpuward.base.Shell;
 import dev.gpuward.base.Version;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
@@ -19,7 +19,10 @@ final class CondaLibstdcxx extends Rule {
 
   CondaLibstdcxx() {
     super(
-        new Entry("conda-libstdcxx", Entry.Area.SOFTWARE, "Conda's C++ library is too old for ROCm")
+        new RuleInfo(
+                "conda-libstdcxx",
+                RuleInfo.Area.SOFTWARE,
+                "Conda's C++ library is too old for ROCm")
             .notOnWindows()
             .holdsWhen(
                 "The HSA runtime in use names a higher GLIBCXX version than the active conda environment's libstdc++ has, and torch does not lie elsewhere.")
@@ -31,7 +34,7 @@ final class CondaLibstdcxx extends Rule {
     Fact<HostPath> conda = machine.session().path("CONDA_PREFIX");
     Software software = machine.software();
     if (!conda.exists()
-        || software.torch().is(torch -> !torch.environment().site().isWithin(conda.need()))) {
+        || software.torch().is(torch -> !torch.environment().site().isWithin(conda.require()))) {
       return CLEAR;
     }
     Fact<Version> needed =
@@ -49,13 +52,13 @@ final class CondaLibstdcxx extends Rule {
       return CLEAR;
     }
     Fact<Version> offered =
-        machine.libraries().highestGlibcxx(conda.need().resolve("lib/libstdc++.so.6"));
-    if (!offered.is(version -> version.compareTo(needed.need()) < 0)) {
+        machine.libraries().highestGlibcxx(conda.require().resolve("lib/libstdc++.so.6"));
+    if (!offered.is(version -> version.compareTo(needed.require()) < 0)) {
       return CLEAR;
     }
     return Fault.error("Conda's C++ library is too old for ROCm")
-        .because("The runtime needs GLIBCXX_" + needed.need(), needed)
-        .because("Conda's library ends at GLIBCXX_" + offered.need(), offered)
+        .because("The runtime needs GLIBCXX_" + needed.require(), needed)
+        .because("Conda's library ends at GLIBCXX_" + offered.require(), offered)
         .remedy(
             "Update it:",
             Shell.line(
@@ -63,7 +66,7 @@ final class CondaLibstdcxx extends Rule {
                     "conda",
                     "install",
                     "--prefix",
-                    conda.need(),
+                    conda.require(),
                     "-c",
                     "conda-forge",
                     Installs.line("conda-libstdcxx"))))

@@ -2,10 +2,10 @@ package dev.gpuward.doctor.software;
 
 import static dev.gpuward.knowledge.Floor.Name.ROCM_NEEDS_NO_HEADERS;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
@@ -19,7 +19,8 @@ final class CxxHeadersMissing extends Rule {
 
   CxxHeadersMissing() {
     super(
-        new Entry("cxx-headers-missing", Entry.Area.SOFTWARE, "The newest GCC has no C++ headers")
+        new RuleInfo(
+                "cxx-headers-missing", RuleInfo.Area.SOFTWARE, "The newest GCC has no C++ headers")
             .notOnWindows()
             .holdsWhen(
                 () ->
@@ -41,7 +42,8 @@ final class CxxHeadersMissing extends Rule {
                 () ->
                     software
                         .rocmTorch()
-                        .filter(torch -> !ROCM_NEEDS_NO_HEADERS.floor().isMetBy(torch.hip().need()))
+                        .filter(
+                            torch -> !ROCM_NEEDS_NO_HEADERS.floor().isMetBy(torch.hip().require()))
                         .map(Torch::toString));
     Fact<String> gcc = machine.toolchain().newestGcc();
     if (!compiler.exists() || !gcc.exists()) {
@@ -52,9 +54,10 @@ final class CxxHeadersMissing extends Rule {
       return CLEAR;
     }
     return Fault.warning("GPU code will not compile, for want of C++ headers")
-        .because(compiler.need() + " will use GCC " + gcc.need() + ", the newest here", gcc)
+        .because(compiler.require() + " will use GCC " + gcc.require() + ", the newest here", gcc)
         .because("That GCC has no cmath", header)
-        .remedy("Install its headers:", new Admin(machine).install("cxx-headers", gcc.need()))
+        .remedy(
+            "Install its headers:", new RootCommands(machine).install("cxx-headers", gcc.require()))
         .found();
   }
 }

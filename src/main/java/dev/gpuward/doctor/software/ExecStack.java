@@ -4,9 +4,9 @@ import static dev.gpuward.knowledge.Floor.Name.GLIBC_REFUSES_EXEC_STACK;
 
 import dev.gpuward.base.Shell;
 import dev.gpuward.binary.Libraries;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.doctor.remedy.Wheels;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
@@ -20,7 +20,7 @@ final class ExecStack extends Rule {
 
   ExecStack() {
     super(
-        new Entry("exec-stack", Entry.Area.SOFTWARE, "This glibc refuses torch's HIP library")
+        new RuleInfo("exec-stack", RuleInfo.Area.SOFTWARE, "This glibc refuses torch's HIP library")
             .notOnWindows()
             .holdsWhen(
                 () ->
@@ -38,14 +38,15 @@ final class ExecStack extends Rule {
         torch
             .hipLibraries()
             .filter(file -> libraries.wantsExecutableStack(file).is(wants -> wants));
-    if (refused.isEmpty() || !GLIBC_REFUSES_EXEC_STACK.floor().isMetBy(libraries.glibc().need())) {
+    if (refused.isEmpty()
+        || !GLIBC_REFUSES_EXEC_STACK.floor().isMetBy(libraries.glibc().require())) {
       return CLEAR;
     }
     return Fault.error("This system's glibc refuses to load " + torch)
         .because(
             refused.seen().getFirst().name() + " asks for an executable stack",
             refused.seen().getFirst())
-        .because("glibc is " + libraries.glibc().need(), libraries.glibc())
+        .because("glibc is " + libraries.glibc().require(), libraries.glibc())
         .remedy(Wheels.ofTorch(machine).install("Install a current torch"))
         .remedy("Or clear the flag:", "patchelf --clear-execstack " + Shell.line(refused.seen()))
         .found();

@@ -1,12 +1,12 @@
 package dev.gpuward.doctor.software;
 
-import static dev.gpuward.doctor.Entry.Trait.HINT_IF_UNUSED;
+import static dev.gpuward.doctor.RuleInfo.Trait.HINT_IF_UNUSED;
 
 import dev.gpuward.base.Text;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.VariableSteps;
 import dev.gpuward.gpu.amd.AmdGpus;
 import dev.gpuward.gpu.amd.Visibility;
 import dev.gpuward.host.Listing;
@@ -19,7 +19,7 @@ final class GpuHidden extends Rule {
 
   GpuHidden() {
     super(
-        new Entry("gpu-hidden", Entry.Area.SOFTWARE, "A variable hides every GPU")
+        new RuleInfo("gpu-hidden", RuleInfo.Area.SOFTWARE, "A variable hides every GPU")
             .with(HINT_IF_UNUSED)
             .holdsWhen(
                 "A GPU is up, and ROCR_, HIP_ or CUDA_VISIBLE_DEVICES leaves none visible, in the shell or for a service.")
@@ -38,24 +38,24 @@ final class GpuHidden extends Rule {
               || !amd.visible(environment).isEmpty()) {
             return CLEAR;
           }
-          var settings = new Settings(machine);
+          var settings = new VariableSteps(machine);
           Fault fault =
               Fault.error(
                   (amd.isChosen() ? "That GPU" : "Every GPU")
                       + " is hidden from "
                       + environment.owner());
           filters
-              .need()
+              .require()
               .forEach(
                   filter ->
                       fault.because(
-                          Settings.describe(environment, filter),
+                          VariableSteps.describe(environment, filter),
                           settings.origin(environment, filter)));
           fault.because(
               "The runtime has "
                   + Text.count(amd.offered().seen().size(), "device")
                   + ", counted from 0"
-                  + (filters.need().size() > 1
+                  + (filters.require().size() > 1
                       ? ", and the second variable counts within what the first leaves"
                       : ""),
               amd.offered());
@@ -65,8 +65,8 @@ final class GpuHidden extends Rule {
           fault.remedy(
               settings.unset(
                   environment,
-                  firstIsAtFault ? filters.need().getFirst() : filters.need().getLast()));
-          if (machine.session().isInSlurmJob() && filters.need().size() > 1) {
+                  firstIsAtFault ? filters.require().getFirst() : filters.require().getLast()));
+          if (machine.session().isInSlurmJob() && filters.require().size() > 1) {
             fault.remedy(
                 "Slurm set both. Its administrator can stop that with Flags=amd_gpu_env in gres.conf.");
           }

@@ -1,14 +1,14 @@
 package dev.gpuward.doctor.software;
 
-import static dev.gpuward.doctor.Entry.Trait.AUTOMATIC;
+import static dev.gpuward.doctor.RuleInfo.Trait.AUTOMATIC;
 import static dev.gpuward.gpu.Vendor.AMD;
 import static dev.gpuward.knowledge.Floor.Name.ROCM_TOLERATES_IGPU;
 import static java.util.stream.Collectors.joining;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.VariableSteps;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.amd.Visibility;
 import dev.gpuward.host.Fact;
@@ -17,7 +17,7 @@ import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.software.Framework;
 import dev.gpuward.software.Software;
-import dev.gpuward.software.Stack;
+import dev.gpuward.software.SoftwareStack;
 import dev.gpuward.system.Environment;
 import dev.gpuward.system.Platform;
 import dev.gpuward.system.Session;
@@ -31,7 +31,8 @@ final class IgpuSelected extends Rule {
 
   IgpuSelected() {
     super(
-        new Entry("igpu-selected", Entry.Area.SOFTWARE, "Programs will pick the integrated GPU")
+        new RuleInfo(
+                "igpu-selected", RuleInfo.Area.SOFTWARE, "Programs will pick the integrated GPU")
             .alsoCalled("fix-9-igpu-dgpu")
             .on(Platform.LINUX, Platform.CONTAINER, Platform.WINDOWS)
             .needsGpuOf(AMD)
@@ -47,13 +48,13 @@ final class IgpuSelected extends Rule {
 
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
-    Fact<Gpu> discrete = machine.amd().all().find(gpu -> !gpu.integrated().need());
-    if (!discrete.exists() || !machine.amd().present().any(gpu -> gpu.integrated().need())) {
+    Fact<Gpu> discrete = machine.amd().all().find(gpu -> !gpu.integrated().require());
+    if (!discrete.exists() || !machine.amd().present().any(gpu -> gpu.integrated().require())) {
       return CLEAR;
     }
     // A job that was granted only the integrated GPU has no better choice.
     if (!machine.gpus().kfd().withheld().seen().isEmpty()
-        && !machine.amd().cards().any(card -> !card.integrated().need() && card.isUp())) {
+        && !machine.amd().cards().any(card -> !card.integrated().require() && card.isUp())) {
       return CLEAR;
     }
     Software software = machine.software();
@@ -65,30 +66,30 @@ final class IgpuSelected extends Rule {
                 environment ->
                     !software.stacksIn(environment).isEmpty()
                         || (environment instanceof Session && software.stacks().isEmpty()));
-    return each(environments, environment -> judge(machine, environment, discrete.need()));
+    return each(environments, environment -> judge(machine, environment, discrete.require()));
   }
 
   private static List<Fault> judge(Machine machine, Environment environment, Gpu discrete)
       throws Undecided {
     boolean isWindows = machine.isOn(Platform.WINDOWS);
     Listing<Gpu> order = machine.amd().inOrder(environment);
-    Fact<Gpu> integrated = order.find(gpu -> gpu.integrated().need());
+    Fact<Gpu> integrated = order.find(gpu -> gpu.integrated().require());
     if (!integrated.exists() || (isWindows && !Visibility.filters(environment).isEmpty())) {
       return CLEAR;
     }
-    Gpu small = integrated.need();
-    Fact<Stack> fragile =
+    Gpu small = integrated.require();
+    Fact<SoftwareStack> fragile =
         machine
             .software()
             .stacksIn(environment)
             .find(
                 stack ->
-                    stack.targets().lacks(machine.amd().effectiveGfx(small, environment).need())
+                    stack.targets().lacks(machine.amd().effectiveGfx(small, environment).require())
                         && (isWindows
                             || stack.is(Framework.Role.APPLICATION)
-                            || !ROCM_TOLERATES_IGPU.floor().isMetBy(stack.version().need())));
+                            || !ROCM_TOLERATES_IGPU.floor().isMetBy(stack.version().require())));
     Fault fault;
-    if (!isWindows && order.need().getFirst().integrated().need()) {
+    if (!isWindows && order.require().getFirst().integrated().require()) {
       fault =
           Fault.warning("Programs in " + environment.owner() + " will pick the integrated GPU")
               .because(
@@ -99,10 +100,10 @@ final class IgpuSelected extends Rule {
                   order);
     } else if (fragile.exists()) {
       fault =
-          Fault.warning("The integrated GPU can crash " + fragile.need())
+          Fault.warning("The integrated GPU can crash " + fragile.require())
               .because(
                   "It has no code for " + small.label() + ", which it sees",
-                  fragile.need().targets().names());
+                  fragile.require().targets().names());
     } else {
       fault =
           Fault.hint("Programs that use every GPU may trip over the integrated one")
@@ -115,7 +116,7 @@ final class IgpuSelected extends Rule {
 
   private static Fault choose(Machine machine, Environment environment, Gpu discrete, Fault fault)
       throws Undecided {
-    var settings = new Settings(machine);
+    var settings = new VariableSteps(machine);
     if (machine.isOn(Platform.WINDOWS)) {
       return fault.remedy(
           settings.set(
@@ -130,8 +131,8 @@ final class IgpuSelected extends Rule {
             .filter(
                 i ->
                     machine.amd().isMeant(devices.get(i).gpu())
-                        && !devices.get(i).gpu().integrated().need())
-            .need()
+                        && !devices.get(i).gpu().integrated().require())
+            .require()
             .stream()
             .map(String::valueOf)
             .collect(joining(","));
@@ -140,7 +141,7 @@ final class IgpuSelected extends Rule {
           ? fault.remedy(settings.unset(environment, Visibility.ROCR))
           : fault.remedy(
               "See why " + discrete.label() + " is out of reach:",
-              discrete.pci().map(pci -> "gpuward --gpu " + pci).seen().orElse(""));
+              discrete.pci().map(pci -> "gpuward --gpu " + pci).ifKnown().orElse(""));
     }
     boolean mayApply = machine.amd().isChosen() && environment instanceof Session;
     return fault

@@ -9,11 +9,11 @@ import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.knowledge.Gfx;
 import dev.gpuward.machine.Machine;
-import dev.gpuward.software.Stack;
+import dev.gpuward.software.SoftwareStack;
 import dev.gpuward.system.Platform;
 
 /** Whether a stack lacks code for its GPUs, for the two rules that turn on that. */
-record MissingCode(Machine machine, Stack stack) {
+record MissingCode(Machine machine, SoftwareStack stack) {
   /** Windows and WSL give no order, so a filter cannot be followed there. */
   Listing<Gpu> gpus() {
     return machine.gpus().isUnderWindows()

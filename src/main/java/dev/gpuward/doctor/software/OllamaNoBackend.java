@@ -2,10 +2,10 @@ package dev.gpuward.doctor.software;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
@@ -23,7 +23,8 @@ final class OllamaNoBackend extends Rule {
 
   OllamaNoBackend() {
     super(
-        new Entry("ollama-no-backend", Entry.Area.SOFTWARE, "Ollama has no back end for AMD GPUs")
+        new RuleInfo(
+                "ollama-no-backend", RuleInfo.Area.SOFTWARE, "Ollama has no back end for AMD GPUs")
             .on(Platform.LINUX, Platform.CONTAINER)
             .needsGpuOf(AMD)
             .holdsWhen(
@@ -35,12 +36,12 @@ final class OllamaNoBackend extends Rule {
   public List<Fault> judge(Machine machine) throws Undecided {
     Fact<Ollama> ollama = machine.software().ollama();
     if (!ollama.exists()
-        || ollama.need().rocm().or(ollama.need()::gpuBackend).exists()
-        || !machine.amd().cards().any(card -> !card.integrated().need() && card.isUp())) {
+        || ollama.require().rocm().or(ollama.require()::gpuBackend).exists()
+        || !machine.amd().cards().any(card -> !card.integrated().require() && card.isUp())) {
       return CLEAR;
     }
-    var admin = new Admin(machine);
-    HostPath prefix = ollama.need().folder().parent().parent();
+    var admin = new RootCommands(machine);
+    HostPath prefix = ollama.require().folder().parent().parent();
     Fault fault =
         Fault.warning("Ollama will run on the CPU")
             .because("It has no ROCm or Vulkan back end", ollama);

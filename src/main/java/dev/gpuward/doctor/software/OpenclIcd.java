@@ -1,9 +1,9 @@
 package dev.gpuward.doctor.software;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
@@ -17,7 +17,7 @@ final class OpenclIcd extends Rule {
 
   OpenclIcd() {
     super(
-        new Entry("opencl-icd", Entry.Area.SOFTWARE, "OpenCL does not find AMD's driver")
+        new RuleInfo("opencl-icd", RuleInfo.Area.SOFTWARE, "OpenCL does not find AMD's driver")
             .notOnWindows()
             .holdsWhen(
                 "A file in /etc/OpenCL/vendors names a libamdocl64.so that cannot be found. It is a hint if there is an AMD GPU and a stack, and no file names one.")
@@ -27,7 +27,7 @@ final class OpenclIcd extends Rule {
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
     Listing<OpenCl.Driver> drivers = machine.openCl().drivers();
-    var admin = new Admin(machine);
+    var admin = new RootCommands(machine);
     String install = admin.install("rocm-opencl");
     if (drivers.isEmpty()) {
       return machine.amd().all().isEmpty() || machine.software().stacks().isEmpty()
@@ -48,7 +48,7 @@ final class OpenclIcd extends Rule {
                   .because(
                       "It is told to load " + driver.library() + ", which cannot be found",
                       driver.file());
-          Optional<HostPath> library = machine.software().openClLibraries().findAny().seen();
+          Optional<HostPath> library = machine.software().openClLibraries().findAny().ifKnown();
           return library
               .map(
                   file ->

@@ -1,9 +1,9 @@
 package dev.gpuward.doctor.software;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.VariableSteps;
 import dev.gpuward.gpu.amd.AmdGpus;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.knowledge.Gfx;
@@ -15,7 +15,8 @@ final class OverrideInvalid extends Rule {
 
   OverrideInvalid() {
     super(
-        new Entry("override-invalid", Entry.Area.SOFTWARE, "HSA_OVERRIDE_GFX_VERSION is malformed")
+        new RuleInfo(
+                "override-invalid", RuleInfo.Area.SOFTWARE, "HSA_OVERRIDE_GFX_VERSION is malformed")
             .notOnWindows()
             .holdsWhen(
                 "The variable is set, in the shell or for a service, and is not three numbers with dots. Empty counts.")
@@ -32,10 +33,10 @@ final class OverrideInvalid extends Rule {
               .is(value -> Gfx.parseOverride(value).isEmpty())) {
             return CLEAR;
           }
-          var settings = new Settings(machine);
+          var settings = new VariableSteps(machine);
           return Fault.error(AmdGpus.OVERRIDE + " is malformed in " + environment.owner())
               .because(
-                  Settings.describe(environment, AmdGpus.OVERRIDE)
+                  VariableSteps.describe(environment, AmdGpus.OVERRIDE)
                       + ", where the runtime wants three numbers such as 10.3.0",
                   settings.origin(environment, AmdGpus.OVERRIDE))
               .remedy(settings.unset(environment, AmdGpus.OVERRIDE))

@@ -1,13 +1,13 @@
 package dev.gpuward.doctor.software;
 
-import static dev.gpuward.doctor.Entry.Trait.AUTOMATIC;
+import static dev.gpuward.doctor.RuleInfo.Trait.AUTOMATIC;
 
 import dev.gpuward.base.Text;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.doctor.Severity;
-import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.doctor.remedy.VariableSteps;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.amd.AmdGpus;
 import dev.gpuward.host.Fact;
@@ -16,7 +16,7 @@ import dev.gpuward.host.Undecided;
 import dev.gpuward.knowledge.Gfx;
 import dev.gpuward.knowledge.Knowledge;
 import dev.gpuward.machine.Machine;
-import dev.gpuward.software.Stack;
+import dev.gpuward.software.SoftwareStack;
 import dev.gpuward.system.Environment;
 import dev.gpuward.system.Service;
 import java.util.List;
@@ -30,9 +30,9 @@ final class OverrideWrong extends Rule {
 
   OverrideWrong() {
     super(
-        new Entry(
+        new RuleInfo(
                 "override-wrong",
-                Entry.Area.SOFTWARE,
+                RuleInfo.Area.SOFTWARE,
                 "HSA_OVERRIDE_GFX_VERSION does not fit the GPU")
             .alsoCalled("fix-2-unset-override")
             .notOnWindows()
@@ -52,13 +52,13 @@ final class OverrideWrong extends Rule {
     if (!machine.amd().override(environment).exists()) {
       return CLEAR;
     }
-    Gfx override = machine.amd().override(environment).need();
+    Gfx override = machine.amd().override(environment).require();
     Listing<Gfx> real = machine.amd().visible(environment).collect(Gpu::gfx).distinct();
     if (real.isEmpty() || real.any(override::equals)) {
       return CLEAR;
     }
     Listing<Gfx> related = real.filter(gfx -> gfx.major() == override.major());
-    Listing<Stack> stacks = machine.software().stacksIn(environment);
+    Listing<SoftwareStack> stacks = machine.software().stacksIn(environment);
     String mismatch = "That means " + override + ", and the GPU is " + Text.and(real.seen());
     if (related.isEmpty()) {
       return fault(
@@ -69,7 +69,7 @@ final class OverrideWrong extends Rule {
           mismatch,
           neededOverride(real.seen().getFirst(), stacks));
     }
-    Fact<Stack> harmed =
+    Fact<SoftwareStack> harmed =
         stacks.find(stack -> related.any(stack.targets()::has) && stack.targets().lacks(override));
     if (harmed.exists()) {
       return fault(
@@ -77,7 +77,7 @@ final class OverrideWrong extends Rule {
           environment,
           Severity.ERROR,
           "asks for code that is not installed",
-          mismatch + "; " + harmed.need() + " has code only for the latter",
+          mismatch + "; " + harmed.require() + " has code only for the latter",
           Optional.empty());
     }
     if (stacks.every(
@@ -93,7 +93,7 @@ final class OverrideWrong extends Rule {
     return CLEAR;
   }
 
-  private static Optional<Gfx> neededOverride(Gfx real, Listing<Stack> stacks) {
+  private static Optional<Gfx> neededOverride(Gfx real, Listing<SoftwareStack> stacks) {
     return Knowledge.current()
         .targets()
         .standIn(real)
@@ -111,11 +111,11 @@ final class OverrideWrong extends Rule {
       String harm,
       String why,
       Optional<Gfx> better) {
-    var settings = new Settings(machine);
+    var settings = new VariableSteps(machine);
     Fault fault =
         new Fault(severity, AmdGpus.OVERRIDE + " in " + environment.owner() + " " + harm)
             .because(
-                Settings.describe(environment, AmdGpus.OVERRIDE) + ". " + why,
+                VariableSteps.describe(environment, AmdGpus.OVERRIDE) + ". " + why,
                 settings.origin(environment, AmdGpus.OVERRIDE));
     return better
         .map(

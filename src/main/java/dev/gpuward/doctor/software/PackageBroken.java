@@ -1,10 +1,10 @@
 package dev.gpuward.doctor.software;
 
 import dev.gpuward.base.Text;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
@@ -19,7 +19,7 @@ final class PackageBroken extends Rule {
 
   PackageBroken() {
     super(
-        new Entry("package-broken", Entry.Area.SOFTWARE, "An AMD package is half installed")
+        new RuleInfo("package-broken", RuleInfo.Area.SOFTWARE, "An AMD package is half installed")
             .alsoCalled("fix-12-installer")
             .notOnWindows()
             .causedBy("dkms-not-built")
@@ -39,7 +39,7 @@ final class PackageBroken extends Rule {
     Fault fault =
         Fault.warning("The installation of AMD's packages did not finish")
             .because("dpkg has " + Text.and(broken.seen().stream().limit(3).toList()), broken)
-            .remedy("Finish it:", new Admin(machine).run("dpkg", "--configure", "-a"));
+            .remedy("Finish it:", new RootCommands(machine).run("dpkg", "--configure", "-a"));
     if (broken.any(found -> found.name().equals("amdgpu-dkms"))) {
       fault.remedy(
           "If that names a kernel for which the driver does not build, and it is not the one that you run, remove that kernel and try again.");

@@ -3,10 +3,10 @@ package dev.gpuward.doctor.software;
 import dev.gpuward.base.Shell;
 import dev.gpuward.base.Text;
 import dev.gpuward.base.Version;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
@@ -22,8 +22,10 @@ final class RepoConflict extends Rule {
 
   RepoConflict() {
     super(
-        new Entry(
-                "repo-conflict", Entry.Area.SOFTWARE, "Packages come from conflicting repositories")
+        new RuleInfo(
+                "repo-conflict",
+                RuleInfo.Area.SOFTWARE,
+                "Packages come from conflicting repositories")
             .alsoCalled("fix-7-stale-repos")
             .notOnWindows()
             .holdsWhen(
@@ -35,22 +37,23 @@ final class RepoConflict extends Rule {
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
     Packages packages = machine.packages();
-    Listing<Packages.Installed> strangers =
+    Listing<Packages.Installed> externalLeases =
         packages.installed().filter(found -> TWINS.contains(found.name()) && !found.isFromAmd());
-    if (!strangers.isEmpty() && packages.named("rocm-core").is(Packages.Installed::isFromAmd)) {
-      var admin = new Admin(machine);
+    if (!externalLeases.isEmpty()
+        && packages.named("rocm-core").is(Packages.Installed::isFromAmd)) {
+      var admin = new RootCommands(machine);
       return Fault.warning("AMD's ROCm is mixed with the distribution's")
           .because(
-              packages.named("rocm-core").need()
+              packages.named("rocm-core").require()
                   + " is AMD's, unlike "
-                  + Text.and(strangers.seen()),
-              strangers)
+                  + Text.and(externalLeases.seen()),
+              externalLeases)
           .remedy(
               "Prefer AMD's repository, and take these from it:",
               "printf 'Package: *\\nPin: release o=repo.radeon.com\\nPin-Priority: 600\\n' | "
                   + admin.run("tee", "/etc/apt/preferences.d/rocm-pin-600"),
-              admin.run("apt", "remove") + " " + names(strangers),
-              admin.run("apt", "install") + " " + names(strangers))
+              admin.run("apt", "remove") + " " + names(externalLeases),
+              admin.run("apt", "install") + " " + names(externalLeases))
           .found();
     }
     Listing<Packages.Repository> sources = packages.driverRepositories();
@@ -60,13 +63,16 @@ final class RepoConflict extends Rule {
     if (!stale.exists()) {
       return CLEAR;
     }
-    var admin = new Admin(machine);
+    var admin = new RootCommands(machine);
     return Fault.warning("apt has sources for two releases of AMD's driver")
         .because("They are " + Text.and(sources.seen()), sources)
         .remedy(
             "Delete the older source:",
             admin.run(
-                "sed", "-i", "\\#/amdgpu/" + stale.need().release() + "/#d", stale.need().file()),
+                "sed",
+                "-i",
+                "\\#/amdgpu/" + stale.require().release() + "/#d",
+                stale.require().file()),
             admin.run("apt", "update"))
         .found();
   }

@@ -1,9 +1,9 @@
 package dev.gpuward.doctor.software;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.VariableSteps;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
@@ -15,7 +15,8 @@ final class RocmEnvStale extends Rule {
 
   RocmEnvStale() {
     super(
-        new Entry("rocm-env-stale", Entry.Area.SOFTWARE, "A variable names a ROCm that is gone")
+        new RuleInfo(
+                "rocm-env-stale", RuleInfo.Area.SOFTWARE, "A variable names a ROCm that is gone")
             .holdsWhen("ROCM_PATH or HIP_PATH names a folder that does not exist.")
             .mendedBy("Unset or correct it."));
   }
@@ -29,9 +30,10 @@ final class RocmEnvStale extends Rule {
           if (!session.path(variable).is(folder -> !machine.software().existing(folder).exists())) {
             return CLEAR;
           }
-          var settings = new Settings(machine);
+          var settings = new VariableSteps(machine);
           return Fault.warning(variable + " names a folder that does not exist")
-              .because(Settings.describe(session, variable), settings.origin(session, variable))
+              .because(
+                  VariableSteps.describe(session, variable), settings.origin(session, variable))
               .remedy(settings.unset(session, variable))
               .found();
         });

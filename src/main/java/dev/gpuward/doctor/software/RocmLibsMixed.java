@@ -3,11 +3,11 @@ package dev.gpuward.doctor.software;
 import static java.util.stream.Collectors.joining;
 
 import dev.gpuward.base.Version;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
-import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
+import dev.gpuward.doctor.remedy.VariableSteps;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
@@ -24,8 +24,10 @@ final class RocmLibsMixed extends Rule {
 
   RocmLibsMixed() {
     super(
-        new Entry(
-                "rocm-libs-mixed", Entry.Area.SOFTWARE, "Libraries of two ROCm releases are mixed")
+        new RuleInfo(
+                "rocm-libs-mixed",
+                RuleInfo.Area.SOFTWARE,
+                "Libraries of two ROCm releases are mixed")
             .alsoCalled("fix-18-comgr-conflict")
             .notOnWindows()
             .holdsWhen(
@@ -39,7 +41,7 @@ final class RocmLibsMixed extends Rule {
     if (!software.rocm().exists()) {
       return CLEAR;
     }
-    Rocm rocm = software.rocm().need();
+    Rocm rocm = software.rocm().require();
     Fact<HostPath> stranger =
         Listing.of(Rocm.CORE_LIBRARIES, rocm.lib())
             .collect(library -> software.loadedInPlaceOf(rocm, library))
@@ -47,22 +49,22 @@ final class RocmLibsMixed extends Rule {
     if (!stranger.exists()) {
       return CLEAR;
     }
-    HostPath folder = stranger.need().parent();
+    HostPath folder = stranger.require().parent();
     Fault fault =
         Fault.error("Libraries of two ROCm releases are mixed")
-            .because("The system's ROCm is " + rocm.version().need(), rocm.version())
+            .because("The system's ROCm is " + rocm.version().require(), rocm.version())
             .because(
                 "The loader takes "
-                    + stranger.need().name()
+                    + stranger.require().name()
                     + " from "
-                    + software.installationOf(stranger.need()).need().name(),
-                stranger.need());
+                    + software.installationOf(stranger.require()).require().name(),
+                stranger.require());
     List<HostPath> path = machine.loader().libraryPath().seen();
     if (!path.contains(folder)) {
       return fault
           .remedy(
               "Remove that release, or put this one ahead of it:",
-              new Admin(machine).addLibraryFolder(rocm.lib(), "00-rocm"))
+              new RootCommands(machine).addLibraryFolder(rocm.lib(), "00-rocm"))
           .found();
     }
     String rest =
@@ -75,7 +77,7 @@ final class RocmLibsMixed extends Rule {
             "Take "
                 + folder
                 + " out of "
-                + new Settings(machine).origin(machine.session(), "LD_LIBRARY_PATH")
+                + new VariableSteps(machine).origin(machine.session(), "LD_LIBRARY_PATH")
                 + ". For this shell:",
             rest.isEmpty()
                 ? machine.profiles().unsetLine("LD_LIBRARY_PATH")
@@ -85,8 +87,8 @@ final class RocmLibsMixed extends Rule {
 
   /** A distribution's release is known to two numbers only. */
   private static boolean differ(Rocm one, Rocm other) throws Undecided {
-    Version first = one.version().need();
-    Version second = other.version().need();
+    Version first = one.version().require();
+    Version second = other.version().require();
     return (one.isFromDistribution() || other.isFromDistribution())
         ? !first.isIn(second.major(), second.minor())
         : first.compareTo(second) != 0;

@@ -1,9 +1,9 @@
 package dev.gpuward.doctor.software;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.software.Rocm;
@@ -14,9 +14,9 @@ final class RocmLibsNotFound extends Rule {
 
   RocmLibsNotFound() {
     super(
-        new Entry(
+        new RuleInfo(
                 "rocm-libs-not-found",
-                Entry.Area.SOFTWARE,
+                RuleInfo.Area.SOFTWARE,
                 "The loader does not find ROCm's libraries")
             .notOnWindows()
             .holdsWhen("There is a system ROCm, and the loader finds no libamdhip64.")
@@ -29,8 +29,8 @@ final class RocmLibsNotFound extends Rule {
         || machine.loader().finds("libamdhip64.so.*").exists()) {
       return CLEAR;
     }
-    Rocm rocm = machine.software().rocm().need();
-    var admin = new Admin(machine);
+    Rocm rocm = machine.software().rocm().require();
+    var admin = new RootCommands(machine);
     Fault fault =
         Fault.warning("Programs will not find the libraries of " + rocm.name())
             .because(

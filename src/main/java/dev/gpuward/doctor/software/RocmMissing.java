@@ -2,9 +2,9 @@ package dev.gpuward.doctor.software;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.doctor.remedy.Wheels;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
@@ -15,10 +15,10 @@ final class RocmMissing extends Rule {
 
   RocmMissing() {
     super(
-        new Entry("rocm-missing", Entry.Area.SOFTWARE, "No ROCm software is installed")
+        new RuleInfo("rocm-missing", RuleInfo.Area.SOFTWARE, "No ROCm software is installed")
             .alsoCalled("fix-13-hip-sdk-missing")
             .needsGpuOf(AMD)
-            .causedBy(Entry.ANY_ERROR)
+            .causedBy(RuleInfo.ANY_ERROR)
             .holdsWhen(
                 "There is an AMD GPU, and neither a stack nor any torch. It is always a hint.")
             .mendedBy("Install wheels, ROCm or the HIP SDK. Vulkan engines need none."));

@@ -1,12 +1,12 @@
 package dev.gpuward.doctor.software;
 
-import static dev.gpuward.doctor.Entry.Trait.AUTOMATIC;
+import static dev.gpuward.doctor.RuleInfo.Trait.AUTOMATIC;
 
 import dev.gpuward.base.Shell;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.VariableSteps;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
@@ -19,7 +19,7 @@ final class RocmNotOnPath extends Rule {
 
   RocmNotOnPath() {
     super(
-        new Entry("rocm-not-on-path", Entry.Area.SOFTWARE, "ROCm's programs are not on PATH")
+        new RuleInfo("rocm-not-on-path", RuleInfo.Area.SOFTWARE, "ROCm's programs are not on PATH")
             .alsoCalled("fix-6-path")
             .with(AUTOMATIC)
             .holdsWhen(
@@ -35,7 +35,7 @@ final class RocmNotOnPath extends Rule {
         || software.onPath(program).exists()) {
       return CLEAR;
     }
-    HostPath bin = software.rocm().need().bin();
+    HostPath bin = software.rocm().require().bin();
     Fault fault =
         Fault.warning("ROCm's programs are not on your PATH")
             .because(program + " is installed, and in no folder on PATH", bin.resolve(program));
@@ -49,7 +49,7 @@ final class RocmNotOnPath extends Rule {
           .then("open a new window")
           .found();
     }
-    var settings = new Settings(machine);
+    var settings = new VariableSteps(machine);
     String line = machine.profiles().appendToPathLine(bin);
     return fault
         .remedy(settings.addToProfile("Add them", line))

@@ -2,10 +2,10 @@ package dev.gpuward.doctor.software;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
@@ -16,13 +16,13 @@ final class RuntimeSeesNoGpu extends Rule {
 
   RuntimeSeesNoGpu() {
     super(
-        new Entry(
+        new RuleInfo(
                 "runtime-sees-no-gpu",
-                Entry.Area.SOFTWARE,
+                RuleInfo.Area.SOFTWARE,
                 "The runtime sees no GPU, for no known reason")
             .on(Platform.LINUX, Platform.CONTAINER)
             .needsGpuOf(AMD)
-            .causedBy(Entry.ANY_ERROR)
+            .causedBy(RuleInfo.ANY_ERROR)
             .holdsWhen("A GPU is visible and can be opened, yet rocminfo fails or lists none.")
             .mendedBy("Try a newer kernel first."));
   }
@@ -39,14 +39,14 @@ final class RuntimeSeesNoGpu extends Rule {
             .driver()
             .dkmsVersion()
             .map(version -> "amdgpu " + version)
-            .seen()
+            .ifKnown()
             .orElse("its own amdgpu");
     Fault fault =
         Fault.warning("ROCm sees no GPU, and gpuward does not know why")
-            .because("rocminfo " + machine.rocminfo().need(), machine.rocminfo())
+            .because("rocminfo " + machine.rocminfo().require(), machine.rocminfo())
             .because(
                 "The kernel is "
-                    + machine.kernel().release().seen().orElse("unknown")
+                    + machine.kernel().release().ifKnown().orElse("unknown")
                     + ", with "
                     + driver,
                 machine.kernel().release());
@@ -58,7 +58,7 @@ final class RuntimeSeesNoGpu extends Rule {
     return fault
         .remedy(
             "Try a newer kernel on the host first:",
-            machine.isOn(Platform.LINUX) ? new Admin(machine).installNewerKernel() : "")
+            machine.isOn(Platform.LINUX) ? new RootCommands(machine).installNewerKernel() : "")
         .remedy(
             "If that does not help, attach a capture to a bug report:",
             "gpuward capture -o gpu.tar.gz")

@@ -2,9 +2,9 @@ package dev.gpuward.doctor.software;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
@@ -15,8 +15,10 @@ final class SandboxWithoutRuntime extends Rule {
 
   SandboxWithoutRuntime() {
     super(
-        new Entry(
-                "sandbox-without-runtime", Entry.Area.SOFTWARE, "A Flatpak application has no ROCm")
+        new RuleInfo(
+                "sandbox-without-runtime",
+                RuleInfo.Area.SOFTWARE,
+                "A Flatpak application has no ROCm")
             .on(Platform.LINUX)
             .needsGpuOf(AMD)
             .holdsWhen(

@@ -1,9 +1,9 @@
 package dev.gpuward.doctor.software;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.VariableSteps;
 import dev.gpuward.gpu.amd.AmdGpus;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
@@ -15,9 +15,9 @@ final class ServiceEnvMissing extends Rule {
 
   ServiceEnvMissing() {
     super(
-        new Entry(
+        new RuleInfo(
                 "service-env-missing",
-                Entry.Area.SOFTWARE,
+                RuleInfo.Area.SOFTWARE,
                 "The override is in the shell, not in the service")
             .on(Platform.LINUX)
             .causedBy("gpu-unsupported", "torch-not-rocm", "override-invalid", "override-wrong")
@@ -35,14 +35,14 @@ final class ServiceEnvMissing extends Rule {
           if (!missing.holds() || !missing.isMendedByShell()) {
             return CLEAR;
           }
-          var settings = new Settings(machine);
+          var settings = new VariableSteps(machine);
           return missing
               .fault(
                   AmdGpus.OVERRIDE
                       + " is set in your shell, but not for "
                       + stack.environment().owner())
               .because(
-                  Settings.describe(machine.session(), AmdGpus.OVERRIDE)
+                  VariableSteps.describe(machine.session(), AmdGpus.OVERRIDE)
                       + ", which a service does not see",
                   settings.origin(machine.session(), AmdGpus.OVERRIDE))
               .remedy(
@@ -50,7 +50,7 @@ final class ServiceEnvMissing extends Rule {
                       "Set it",
                       stack.environment(),
                       AmdGpus.OVERRIDE,
-                      machine.amd().override(machine.session()).need().asOverride()))
+                      machine.amd().override(machine.session()).require().asOverride()))
               .found();
         });
   }

@@ -1,9 +1,9 @@
 package dev.gpuward.doctor.software;
 
 import dev.gpuward.base.Version;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.doctor.remedy.Wheels;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
@@ -19,9 +19,9 @@ final class TorchCompanionMismatch extends Rule {
 
   TorchCompanionMismatch() {
     super(
-        new Entry(
+        new RuleInfo(
                 "torch-companion-mismatch",
-                Entry.Area.SOFTWARE,
+                RuleInfo.Area.SOFTWARE,
                 "A companion package does not fit torch")
             .alsoCalled("fix-17-torch-dlpack")
             .holdsWhen(
@@ -44,7 +44,7 @@ final class TorchCompanionMismatch extends Rule {
       return Fault.error("torchvision does not fit this torch")
           .because(
               "torchvision "
-                  + torch.environment().versionOf("torchvision").need()
+                  + torch.environment().versionOf("torchvision").require()
                   + " "
                   + misfit.get()
                   + ", beside "
@@ -57,7 +57,7 @@ final class TorchCompanionMismatch extends Rule {
       return Fault.error("torchaudio does not fit this torch")
           .because(
               "torchaudio "
-                  + torch.environment().versionOf("torchaudio").need()
+                  + torch.environment().versionOf("torchaudio").require()
                   + " is built for CUDA, beside "
                   + torch,
               torch.environment().versionOf("torchaudio"))
@@ -75,21 +75,21 @@ final class TorchCompanionMismatch extends Rule {
   }
 
   private static Optional<String> visionMisfit(Torch torch) throws Undecided {
-    String vision = torch.environment().versionOf("torchvision").need();
+    String vision = torch.environment().versionOf("torchvision").require();
     if (vision.contains("+cu")
         || vision.contains("+cpu")
         || torch.environment().find("torchvision.libs/libcudart*").exists()) {
       return Optional.of("is not built for ROCm");
     }
     Version own =
-        Fact.known(torch.version(), torch.environment().site()).parse(Version::parse).need();
+        Fact.known(torch.version(), torch.environment().site()).parse(Version::parse).require();
     int expected = own.minor() + VISION_OFFSET;
     return own.major() == 2
             && !torch
                 .environment()
                 .versionOf("torchvision")
                 .parse(Version::parse)
-                .need()
+                .require()
                 .isIn(0, expected)
         ? Optional.of("should be 0." + expected)
         : Optional.empty();

@@ -2,14 +2,14 @@ package dev.gpuward.doctor.software;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.doctor.Severity;
 import dev.gpuward.doctor.remedy.Wheels;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.machine.GpuReachability;
 import dev.gpuward.machine.Machine;
-import dev.gpuward.machine.Reach;
 import dev.gpuward.software.Framework;
 import dev.gpuward.software.PythonEnvironment;
 import dev.gpuward.software.Torch;
@@ -23,7 +23,7 @@ final class TorchNotRocm extends Rule {
 
   TorchNotRocm() {
     super(
-        new Entry("torch-not-rocm", Entry.Area.SOFTWARE, "torch is not built for AMD GPUs")
+        new RuleInfo("torch-not-rocm", RuleInfo.Area.SOFTWARE, "torch is not built for AMD GPUs")
             .needsGpuOf(AMD)
             .causedBy("gpu-unsupported")
             .holdsWhen(
@@ -47,7 +47,8 @@ final class TorchNotRocm extends Rule {
                 .stacks()
                 .any(
                     stack ->
-                        stack.is(Framework.Role.MODEL_SERVER) && Reach.of(machine, stack).exists());
+                        stack.is(Framework.Role.MODEL_SERVER)
+                            && GpuReachability.of(machine, stack).exists());
     return new Fault(
             isStray ? Severity.HINT : Severity.ERROR,
             "This torch is built for "

@@ -1,8 +1,8 @@
 package dev.gpuward.doctor.software;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.doctor.remedy.Wheels;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
@@ -15,9 +15,9 @@ final class WheelRocmMismatch extends Rule {
 
   WheelRocmMismatch() {
     super(
-        new Entry(
+        new RuleInfo(
                 "wheel-rocm-mismatch",
-                Entry.Area.SOFTWARE,
+                RuleInfo.Area.SOFTWARE,
                 "torch needs another ROCm than is installed")
             .alsoCalled("fix-8-wheel-rocm")
             .notOnWindows()
@@ -36,18 +36,18 @@ final class WheelRocmMismatch extends Rule {
         || machine.distribution().is(known -> known.isLike("nixos"))) {
       return CLEAR;
     }
-    String library = "libamdhip64.so." + torch.hip().need().major();
+    String library = "libamdhip64.so." + torch.hip().require().major();
     if (software.hipFor(torch).exists()) {
       return CLEAR;
     }
     return Fault.error(
-            "This torch needs ROCm " + torch.hip().need().major() + ", which is not installed")
+            "This torch needs ROCm " + torch.hip().require().major() + ", which is not installed")
         .because(torch + " needs " + library, torch.hip())
         .because(
             software
                 .rocm()
                 .map(rocm -> "The system has " + rocm.name())
-                .seen()
+                .ifKnown()
                 .orElse("The system has no ROCm"),
             software.rocm())
         .remedy(Wheels.ofTorch(machine).install("Install a torch that brings its own ROCm"))

@@ -4,8 +4,8 @@ import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.Screen;
 import dev.gpuward.base.Text;
 import dev.gpuward.doctor.Catalog;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +35,7 @@ public final class CatalogView {
     }
   }
 
-  public static void describe(Entry entry, Screen screen) {
+  public static void describe(RuleInfo entry, Screen screen) {
     screen.span(Screen.Tone.STRONG, entry.summary()).line("  [" + entry.id() + "]").blank();
     details(entry)
         .forEach(
@@ -45,7 +45,7 @@ public final class CatalogView {
                     .rest(15, text));
   }
 
-  public static JsonObject json(List<Entry> entries) {
+  public static JsonObject json(List<RuleInfo> entries) {
     return JsonObject.report()
         .put(
             "entries",
@@ -60,7 +60,7 @@ public final class CatalogView {
                             .put("evidence", entry.evidence())
                             .put("caused_by", entry.causes())
                             .put("remedy", entry.advice())
-                            .put("automatic", entry.has(Entry.Trait.AUTOMATIC)))
+                            .put("automatic", entry.has(RuleInfo.Trait.AUTOMATIC)))
                 .toList());
   }
 
@@ -89,17 +89,18 @@ public final class CatalogView {
     return page.toString();
   }
 
-  private static Map<String, String> details(Entry entry) {
+  private static Map<String, String> details(RuleInfo entry) {
     var details = new LinkedHashMap<String, String>();
     details.put(
         "Holds when",
         entry.evidence()
-            + (entry.has(Entry.Trait.HINT_IF_UNUSED)
+            + (entry.has(RuleInfo.Trait.HINT_IF_UNUSED)
                 ? " It is only a hint where no GPU software is found."
                 : ""));
     details.put(
         "Remedy",
-        entry.advice() + (entry.has(Entry.Trait.AUTOMATIC) ? " `gpuward fix` can apply it." : ""));
+        entry.advice()
+            + (entry.has(RuleInfo.Trait.AUTOMATIC) ? " `gpuward fix` can apply it." : ""));
     details.put("Platforms", Text.and(entry.platforms()));
     details.put("Gives way to", Text.and(entry.causes()));
     details.put("Also called", Text.and(entry.aliases()));

@@ -4,7 +4,7 @@ import dev.gpuward.base.JsonObject;
 import dev.gpuward.doctor.Diagnosis;
 import dev.gpuward.doctor.Finding;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.machine.RunningProcess;
 import dev.gpuward.machine.Trial;
@@ -18,7 +18,7 @@ public final class DiagnosisJson {
     return JsonObject.report()
         .put("verdict", diagnosis.verdict())
         .put("summary", diagnosis.summary())
-        .put("platform", machine.platform().seen())
+        .put("platform", machine.platform().ifKnown())
         .put("findings", diagnosis.findings().stream().map(DiagnosisJson::of).toList())
         .put("hints", diagnosis.hints().stream().map(DiagnosisJson::of).toList())
         .put(
@@ -28,7 +28,7 @@ public final class DiagnosisJson {
                     check ->
                         new JsonObject()
                             .put("id", check.entry().id())
-                            .put("reason", check.undecided().map(Gap::reason)))
+                            .put("reason", check.undecided().map(UnknownReason::reason)))
                 .toList())
         .put(
             "program",

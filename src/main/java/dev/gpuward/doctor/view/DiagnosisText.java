@@ -11,7 +11,7 @@ import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Finding;
 import dev.gpuward.doctor.Severity;
 import dev.gpuward.doctor.Verdict;
-import dev.gpuward.host.Gap;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.host.User;
 import dev.gpuward.knowledge.ErrorMessages;
 import dev.gpuward.knowledge.Knowledge;
@@ -147,7 +147,7 @@ public final class DiagnosisText {
     List<String> reasons =
         diagnosis.undecided().stream()
             .flatMap(check -> check.undecided().stream())
-            .map(Gap::reason)
+            .map(UnknownReason::reason)
             .distinct()
             .toList();
     if (diagnosis.verdict() == Verdict.NO_GPU
@@ -178,7 +178,7 @@ public final class DiagnosisText {
 
   private static String result(Diagnosis.Outcome check, Diagnosis diagnosis) {
     if (!check.holds()) {
-      return check.undecided().map(gap -> "not checked: " + gap.reason()).orElse("clear");
+      return check.undecided().map(why -> "not checked: " + why.reason()).orElse("clear");
     }
     return Stream.concat(diagnosis.findings().stream(), diagnosis.hints().stream())
         .filter(finding -> finding.id().equals(check.entry().id()))
@@ -189,7 +189,7 @@ public final class DiagnosisText {
 
   static String sudoNote(Machine machine) {
     return "Under sudo this judges "
-        + machine.session().person().map(User::name).seen().orElse("its caller")
+        + machine.session().person().map(User::name).ifKnown().orElse("its caller")
         + ", but cannot see that shell's variables, PATH, active Python or groups. Run it without sudo to check those.";
   }
 }

@@ -2,8 +2,8 @@ package dev.gpuward.doctor.view;
 
 import dev.gpuward.base.Screen;
 import dev.gpuward.doctor.Diagnosis;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Finding;
+import dev.gpuward.doctor.RuleInfo;
 import java.util.List;
 import java.util.Optional;
 
@@ -25,7 +25,7 @@ public final class FixText {
     return steps(finding, heading(finding, screen));
   }
 
-  public static Screen nothingToDo(Diagnosis diagnosis, List<Entry> named, Screen screen) {
+  public static Screen nothingToDo(Diagnosis diagnosis, List<RuleInfo> named, Screen screen) {
     if (named.isEmpty()) {
       return screen.line("There is no finding to fix.").prose(0, diagnosis.summary());
     }
@@ -34,7 +34,7 @@ public final class FixText {
       String why =
           check
               .undecided()
-              .map(gap -> "could not be checked: " + gap.reason())
+              .map(cause -> "could not be checked: " + cause.reason())
               .orElse(
                   check.holds()
                       ? "follows from another finding, which `gpuward` shows"

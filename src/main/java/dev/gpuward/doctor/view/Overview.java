@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.base.Text;
 import dev.gpuward.doctor.Diagnosis;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Finding;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.doctor.Severity;
 import dev.gpuward.gpu.DeviceNodes;
 import dev.gpuward.gpu.Gpu;
@@ -53,15 +53,15 @@ final class Overview {
         new ArrayList<>(
             List.of(
                 new Line("Machine", State.NEUTRAL, describeMachine()),
-                line("GPU", Entry.Area.GPU, gpus())));
+                line("GPU", RuleInfo.Area.GPU, gpus())));
     if (!machine.amd().all().seen().isEmpty()) {
-      lines.add(line("Driver", Entry.Area.DRIVER, driver()));
+      lines.add(line("Driver", RuleInfo.Area.DRIVER, driver()));
       if (!machine.isOn(Platform.WINDOWS)) {
-        lines.add(line("Access", Entry.Area.ACCESS, access()));
+        lines.add(line("Access", RuleInfo.Area.ACCESS, access()));
       }
     }
     if (!machine.amd().all().seen().isEmpty() || !machine.software().stacks().seen().isEmpty()) {
-      lines.add(line("Software", Entry.Area.SOFTWARE, software()));
+      lines.add(line("Software", RuleInfo.Area.SOFTWARE, software()));
     }
     return lines;
   }
@@ -88,7 +88,7 @@ final class Overview {
                             State.NEUTRAL,
                             status(() -> new Status(true, process + " " + process.use()))
                                 .map(Status::text)
-                                .seen()
+                                .ifKnown()
                                 .orElse(process + ": its use of a GPU is unknown"))),
             focus
                 .trial()
@@ -107,7 +107,7 @@ final class Overview {
   /** What a line says, and whether that is good news. */
   private record Status(boolean sound, String text) {}
 
-  private Line line(String label, Entry.Area area, Fact<Status> status) {
+  private Line line(String label, RuleInfo.Area area, Fact<Status> status) {
     Optional<Severity> worst =
         diagnosis.findings().stream()
             .filter(finding -> finding.entry().area() == area)
@@ -115,7 +115,7 @@ final class Overview {
             .findFirst();
     State plain =
         status
-            .seen()
+            .ifKnown()
             .map(known -> known.sound() ? State.SOUND : State.NEUTRAL)
             .orElse(State.UNKNOWN);
     return new Line(
@@ -123,17 +123,17 @@ final class Overview {
         worst
             .map(severity -> severity == Severity.ERROR ? State.ERROR : State.WARNING)
             .orElse(plain),
-        status.map(Status::text).seen().orElse("unknown"));
+        status.map(Status::text).ifKnown().orElse("unknown"));
   }
 
   private String describeMachine() {
     if (machine.isOn(Platform.WINDOWS)) {
       return "Windows";
     }
-    return machine.distribution().map(Distribution::name).seen().orElse("Linux")
+    return machine.distribution().map(Distribution::name).ifKnown().orElse("Linux")
         + (machine.containerMark().isKnown() ? " in a container" : "")
         + (machine.isOn(Platform.WSL) ? " on WSL" : "")
-        + machine.kernel().release().map(release -> ", kernel " + release).seen().orElse("");
+        + machine.kernel().release().map(release -> ", kernel " + release).ifKnown().orElse("");
   }
 
   private Fact<Status> gpus() {
@@ -153,7 +153,7 @@ final class Overview {
                                 .getFirst()
                                 .pci()
                                 .map(pci -> " at " + pci)
-                                .seen()
+                                .ifKnown()
                                 .orElse(""))
             .collect(joining("; "));
     return status(() -> gpus.isEmpty() ? new Status(false, "none") : new Status(true, text));
@@ -161,14 +161,14 @@ final class Overview {
 
   private static String describe(Gpu gpu) {
     Optional<String> memory =
-        gpu instanceof AmdCard card && !card.integrated().seen().orElse(true)
-            ? card.vram().total().map(Sizes::format).seen()
+        gpu instanceof AmdCard card && !card.integrated().ifKnown().orElse(true)
+            ? card.vram().total().map(Sizes::format).ifKnown()
             : Optional.empty();
     String details =
-        Stream.of(gpu.gfx().map(String::valueOf).seen(), memory)
+        Stream.of(gpu.gfx().map(String::valueOf).ifKnown(), memory)
             .flatMap(Optional::stream)
             .collect(joining(", "));
-    return gpu.name().seen().orElse(gpu.vendor().name() + " GPU")
+    return gpu.name().ifKnown().orElse(gpu.vendor().name() + " GPU")
         + (details.isEmpty() ? "" : " (" + details + ")");
   }
 
@@ -177,7 +177,7 @@ final class Overview {
         () -> {
           if (machine.gpus().isUnderWindows()) {
             return new Status(
-                true, "Windows driver " + machine.amd().all().seen().getFirst().driver().need());
+                true, "Windows driver " + machine.amd().all().seen().getFirst().driver().require());
           }
           if (!machine.driver().loaded().exists()) {
             return new Status(false, "amdgpu is not loaded");
@@ -202,7 +202,7 @@ final class Overview {
                           .heldElsewhere()
                           .flatMap(AmdCard::driver)
                           .map(other -> ", held by " + other)
-                          .seen()
+                          .ifKnown()
                           .orElse(""))
               : new Status(machine.amd().cards().any(AmdCard::isUp), name);
         });

@@ -2,11 +2,11 @@ package dev.gpuward.doctor.vulkan;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
-import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
+import dev.gpuward.doctor.remedy.VariableSteps;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
@@ -20,9 +20,9 @@ final class VulkanDriverBroken extends Rule {
 
   VulkanDriverBroken() {
     super(
-        new Entry(
+        new RuleInfo(
                 "vulkan-driver-broken",
-                Entry.Area.SOFTWARE,
+                RuleInfo.Area.SOFTWARE,
                 "Vulkan's driver for the GPU cannot be loaded")
             .on(Platform.LINUX, Platform.CONTAINER)
             .needsGpuOf(AMD)
@@ -42,21 +42,22 @@ final class VulkanDriverBroken extends Rule {
               machine, drivers.filter(driver -> driver.isForAmd() && driver.file().exists()))
           : CLEAR;
     }
-    var settings = new Settings(machine);
+    var settings = new VariableSteps(machine);
     Fact<String> override = vulkan.override();
     if (override.exists() && !drivers.any(driver -> driver.file().exists())) {
-      return Fault.warning(override.need() + " leaves Vulkan without a driver")
+      return Fault.warning(override.require() + " leaves Vulkan without a driver")
           .because(
-              Settings.describe(machine.session(), override.need()) + ", and no driver is there",
-              settings.origin(machine.session(), override.need()))
-          .remedy(settings.unset(machine.session(), override.need()))
+              VariableSteps.describe(machine.session(), override.require())
+                  + ", and no driver is there",
+              settings.origin(machine.session(), override.require()))
+          .remedy(settings.unset(machine.session(), override.require()))
           .found();
     }
     Fact<Vulkan.Driver> broken = drivers.find(Vulkan.Driver::isForAmd);
     return !broken.exists()
         ? CLEAR
         : Fault.warning("Vulkan cannot load its driver for AMD GPUs")
-            .because(broken.need().toString(), broken.need().manifest())
+            .because(broken.require().toString(), broken.require().manifest())
             .remedy(installMesa(machine))
             .found();
   }
@@ -69,13 +70,13 @@ final class VulkanDriverBroken extends Rule {
     }
     Vulkan.Driver driver = drivers.seen().getFirst();
     return Fault.warning("Vulkan cannot load its driver for AMD GPUs")
-        .because(vulkan.obstacle(driver).need().sentence(), driver.manifest())
+        .because(vulkan.obstacle(driver).require().sentence(), driver.manifest())
         .remedy(installMesa(machine))
         .found();
   }
 
   static Fault.Step installMesa(Machine machine) {
     return new Fault.Step(
-        "Install Mesa's Vulkan driver:", List.of(new Admin(machine).install("mesa-vulkan")));
+        "Install Mesa's Vulkan driver:", List.of(new RootCommands(machine).install("mesa-vulkan")));
   }
 }

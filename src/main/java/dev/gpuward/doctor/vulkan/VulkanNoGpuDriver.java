@@ -3,17 +3,17 @@ package dev.gpuward.doctor.vulkan;
 import static dev.gpuward.gpu.Vendor.AMD;
 
 import dev.gpuward.base.Text;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.doctor.Severity;
-import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.doctor.remedy.VariableSteps;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.machine.GpuReachability;
 import dev.gpuward.machine.Machine;
-import dev.gpuward.machine.Reach;
 import dev.gpuward.software.Framework;
 import dev.gpuward.software.Vulkan;
 import dev.gpuward.system.Platform;
@@ -24,7 +24,8 @@ final class VulkanNoGpuDriver extends Rule {
 
   VulkanNoGpuDriver() {
     super(
-        new Entry("vulkan-no-gpu-driver", Entry.Area.SOFTWARE, "Vulkan has no driver for the GPU")
+        new RuleInfo(
+                "vulkan-no-gpu-driver", RuleInfo.Area.SOFTWARE, "Vulkan has no driver for the GPU")
             .on(Platform.LINUX, Platform.CONTAINER)
             .needsGpuOf(AMD)
             .causedBy("vulkan-driver-broken")
@@ -50,7 +51,7 @@ final class VulkanNoGpuDriver extends Rule {
                     stack ->
                         !stack.is(Framework.Role.PYTHON_PACKAGE)
                             && !stack.is(Framework.Role.SYSTEM_RUNTIME)
-                            && Reach.of(machine, stack).exists());
+                            && GpuReachability.of(machine, stack).exists());
     Fault fault =
         new Fault(
                 matters ? Severity.WARNING : Severity.HINT,
@@ -63,11 +64,11 @@ final class VulkanNoGpuDriver extends Rule {
                     : "Its drivers are "
                         + Text.and(drivers.map(driver -> driver.manifest().name()).seen()),
                 drivers);
-    engine.seen().ifPresent(folder -> fault.because("An engine here runs on Vulkan", folder));
+    engine.ifKnown().ifPresent(folder -> fault.because("An engine here runs on Vulkan", folder));
     return fault
         .remedy(
             vulkan.override().exists()
-                ? new Settings(machine).unset(machine.session(), vulkan.override().need())
+                ? new VariableSteps(machine).unset(machine.session(), vulkan.override().require())
                 : VulkanDriverBroken.installMesa(machine))
         .found();
   }

@@ -1,12 +1,12 @@
 package dev.gpuward.doctor.windows;
 
-import static dev.gpuward.doctor.Entry.Trait.HINT_IF_UNUSED;
+import static dev.gpuward.doctor.RuleInfo.Trait.HINT_IF_UNUSED;
 import static dev.gpuward.gpu.Vendor.AMD;
 import static dev.gpuward.knowledge.Floor.Name.MSVC_RUNTIME;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
@@ -21,7 +21,8 @@ final class MsvcRuntime extends Rule {
 
   MsvcRuntime() {
     super(
-        new Entry("msvc-runtime", Entry.Area.SOFTWARE, "The Visual C++ runtime is missing or old")
+        new RuleInfo(
+                "msvc-runtime", RuleInfo.Area.SOFTWARE, "The Visual C++ runtime is missing or old")
             .alsoCalled("fix-15-msvc-redist", "fix-21-msvc-redist-outdated")
             .on(Platform.WINDOWS)
             .clearWithoutGpuOf(AMD)
@@ -53,13 +54,13 @@ final class MsvcRuntime extends Rule {
                                         windows
                                             .systemLibrary(name)
                                             .flatMap(windows::fileVersion)
-                                            .need()))
+                                            .require()))
                         .map(name -> name + " is older than version " + MSVC_RUNTIME.floor()));
     if (!problem.exists()) {
       return CLEAR;
     }
     return Fault.error("The Visual C++ runtime is missing or too old")
-        .because(problem.need(), problem)
+        .because(problem.require(), problem)
         .remedy("Install it:", "winget install " + Installs.line("msvc-runtime"))
         .found();
   }

@@ -2,10 +2,10 @@ package dev.gpuward.doctor.windows;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.gpu.Adapter;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.gpu.WindowsAdapter;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
@@ -19,7 +19,10 @@ final class WindowsDriver extends Rule {
 
   WindowsDriver() {
     super(
-        new Entry("windows-driver", Entry.Area.DRIVER, "The Windows driver is missing or lacks HIP")
+        new RuleInfo(
+                "windows-driver",
+                RuleInfo.Area.DRIVER,
+                "The Windows driver is missing or lacks HIP")
             .alsoCalled("fix-14-adrenalin-too-old", "fix-22-display-driver-old")
             .on(Platform.WINDOWS)
             .clearWithoutGpuOf(AMD)
@@ -33,9 +36,11 @@ final class WindowsDriver extends Rule {
   public List<Fault> judge(Machine machine) throws Undecided {
     Fact<HostPath> hip = machine.windows().hipRuntime(machine.software().stacks());
     Fact<Fault> adapter =
-        Fact.derive(Adapter.SOURCE, () -> Fact.of(Signs.adapterFault(machine), Adapter.SOURCE));
+        Fact.derive(
+            WindowsAdapter.SOURCE,
+            () -> Fact.of(WindowsChecks.adapterFault(machine), WindowsAdapter.SOURCE));
     if (adapter.isKnown() || hip.exists()) {
-      return adapter.toListing().need();
+      return adapter.toListing().require();
     }
     return Fault.error("The graphics driver came without HIP")
         .because(

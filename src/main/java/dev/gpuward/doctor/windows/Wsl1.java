@@ -1,11 +1,11 @@
 package dev.gpuward.doctor.windows;
 
-import static dev.gpuward.doctor.Entry.Trait.EXPLAINS_ALL;
+import static dev.gpuward.doctor.RuleInfo.Trait.EXPLAINS_ALL;
 
 import dev.gpuward.base.Shell;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
@@ -17,7 +17,7 @@ final class Wsl1 extends Rule {
 
   Wsl1() {
     super(
-        new Entry("wsl1", Entry.Area.DRIVER, "This is WSL 1")
+        new RuleInfo("wsl1", RuleInfo.Area.DRIVER, "This is WSL 1")
             .alsoCalled("fix-wsl-7-wsl1")
             .on(Platform.WSL)
             .with(EXPLAINS_ALL)
@@ -27,13 +27,13 @@ final class Wsl1 extends Rule {
 
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
-    if (machine.wsl().version().need() != 1) {
+    if (machine.wsl().version().require() != 1) {
       return CLEAR;
     }
-    Optional<String> name = machine.wsl().distributionName().seen();
+    Optional<String> name = machine.wsl().distributionName().ifKnown();
     return Fault.error("WSL 1 cannot use a GPU")
         .because(
-            "The kernel release is " + machine.kernel().release().need(),
+            "The kernel release is " + machine.kernel().release().require(),
             machine.kernel().release())
         .remedy(
             name.isPresent()

@@ -4,9 +4,9 @@ import static dev.gpuward.gpu.Vendor.AMD;
 import static dev.gpuward.knowledge.Floor.Name.UBUNTU_ON_WSL;
 
 import dev.gpuward.base.Version;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.knowledge.Installs;
@@ -20,9 +20,9 @@ final class WslDistroOld extends Rule {
 
   WslDistroOld() {
     super(
-        new Entry(
+        new RuleInfo(
                 "wsl-distro-old",
-                Entry.Area.SOFTWARE,
+                RuleInfo.Area.SOFTWARE,
                 "The distribution is too old for ROCm on WSL")
             .alsoCalled("fix-wsl-5-distro-too-old")
             .on(Platform.WSL)
@@ -38,7 +38,7 @@ final class WslDistroOld extends Rule {
 
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
-    if (Signs.runtimeWorks(machine)) {
+    if (WindowsChecks.runtimeWorks(machine)) {
       return CLEAR;
     }
     Fault fault = Fault.error("This distribution is too old for ROCm on WSL");
@@ -55,12 +55,13 @@ final class WslDistroOld extends Rule {
     Fact<Version> needed = machine.wsl().rocdxg().flatMap(machine.libraries()::highestGlibc);
     if (old.isKnown()) {
       fault.because(
-          "It is " + old.need() + ", and ROCm needs " + UBUNTU_ON_WSL.floor().orLater(), old);
-    } else if (needed.is(version -> version.compareTo(machine.libraries().glibc().need()) > 0)) {
+          "It is " + old.require() + ", and ROCm needs " + UBUNTU_ON_WSL.floor().orLater(), old);
+    } else if (needed.is(version -> version.compareTo(machine.libraries().glibc().require()) > 0)) {
       fault
-          .because("ROCDXG needs glibc " + needed.need(), needed)
+          .because("ROCDXG needs glibc " + needed.require(), needed)
           .because(
-              "The machine has " + machine.libraries().glibc().need(), machine.libraries().glibc());
+              "The machine has " + machine.libraries().glibc().require(),
+              machine.libraries().glibc());
     } else if (!old.exists()) {
       return CLEAR;
     }

@@ -2,10 +2,10 @@ package dev.gpuward.doctor.windows;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.machine.Wsl;
@@ -17,7 +17,8 @@ final class WslDxcoreMissing extends Rule {
 
   WslDxcoreMissing() {
     super(
-        new Entry("wsl-dxcore-missing", Entry.Area.DRIVER, "Windows' DXCore library is not found")
+        new RuleInfo(
+                "wsl-dxcore-missing", RuleInfo.Area.DRIVER, "Windows' DXCore library is not found")
             .alsoCalled("fix-wsl-2-dxcore-missing")
             .on(Platform.WSL)
             .clearWithoutGpuOf(AMD)
@@ -40,16 +41,16 @@ final class WslDxcoreMissing extends Rule {
       return fault
           .remedy(
               "Tell the loader where it is:",
-              new Admin(machine).addLibraryFolder(Wsl.HOST_LIBRARIES, "wsl-gpu"))
+              new RootCommands(machine).addLibraryFolder(Wsl.HOST_LIBRARIES, "wsl-gpu"))
           .found();
     }
-    return (Signs.inContainer(machine)
+    return (WindowsChecks.inContainer(machine)
             ? fault
                 .remedy(
                     "Add this to `" + machine.containerRuntime() + " run`:",
                     "-v /usr/lib/wsl/lib/libdxcore.so:/usr/lib/libdxcore.so")
                 .then("start the container anew")
-            : fault.remedy(Signs.updateWsl()))
+            : fault.remedy(WindowsChecks.updateWsl()))
         .found();
   }
 }

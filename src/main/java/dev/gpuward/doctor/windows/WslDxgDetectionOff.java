@@ -3,15 +3,15 @@ package dev.gpuward.doctor.windows;
 import static dev.gpuward.gpu.Vendor.AMD;
 import static dev.gpuward.knowledge.Floor.Name.ROCM_DETECTS_WSL;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Settings;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.VariableSteps;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.machine.Wsl;
-import dev.gpuward.software.Stack;
+import dev.gpuward.software.SoftwareStack;
 import dev.gpuward.system.Platform;
 import java.util.List;
 
@@ -20,9 +20,9 @@ final class WslDxgDetectionOff extends Rule {
 
   WslDxgDetectionOff() {
     super(
-        new Entry(
+        new RuleInfo(
                 "wsl-dxg-detection-off",
-                Entry.Area.SOFTWARE,
+                RuleInfo.Area.SOFTWARE,
                 "The runtime is not told to look for WSL's GPU")
             .on(Platform.WSL)
             .clearWithoutGpuOf(AMD)
@@ -38,33 +38,35 @@ final class WslDxgDetectionOff extends Rule {
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
     Wsl wsl = machine.wsl();
-    if (Signs.runtimeWorks(machine) || !wsl.rocdxg().exists() || wsl.olderRuntime().exists()) {
+    if (WindowsChecks.runtimeWorks(machine)
+        || !wsl.rocdxg().exists()
+        || wsl.olderRuntime().exists()) {
       return CLEAR;
     }
     return each(
         machine.software().environments(),
         environment -> {
           Fact<String> value = environment.variable(Wsl.DETECTION);
-          Fact<Stack> old =
+          Fact<SoftwareStack> old =
               machine
                   .software()
                   .stacksIn(environment)
-                  .find(stack -> !ROCM_DETECTS_WSL.floor().isMetBy(stack.version().need()));
+                  .find(stack -> !ROCM_DETECTS_WSL.floor().isMetBy(stack.version().require()));
           if (value.is("1"::equals) || !(value.is("0"::equals) || old.exists())) {
             return CLEAR;
           }
           return Fault.error("The runtime does not look for WSL's GPU")
               .because(
                   value.exists()
-                      ? Settings.describe(environment, Wsl.DETECTION)
+                      ? VariableSteps.describe(environment, Wsl.DETECTION)
                       : Wsl.DETECTION
                           + " is not set in "
                           + environment.owner()
                           + ", and "
-                          + old.need()
+                          + old.require()
                           + " needs it",
                   value)
-              .remedy(new Settings(machine).set("Turn it on", environment, Wsl.DETECTION, "1"))
+              .remedy(new VariableSteps(machine).set("Turn it on", environment, Wsl.DETECTION, "1"))
               .then("open a new shell")
               .found();
         });

@@ -2,9 +2,9 @@ package dev.gpuward.doctor.windows;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.knowledge.Installs;
 import dev.gpuward.machine.Machine;
@@ -16,7 +16,7 @@ final class WslNoDxg extends Rule {
 
   WslNoDxg() {
     super(
-        new Entry("wsl-no-dxg", Entry.Area.ACCESS, "WSL has no GPU device")
+        new RuleInfo("wsl-no-dxg", RuleInfo.Area.ACCESS, "WSL has no GPU device")
             .alsoCalled("fix-wsl-1-gpu-not-exposed")
             .on(Platform.WSL)
             .clearWithoutGpuOf(AMD)
@@ -31,11 +31,11 @@ final class WslNoDxg extends Rule {
     }
     Fault fault =
         Fault.error(
-                Signs.inContainer(machine)
+                WindowsChecks.inContainer(machine)
                     ? "This container was not given the GPU"
                     : "WSL offers no GPU")
             .because("/dev/dxg is missing", machine.wsl().dxg());
-    return (Signs.inContainer(machine)
+    return (WindowsChecks.inContainer(machine)
             ? fault
                 .remedy(
                     "Add this to `" + machine.containerRuntime() + " run`:", "--device /dev/dxg")
@@ -44,7 +44,7 @@ final class WslNoDxg extends Rule {
                 .remedy(
                     "On Windows, install the current Adrenalin driver from "
                         + Installs.line("adrenalin"))
-                .remedy(Signs.updateWsl()))
+                .remedy(WindowsChecks.updateWsl()))
         .found();
   }
 }

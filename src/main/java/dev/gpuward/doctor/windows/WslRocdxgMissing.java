@@ -3,9 +3,9 @@ package dev.gpuward.doctor.windows;
 import static dev.gpuward.gpu.Vendor.AMD;
 import static dev.gpuward.knowledge.Floor.Name.ROCM_WITH_ROCDXG;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.knowledge.Installs;
 import dev.gpuward.machine.Machine;
@@ -18,7 +18,7 @@ final class WslRocdxgMissing extends Rule {
 
   WslRocdxgMissing() {
     super(
-        new Entry("wsl-rocdxg-missing", Entry.Area.DRIVER, "ROCDXG is not installed")
+        new RuleInfo("wsl-rocdxg-missing", RuleInfo.Area.DRIVER, "ROCDXG is not installed")
             .alsoCalled("fix-wsl-3-rocdxg-missing")
             .on(Platform.WSL)
             .clearWithoutGpuOf(AMD)
@@ -31,7 +31,7 @@ final class WslRocdxgMissing extends Rule {
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
     Wsl wsl = machine.wsl();
-    if (Signs.runtimeWorks(machine)
+    if (WindowsChecks.runtimeWorks(machine)
         || wsl.rocdxg().exists()
         || wsl.olderRuntime().exists()
         || machine.software().stacks().isEmpty()) {
@@ -42,7 +42,7 @@ final class WslRocdxgMissing extends Rule {
             .because(
                 "There is no librocdxg.so for " + machine.software().stacks().seen().getFirst(),
                 wsl.rocdxgInRocm());
-    return (Signs.inContainer(machine)
+    return (WindowsChecks.inContainer(machine)
             ? fault
                 .remedy(
                     "Install it in WSL, and add this to `" + machine.containerRuntime() + " run`:",

@@ -2,10 +2,10 @@ package dev.gpuward.doctor.windows;
 
 import static dev.gpuward.gpu.Vendor.AMD;
 
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
-import dev.gpuward.doctor.remedy.Admin;
+import dev.gpuward.doctor.RuleInfo;
+import dev.gpuward.doctor.remedy.RootCommands;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
@@ -18,7 +18,8 @@ final class WslRocdxgNotLinked extends Rule {
 
   WslRocdxgNotLinked() {
     super(
-        new Entry("wsl-rocdxg-not-linked", Entry.Area.DRIVER, "The loader does not find ROCDXG")
+        new RuleInfo(
+                "wsl-rocdxg-not-linked", RuleInfo.Area.DRIVER, "The loader does not find ROCDXG")
             .alsoCalled("fix-wsl-4-rocdxg-not-linked")
             .on(Platform.WSL)
             .clearWithoutGpuOf(AMD)
@@ -31,14 +32,16 @@ final class WslRocdxgNotLinked extends Rule {
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
     Fact<HostPath> library = machine.wsl().rocdxgInRocm();
-    if (Signs.runtimeWorks(machine) || !library.exists() || machine.wsl().rocdxgLinked().exists()) {
+    if (WindowsChecks.runtimeWorks(machine)
+        || !library.exists()
+        || machine.wsl().rocdxgLinked().exists()) {
       return CLEAR;
     }
     return Fault.error("ROCDXG is installed, but the runtime cannot find it")
         .because("It lies in none of the loader's folders", library)
         .remedy(
             "Tell the loader where it is:",
-            new Admin(machine).addLibraryFolder(library.need().parent(), "rocdxg"))
+            new RootCommands(machine).addLibraryFolder(library.require().parent(), "rocdxg"))
         .found();
   }
 }

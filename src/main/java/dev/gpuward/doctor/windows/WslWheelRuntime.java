@@ -4,9 +4,9 @@ import static dev.gpuward.gpu.Vendor.AMD;
 import static dev.gpuward.knowledge.Floor.Name.ROCM_WITH_ROCDXG;
 
 import dev.gpuward.base.Shell;
-import dev.gpuward.doctor.Entry;
 import dev.gpuward.doctor.Fault;
 import dev.gpuward.doctor.Rule;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.doctor.remedy.Wheels;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.HostPath;
@@ -23,9 +23,9 @@ final class WslWheelRuntime extends Rule {
 
   WslWheelRuntime() {
     super(
-        new Entry(
+        new RuleInfo(
                 "wsl-wheel-runtime",
-                Entry.Area.SOFTWARE,
+                RuleInfo.Area.SOFTWARE,
                 "torch brings a runtime that cannot use WSL")
             .on(Platform.WSL)
             .clearWithoutGpuOf(AMD)
@@ -46,7 +46,7 @@ final class WslWheelRuntime extends Rule {
     Fact<HostPath> own = torch.environment().find("torch/lib/libhsa-runtime64.so");
     if (!own.exists()
         || !torch.hip().exists()
-        || (ROCM_WITH_ROCDXG.floor().isMetBy(torch.hip().need())
+        || (ROCM_WITH_ROCDXG.floor().isMetBy(torch.hip().require())
             && !machine.wsl().olderRuntime().exists())) {
       return CLEAR;
     }
@@ -54,7 +54,7 @@ final class WslWheelRuntime extends Rule {
         software
             .installations()
             .flatMap(rocm -> software.files(rocm.lib(), "libhsa-runtime64.so*"));
-    if (systems.any(system -> machine.libraries().areSame(own.need(), system))) {
+    if (systems.any(system -> machine.libraries().areSame(own.require(), system))) {
       return CLEAR;
     }
     Fault fault =
@@ -65,7 +65,7 @@ final class WslWheelRuntime extends Rule {
                 Wheels.ofTorch(machine).install("Install a current torch, for use with ROCDXG"))
             : fault.remedy(
                 "Move it away, so that the system's is loaded:",
-                Shell.line(List.of("mv", own.need(), own.need() + ".unused"))))
+                Shell.line(List.of("mv", own.require(), own.require() + ".unused"))))
         .found();
   }
 }

@@ -2,8 +2,8 @@ package dev.gpuward.fleet.kubernetes;
 
 import dev.gpuward.base.Sizes;
 import dev.gpuward.doctor.Finding;
+import dev.gpuward.fleet.FleetPolicy;
 import dev.gpuward.fleet.Health;
-import dev.gpuward.fleet.Policy;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.Inventory;
 import dev.gpuward.gpu.amd.AmdCard;
@@ -30,10 +30,10 @@ public final class FeatureFile {
 
   private FeatureFile() {}
 
-  public static String of(Host host, Policy policy, Instant expiry) {
+  public static String of(Host host, FleetPolicy policy, Instant expiry) {
     var file = new FeatureFile();
     Listing<Gpu> gpus = new Inventory(host).forCompute();
-    if (gpus.gap().isEmpty()) {
+    if (gpus.whyIncomplete().isEmpty()) {
       file.hardware(gpus.seen());
     }
     // A file that is no longer renewed must not go on calling the node fit.
@@ -66,7 +66,7 @@ public final class FeatureFile {
           gpu -> gpu instanceof AmdCard card ? card.board().partitionMode(kind) : Fact.absent(""));
     }
     gpus.stream()
-        .flatMap(gpu -> gpu.gfx().seen().stream())
+        .flatMap(gpu -> gpu.gfx().ifKnown().stream())
         .distinct()
         .forEach(gfx -> label("has-" + gfx, true));
   }
@@ -75,7 +75,7 @@ public final class FeatureFile {
   private void common(String name, List<Gpu> gpus, Function<Gpu, Fact<?>> property) {
     List<Optional<String>> values =
         gpus.stream()
-            .map(gpu -> property.apply(gpu).seen().map(String::valueOf))
+            .map(gpu -> property.apply(gpu).ifKnown().map(String::valueOf))
             .distinct()
             .toList();
     if (values.size() == 1) {

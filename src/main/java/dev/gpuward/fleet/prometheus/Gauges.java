@@ -36,7 +36,7 @@ public final class Gauges {
 
     /** Nothing is set unless the value is known. */
     void set(Fact<? extends Number> value, String... labels) {
-      value.seen().ifPresent(known -> set(known, labels));
+      value.ifKnown().ifPresent(known -> set(known, labels));
     }
   }
 

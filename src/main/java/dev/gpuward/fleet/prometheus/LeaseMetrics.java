@@ -31,7 +31,7 @@ public final class LeaseMetrics {
       String state = lease.get("state").text();
       byState.merge(state, 1, Integer::sum);
       if (state.equals("waiting")) {
-        longestWait = Math.max(longestWait, lease.get("state_ms").whole());
+        longestWait = Math.max(longestWait, lease.get("state_ms").asLong());
       } else {
         lease.items("cards").forEach(card -> byCard.merge(card.text(), 1, Integer::sum));
       }

@@ -1,8 +1,8 @@
 package dev.gpuward.fleet.prometheus;
 
 import dev.gpuward.doctor.Finding;
+import dev.gpuward.fleet.FleetPolicy;
 import dev.gpuward.fleet.Health;
-import dev.gpuward.fleet.Policy;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.Inventory;
 import dev.gpuward.gpu.Readings;
@@ -24,7 +24,7 @@ public final class NodeMetrics {
   private NodeMetrics() {}
 
   /** {@code nvmlPlaces} is as for {@link Inventory}. */
-  public static Gauges read(Host host, Policy policy, List<String> nvmlPlaces, Instant now) {
+  public static Gauges read(Host host, FleetPolicy policy, List<String> nvmlPlaces, Instant now) {
     var metrics = new NodeMetrics();
     metrics.health(host, policy);
     metrics.inventory(new Inventory(host, nvmlPlaces), policy);
@@ -35,7 +35,7 @@ public final class NodeMetrics {
     return metrics.gauges;
   }
 
-  private void health(Host host, Policy policy) {
+  private void health(Host host, FleetPolicy policy) {
     Health health = Health.of(host, policy);
     if (health.state() != Health.State.UNKNOWN) {
       gauges
@@ -65,29 +65,32 @@ public final class NodeMetrics {
     }
   }
 
-  private void inventory(Inventory inventory, Policy policy) {
+  private void inventory(Inventory inventory, FleetPolicy policy) {
     Listing<Gpu> counted = inventory.forCompute();
-    if (counted.gap().isEmpty()) {
+    if (counted.whyIncomplete().isEmpty()) {
       gauges
           .gauge("gpus", "GPUs that are present, less a processor's own graphics.")
           .set(counted.seen().size());
     }
     policy
-        .demands()
+        .expectations()
         .gpus()
         .ifPresent(
             count -> gauges.gauge("gpus_expected", "GPUs that the site expects.").set(count));
     for (Gpu gpu : inventory.all().seen()) {
-      gpu.pci().seen().ifPresent(address -> gpu(gpu, address.toString()));
+      gpu.pci().ifKnown().ifPresent(address -> gpu(gpu, address.toString()));
     }
   }
 
   private void gpu(Gpu gpu, String pci) {
     var identity = new ArrayList<>(List.of("pci", pci, "vendor", gpu.vendor().toString()));
-    gpu.name().seen().ifPresent(name -> identity.addAll(List.of("name", name)));
-    gpu.gfx().seen().ifPresent(gfx -> identity.addAll(List.of("gfx", gfx.toString())));
+    gpu.name().ifKnown().ifPresent(name -> identity.addAll(List.of("name", name)));
+    gpu.gfx().ifKnown().ifPresent(gfx -> identity.addAll(List.of("gfx", gfx.toString())));
     if (gpu instanceof AmdCard card) {
-      card.board().firmware("vbios").seen().ifPresent(id -> identity.addAll(List.of("vbios", id)));
+      card.board()
+          .firmware("vbios")
+          .ifKnown()
+          .ifPresent(id -> identity.addAll(List.of("vbios", id)));
       card(card, pci);
     }
     gauges
@@ -119,7 +122,7 @@ public final class NodeMetrics {
     set("pcie_possible_lanes", "Lanes that both can do.", pci, link.map(SlotLink::possible));
     // A sum that lacks a block is no sum.
     Listing<Long> errors = card.uncorrectableErrors().collect(count -> count);
-    if (errors.gap().isEmpty() && !errors.seen().isEmpty()) {
+    if (errors.whyIncomplete().isEmpty() && !errors.seen().isEmpty()) {
       gauges
           .gauge("gpu_uncorrectable_errors", "Uncorrectable errors since the driver started.")
           .set(errors.seen().stream().mapToLong(Long::longValue).sum(), "pci", pci);

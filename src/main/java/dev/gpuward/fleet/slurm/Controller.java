@@ -54,7 +54,7 @@ public final class Controller {
     // slurmd gives its health check no PATH.
     HostPath program =
         Programs.find(new LiveHost(HostPath.ROOT, environment), name, "/usr/local/bin", "/usr/bin")
-            .seen()
+            .ifKnown()
             .orElseThrow(() -> new Failure("Slurm's " + name + " is not on PATH"));
     List<String> command =
         Stream.concat(Stream.of(program.toString()), arguments.stream()).toList();

@@ -25,7 +25,7 @@ public final class Gres {
     try {
       return lines(new Inventory(host), node.map(name -> "NodeName=" + name + " ").orElse(""));
     } catch (Undecided undecided) {
-      throw new Failure("cannot list the GPUs: " + undecided.gap().reason(), undecided);
+      throw new Failure("cannot list the GPUs: " + undecided.why().reason(), undecided);
     }
   }
 
@@ -33,14 +33,14 @@ public final class Gres {
     var lines = new TreeMap<Integer, String>();
     var counts = new LinkedHashMap<String, Integer>();
     var notes = new StringBuilder();
-    for (Gpu gpu : inventory.forCompute().need()) {
+    for (Gpu gpu : inventory.forCompute().require()) {
       if (!(gpu instanceof AmdCard card) || !card.isUp()) {
         String why = gpu.vendor() == Vendor.AMD ? "it is not up" : "use AutoDetect=nvml for it";
         notes.append("# Left out: " + Text.safe(gpu.label()) + "; " + why + ".\n");
         continue;
       }
       String type = type(card);
-      for (KfdNode device : card.nodes().need()) {
+      for (KfdNode device : card.nodes().require()) {
         counts.merge(type, 1, Integer::sum);
         lines.put(
             device.index(),
@@ -48,7 +48,7 @@ public final class Gres {
                 + "Name=gpu Type="
                 + type
                 + " File="
-                + device.renderNode().need()
+                + device.renderNode().require()
                 + " Flags=amd_gpu_env\n");
       }
     }
@@ -69,8 +69,8 @@ public final class Gres {
 
   /** Such as "mi300x". A partition must not pass for a whole card, so it is "mi300x_cpx". */
   private static String type(AmdCard card) throws Undecided {
-    String name = card.name().or(() -> card.gfx().map(String::valueOf)).need();
-    if (card.nodes().need().size() > 1) {
+    String name = card.name().or(() -> card.gfx().map(String::valueOf)).require();
+    if (card.nodes().require().size() > 1) {
       name += " " + card.board().partitionMode("compute").optional().orElse("partition");
     }
     return name.toLowerCase(Locale.ROOT)

@@ -3,9 +3,9 @@ package dev.gpuward.fleet.survey;
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.Text;
 import dev.gpuward.doctor.Finding;
+import dev.gpuward.fleet.FleetPolicy;
 import dev.gpuward.fleet.Health;
-import dev.gpuward.fleet.Policy;
-import dev.gpuward.fleet.Unobtrusive;
+import dev.gpuward.fleet.NoRocminfoHost;
 import dev.gpuward.gpu.amd.AmdCard;
 import dev.gpuward.gpu.amd.Board;
 import dev.gpuward.gpu.amd.Driver;
@@ -40,7 +40,7 @@ public record Row(
     List<String> unchecked,
     Map<String, String> traits) {
 
-  static Row of(Member member, Policy policy) {
+  static Row of(SurveyedHost member, FleetPolicy policy) {
     try {
       return member.source().get().read(host -> read(member, host, policy));
     } catch (RuntimeException e) {
@@ -55,7 +55,7 @@ public record Row(
     return state.map(String::valueOf).orElse(isCapture ? "unreadable" : "unreachable");
   }
 
-  private static Row read(Member member, Host host, Policy policy) {
+  private static Row read(SurveyedHost member, Host host, FleetPolicy policy) {
     Health health = Health.of(host, policy);
     return new Row(
         member.name(),
@@ -64,15 +64,15 @@ public record Row(
         health.reason(),
         health.withOtherFindings(host, policy).stream().map(Finding::id).distinct().toList(),
         health.unchecked(),
-        traits(new Machine(new Unobtrusive(host))));
+        traits(new Machine(new NoRocminfoHost(host))));
   }
 
   private static Map<String, String> traits(Machine machine) {
     var traits = new LinkedHashMap<String, String>();
     BiConsumer<String, Fact<String>> note =
-        (trait, fact) -> fact.seen().ifPresent(value -> traits.put(trait, value));
+        (trait, fact) -> fact.ifKnown().ifPresent(value -> traits.put(trait, value));
     Listing<String> models = machine.gpus().forCompute().collect(gpu -> gpu.name().expected());
-    if (models.gap().isEmpty()) {
+    if (models.whyIncomplete().isEmpty()) {
       traits.put("GPUs", counted(models.seen()));
     }
     note.accept("kernel", machine.kernel().release());
@@ -84,7 +84,7 @@ public record Row(
     var byModel = new TreeMap<String, List<Board>>();
     for (AmdCard card : machine.gpus().cards().seen()) {
       card.name()
-          .seen()
+          .ifKnown()
           .ifPresent(
               model -> byModel.computeIfAbsent(model, _ -> new ArrayList<>()).add(card.board()));
     }
@@ -119,8 +119,8 @@ public record Row(
     return Fact.derive(
         "",
         () ->
-            all.need().isEmpty()
+            all.require().isEmpty()
                 ? Fact.absent("")
-                : Fact.known(Text.and(new TreeSet<>(all.need())), ""));
+                : Fact.known(Text.and(new TreeSet<>(all.require())), ""));
   }
 }

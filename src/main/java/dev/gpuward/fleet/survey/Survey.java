@@ -2,7 +2,7 @@ package dev.gpuward.fleet.survey;
 
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.Order;
-import dev.gpuward.fleet.Policy;
+import dev.gpuward.fleet.FleetPolicy;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,7 +23,8 @@ public record Survey(List<Row> rows) {
   public record Difference(String trait, List<Group> values) {}
 
   /** {@code progress} runs as each is done, on the calling thread. */
-  public static Survey take(List<Member> members, Policy policy, int atOnce, Runnable progress) {
+  public static Survey take(
+      List<SurveyedHost> members, FleetPolicy policy, int atOnce, Runnable progress) {
     ExecutorService threads =
         Executors.newFixedThreadPool(atOnce, Thread.ofPlatform().daemon().factory());
     try {

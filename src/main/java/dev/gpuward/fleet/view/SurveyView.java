@@ -6,7 +6,7 @@ import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.Screen;
 import dev.gpuward.base.Text;
 import dev.gpuward.doctor.Catalog;
-import dev.gpuward.fleet.Policy;
+import dev.gpuward.fleet.FleetPolicy;
 import dev.gpuward.fleet.survey.Row;
 import dev.gpuward.fleet.survey.Survey;
 import java.util.List;
@@ -19,7 +19,7 @@ public final class SurveyView {
 
   private SurveyView() {}
 
-  public static String text(Survey survey, Policy policy, Screen screen) {
+  public static String text(Survey survey, FleetPolicy policy, Screen screen) {
     boolean allFit = survey.thatAre("fit").size() == survey.rows().size();
     screen.headline(
         allFit ? Screen.Tone.GOOD : Screen.Tone.BAD,

@@ -102,8 +102,8 @@ public final class AmdCard implements Gpu {
     return Fact.derive(
         PRODUCT_NAMES,
         () -> {
-          String id = Numbers.toHex(deviceId().need(), 4).toUpperCase(Locale.ROOT);
-          long revision = device.text("revision").parse(Numbers::hex).need();
+          String id = Numbers.toHex(deviceId().require(), 4).toUpperCase(Locale.ROOT);
+          long revision = device.text("revision").parse(Numbers::hex).require();
           return host.search(PRODUCT_NAMES, new Search("names-of-" + id, "^" + id + ",.*"))
               .map(row -> row.text().split(",", 3))
               .find(
@@ -202,7 +202,7 @@ public final class AmdCard implements Gpu {
     var names = new ArrayList<>(nodes.collect(KfdNode::uuid).seen());
     Listing<KfdNode> numbered = kfd.reachableNodes();
     // A node that could not be read may come earlier, and would shift every index.
-    if (numbered.gap().isEmpty()) {
+    if (numbered.whyIncomplete().isEmpty()) {
       nodes.seen().stream()
           .map(numbered.seen()::indexOf)
           .filter(index -> index >= 0)
@@ -227,12 +227,12 @@ public final class AmdCard implements Gpu {
     return Fact.derive(
         nodes.source(),
         () ->
-            integrated().need() || nodes.isEmpty()
+            integrated().require() || nodes.isEmpty()
                 ? Fact.absent(nodes.source())
                 : Fact.known(
                     Listing.of(nodes.seen(), "")
                         .collect(node -> kfd.bankBytes(node).expected())
-                        .need()
+                        .require()
                         .stream()
                         .mapToLong(Long::longValue)
                         .sum(),

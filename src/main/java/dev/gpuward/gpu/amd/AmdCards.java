@@ -67,7 +67,7 @@ public final class AmdCards {
                     bus.cardNumber(device.address()),
                     new Listing<>(
                         byCard.getOrDefault(device.address(), List.of()),
-                        nodes.gap(),
+                        nodes.whyIncomplete(),
                         nodes.source()),
                     kfd));
   }

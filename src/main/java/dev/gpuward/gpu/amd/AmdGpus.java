@@ -4,19 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import dev.gpuward.base.Memo;
 import dev.gpuward.base.Version;
-import dev.gpuward.gpu.Adapter;
 import dev.gpuward.gpu.DeviceNodes;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.Inventory;
 import dev.gpuward.gpu.Vendor;
 import dev.gpuward.gpu.VendorGpus;
+import dev.gpuward.gpu.WindowsAdapter;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.knowledge.Gfx;
 import dev.gpuward.system.Environment;
 import dev.gpuward.system.Kernel;
@@ -109,7 +109,7 @@ public final class AmdGpus implements VendorGpus {
   @Override
   public boolean runs(Listing<String> targets, Gpu gpu, Environment environment) throws Undecided {
     var code = new Targets(targets);
-    Gfx gfx = effectiveGfx(gpu, environment).need();
+    Gfx gfx = effectiveGfx(gpu, environment).require();
     return code.has(gfx) || (code.mayServe(gfx) && rocminfo.get().is(Rocminfo::listsGpu));
   }
 
@@ -120,7 +120,7 @@ public final class AmdGpus implements VendorGpus {
     }
     // WSL has no device files to judge by, so only the runtime can tell.
     return inventory.isUnderWindows()
-        ? rocminfo.get().need().listsGpu()
+        ? rocminfo.get().require().listsGpu()
         : deviceNodes().areOpenTo(environment);
   }
 
@@ -158,7 +158,7 @@ public final class AmdGpus implements VendorGpus {
     return cards()
         .find(
             card ->
-                !card.integrated().need()
+                !card.integrated().require()
                     && card.driver().is(name -> !name.equals("amdgpu"))
                     && !card.isUp());
   }
@@ -203,18 +203,20 @@ public final class AmdGpus implements VendorGpus {
       return listed;
     }
     List<Gpu> told =
-        rocminfo.get().seen().stream()
+        rocminfo.get().ifKnown().stream()
             .flatMap(report -> report.gpus().stream())
             .flatMap(
                 agent ->
                     Gfx.parse(agent.target())
-                        .<Gpu>map(gfx -> Adapter.toldBy("rocminfo", agent.name(), gfx))
+                        .<Gpu>map(gfx -> WindowsAdapter.toldBy("rocminfo", agent.name(), gfx))
                         .stream())
             .toList();
     return told.isEmpty()
         ? listed
         : new Listing<>(
-            told, Optional.of(listed.gap().orElse(Gap.garbled(listed.source()))), "rocminfo");
+            told,
+            Optional.of(listed.whyIncomplete().orElse(UnknownReason.garbled(listed.source()))),
+            "rocminfo");
   }
 
   private Listing<Visibility.Device> findOffered() {

@@ -5,10 +5,10 @@ import dev.gpuward.base.Order;
 import dev.gpuward.gpu.PciAddress;
 import dev.gpuward.gpu.ProcessMemory;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.system.Platform;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -44,7 +44,8 @@ public final class AmdProcesses {
                         client.ownBytes("vram"),
                         client.ownBytes("gtt")));
     // KFD gives the host's pids, which in a container would count a process twice.
-    if (held.gap().isPresent() && Platform.possible(host).equals(EnumSet.of(Platform.LINUX))) {
+    if (held.whyIncomplete().isPresent()
+        && Platform.possible(host).equals(EnumSet.of(Platform.LINUX))) {
       Set<Integer> readable =
           descriptors.seen().stream()
               .filter(file -> host.text(file).isKnown())
@@ -82,7 +83,8 @@ public final class AmdProcesses {
                                             pci,
                                             host.number(file),
                                             Fact.unknown(
-                                                Gap.refused("/proc/" + pid + "/fdinfo"), file)))));
+                                                UnknownReason.refused("/proc/" + pid + "/fdinfo"),
+                                                file)))));
   }
 
   private static Listing<ProcessMemory> summed(Listing<ProcessMemory> clients) {
@@ -94,7 +96,7 @@ public final class AmdProcesses {
           (a, b) ->
               new ProcessMemory(a.pid(), a.pci(), sum(a.vram(), b.vram()), sum(a.gtt(), b.gtt())));
     }
-    return new Listing<>(List.copyOf(sums.values()), clients.gap(), clients.source());
+    return new Listing<>(List.copyOf(sums.values()), clients.whyIncomplete(), clients.source());
   }
 
   private static Fact<Long> sum(Fact<Long> a, Fact<Long> b) {

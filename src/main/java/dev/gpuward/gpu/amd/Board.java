@@ -31,7 +31,9 @@ public final class Board {
             .collect(device::text);
     return Fact.derive(
         ids.source(),
-        () -> Fact.known(String.join(" ", ids.need()), ids.source()).filter(all -> !all.isEmpty()));
+        () ->
+            Fact.known(String.join(" ", ids.require()), ids.source())
+                .filter(all -> !all.isEmpty()));
   }
 
   /** The driver gives 0 for firmware that it has not loaded. */

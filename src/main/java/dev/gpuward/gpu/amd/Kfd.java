@@ -47,7 +47,8 @@ public final class Kfd {
         gpuNodes()
             .filter(
                 node ->
-                    node.renderNode().isAbsent() || host.stat(node.renderNode().need()).exists());
+                    node.renderNode().isAbsent()
+                        || host.stat(node.renderNode().require()).exists());
     return reachable.seen().isEmpty() ? gpuNodes() : reachable;
   }
 
@@ -69,14 +70,14 @@ public final class Kfd {
         folder,
         () -> {
           long bytes = 0;
-          for (int bank = 0; bank < node.property("mem_banks_count").need(); bank++) {
+          for (int bank = 0; bank < node.property("mem_banks_count").require(); bank++) {
             Fact<Map<String, String>> fields =
                 host.text(folder.resolve(bank + "/properties")).map(text -> Text.fields(text, ' '));
-            if (Set.of("1", "2").contains(fields.need().getOrDefault("heap_type", ""))) {
+            if (Set.of("1", "2").contains(fields.require().getOrDefault("heap_type", ""))) {
               bytes +=
                   fields
                       .parse(all -> Numbers.decimal(all.getOrDefault("size_in_bytes", "")))
-                      .need();
+                      .require();
             }
           }
           return Fact.known(bytes, folder).filter(sum -> sum > 0);
@@ -114,13 +115,15 @@ public final class Kfd {
                   Numbers.natural(folder.name()).orElseThrow(),
                   folder,
                   location,
-                  properties.need()),
+                  properties.require()),
               properties.source());
         });
   }
 
   private static long number(Fact<Map<String, String>> properties, String key, String fallback)
       throws Undecided {
-    return properties.parse(fields -> Numbers.decimal(fields.getOrDefault(key, fallback))).need();
+    return properties
+        .parse(fields -> Numbers.decimal(fields.getOrDefault(key, fallback)))
+        .require();
   }
 }

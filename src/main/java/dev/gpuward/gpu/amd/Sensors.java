@@ -2,8 +2,8 @@ package dev.gpuward.gpu.amd;
 
 import dev.gpuward.gpu.PciDevice;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
+import dev.gpuward.host.UnknownReason;
 import java.util.function.Supplier;
 
 /**
@@ -48,13 +48,14 @@ final class Sensors {
           device
               .asleep()
               .whyUnknown()
-              .orElse(Gap.unavailable("the card is asleep, and reading would wake it")),
+              .orElse(UnknownReason.unavailable("the card is asleep, and reading would wake it")),
           device.asleep().source());
     }
     Fact<Long> reading = sensor.get();
     // These files are open to all: the driver refuses only while the card sleeps or resets.
     return reading.isRefused()
-        ? Fact.unknown(Gap.unavailable("the card is asleep or resetting"), reading.source())
+        ? Fact.unknown(
+            UnknownReason.unavailable("the card is asleep or resetting"), reading.source())
         : reading;
   }
 }

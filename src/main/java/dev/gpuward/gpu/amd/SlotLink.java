@@ -4,10 +4,10 @@ import dev.gpuward.base.Numbers;
 import dev.gpuward.gpu.PciAddress;
 import dev.gpuward.gpu.PciDevice;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -21,7 +21,8 @@ import java.util.regex.Pattern;
  */
 public record SlotLink(long width, long possible) {
   /** A sleeping card is left alone, and an idle one may have given up lanes. */
-  public static final Gap RESTING = Gap.unavailable("the PCIe link of a card at rest");
+  public static final UnknownReason RESTING =
+      UnknownReason.unavailable("the PCIe link of a card at rest");
 
   private static final long ATI = 0x1002;
   private static final long BUSY_PERCENT = 50;
@@ -42,9 +43,9 @@ public record SlotLink(long width, long possible) {
     return Fact.derive(
         device.folder(),
         () -> {
-          HostPath end = host.realPath(device.folder()).need();
+          HostPath end = host.realPath(device.folder()).require();
           while (isDevice(end.parent())
-              && host.text(end.parent().resolve("vendor")).parse(Numbers::hex).need() == ATI) {
+              && host.text(end.parent().resolve("vendor")).parse(Numbers::hex).require() == ATI) {
             end = end.parent();
           }
           return isDevice(end.parent()) ? measure(host, device, end) : Fact.absent(end);
@@ -63,19 +64,19 @@ public record SlotLink(long width, long possible) {
     if (!now.exists() || !card.exists() || !slot.exists()) {
       return Fact.absent(now.source());
     }
-    if (now.need() == 0) {
+    if (now.require() == 0) {
       // A virtual function has no link of its own, and reports no speed either.
-      if (host.text(end.resolve("current_link_speed")).seen().orElse("").startsWith("Unknown")) {
+      if (host.text(end.resolve("current_link_speed")).ifKnown().orElse("").startsWith("Unknown")) {
         return Fact.absent(now.source());
       }
       throw new Undecided(
-          Gap.unavailable("the PCIe link of " + device.address() + " has no lanes"));
+          UnknownReason.unavailable("the PCIe link of " + device.address() + " has no lanes"));
     }
     // A device that no longer answers reads as all ones.
-    if (!WIDTHS.contains(now.need())) {
-      throw new Undecided(Gap.garbled(now.source()));
+    if (!WIDTHS.contains(now.require())) {
+      throw new Undecided(UnknownReason.garbled(now.source()));
     }
-    var link = new SlotLink(now.need(), Math.min(card.need(), slot.need()));
+    var link = new SlotLink(now.require(), Math.min(card.require(), slot.require()));
     if (link.isNarrow()
         && isIdleLevel(device, link.width)
         && !device.number("gpu_busy_percent").is(busy -> busy >= BUSY_PERCENT)) {

@@ -42,12 +42,12 @@ public final class Visibility {
   static Listing<Device> apply(Listing<Device> offered, Environment environment) {
     try {
       Listing<Device> left = offered;
-      for (String filter : filters(environment).need()) {
+      for (String filter : filters(environment).require()) {
         left = cut(left, filter, environment);
       }
       return left;
     } catch (Undecided undecided) {
-      return Listing.unknown(undecided.gap(), offered.source());
+      return Listing.unknown(undecided.why(), offered.source());
     }
   }
 
@@ -64,7 +64,7 @@ public final class Visibility {
       Optional<Integer> place = Numbers.natural(device);
       if (place.isPresent() && filter.exists()) {
         List<String> left =
-            Text.split(filter.need(), ',').stream()
+            Text.split(filter.require(), ',').stream()
                 .map(String::strip)
                 .takeWhile(token -> Numbers.natural(token).isPresent() || isUuid(token))
                 .distinct()
@@ -85,16 +85,17 @@ public final class Visibility {
   /** What the first filter leaves, in which HIP_VISIBLE_DEVICES counts. */
   public static List<Device> beforeHip(Listing<Device> offered, Environment environment)
       throws Undecided {
-    return (environment.variable(ROCR).exists() ? cut(offered, ROCR, environment) : offered).need();
+    return (environment.variable(ROCR).exists() ? cut(offered, ROCR, environment) : offered)
+        .require();
   }
 
   /** A list ends at its first bad token. ROCr trims tokens and stops at a repeat; HIP skips one. */
   private static Listing<Device> cut(
       Listing<Device> offered, String filter, Environment environment) throws Undecided {
-    List<Device> devices = offered.need();
+    List<Device> devices = offered.require();
     boolean isRocr = filter.equals(ROCR);
     var chosen = new LinkedHashSet<Integer>();
-    for (String token : Text.split(environment.variable(filter).need(), ',')) {
+    for (String token : Text.split(environment.variable(filter).require(), ',')) {
       int index = indexOf(isRocr ? token.strip() : token, devices);
       if (index < 0 || (!chosen.add(index) && isRocr)) {
         break;
@@ -116,7 +117,7 @@ public final class Visibility {
                 devices
                     .get(i)
                     .uuid()
-                    .seen()
+                    .ifKnown()
                     .filter(uuid -> uuid.regionMatches(true, 0, token, 0, token.length()))
                     .isPresent())
         .findFirst()

@@ -40,7 +40,7 @@ public final class NvidiaCards {
     Listing<PciDevice> found = bus.devicesOf(Vendor.NVIDIA);
     // WSL and some sandboxes have GPUs that no PCI bus shows.
     boolean mayHaveMore =
-        found.gap().isPresent()
+        found.whyIncomplete().isPresent()
             || (found.seen().isEmpty()
                 && (bus.isUnderWindows() || host.list(PciDevice.BUS, "*").seen().isEmpty()));
     if (mayHaveMore) {

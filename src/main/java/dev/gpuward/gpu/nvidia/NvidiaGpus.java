@@ -9,11 +9,11 @@ import dev.gpuward.gpu.Inventory;
 import dev.gpuward.gpu.Vendor;
 import dev.gpuward.gpu.VendorGpus;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.system.Environment;
 import dev.gpuward.system.Platform;
 import dev.gpuward.system.Session;
@@ -102,11 +102,11 @@ public final class NvidiaGpus implements VendorGpus {
     }
     // CUDA counts the fastest card first, which is PCI order only among cards of one model.
     boolean isOneModel =
-        offered.seen().stream().map(gpu -> gpu.name().seen()).distinct().count() == 1;
+        offered.seen().stream().map(gpu -> gpu.name().ifKnown()).distinct().count() == 1;
     if (mask.contains("GPU-")
         || mask.contains("MIG-")
         || (!isOneModel && mask.matches("\\s*\\d.*"))) {
-      return Listing.unknown(Gap.unavailable(cannotMatch), "$" + VISIBLE_DEVICES);
+      return Listing.unknown(UnknownReason.unavailable(cannotMatch), "$" + VISIBLE_DEVICES);
     }
     List<Gpu> chosen =
         Text.split(mask, ',').stream()
@@ -117,7 +117,7 @@ public final class NvidiaGpus implements VendorGpus {
             .distinct()
             .map(index -> offered.seen().get(index.orElseThrow()))
             .toList();
-    return new Listing<>(chosen, offered.gap(), offered.source());
+    return new Listing<>(chosen, offered.whyIncomplete(), offered.source());
   }
 
   /** Windows numbers the driver otherwise than NVIDIA does, so there the version is unknown. */

@@ -6,8 +6,8 @@ import dev.gpuward.gpu.PciAddress;
 import dev.gpuward.gpu.ProcessMemory;
 import dev.gpuward.gpu.Readings;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Listing;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.os.Nvml;
 import dev.gpuward.os.Self;
 import dev.gpuward.os.SystemError;
@@ -36,8 +36,8 @@ public record NvidiaLibrary(Nvml nvml, Optional<PciAddress> only) implements Nvi
       Map<PciAddress, Fact<SensorRow>> readings,
       Listing<ProcessMemory> processes)
       implements Nvidia {
-    static Frozen failed(Gap gap) {
-      return new Frozen(Listing.unknown(gap, SOURCE), Map.of(), Listing.unknown(gap, SOURCE));
+    static Frozen failed(UnknownReason why) {
+      return new Frozen(Listing.unknown(why, SOURCE), Map.of(), Listing.unknown(why, SOURCE));
     }
 
     @Override
@@ -51,9 +51,10 @@ public record NvidiaLibrary(Nvml nvml, Optional<PciAddress> only) implements Nvi
     try {
       // The toolkit's stub prints a banner.
       return Self.withoutStdout(() -> Deadline.within(DEADLINE, () -> freeze(library)))
-          .orElseGet(() -> Frozen.failed(Gap.timedOut(SOURCE)));
+          .orElseGet(() -> Frozen.failed(UnknownReason.timedOut(SOURCE)));
     } catch (SystemError e) {
-      return Frozen.failed(Gap.unavailable("NVML could not be started: " + e.getMessage()));
+      return Frozen.failed(
+          UnknownReason.unavailable("NVML could not be started: " + e.getMessage()));
     }
   }
 
@@ -65,7 +66,7 @@ public record NvidiaLibrary(Nvml nvml, Optional<PciAddress> only) implements Nvi
       rows.seen().forEach(row -> readings.put(row.pci(), live.sensors(row.pci())));
       return new Frozen(rows, readings, live.processes());
     } catch (Nvml.Refusal e) {
-      return Frozen.failed(gap(e));
+      return Frozen.failed(why(e));
     }
   }
 
@@ -105,23 +106,23 @@ public record NvidiaLibrary(Nvml nvml, Optional<PciAddress> only) implements Nvi
   /** A process in two of the lists repeats its bytes, so the larger figure counts. */
   private Listing<ProcessMemory> processes(long device, PciAddress pci) {
     var bytes = new TreeMap<Integer, Long>();
-    Optional<Gap> gap = Optional.empty();
+    Optional<UnknownReason> why = Optional.empty();
     for (String kind : List.of("Compute", "Graphics", "MPSCompute")) {
       try {
         nvml.processes(device, kind)
             .forEach(process -> bytes.merge(process.pid(), process.bytes(), Long::max));
       } catch (Nvml.Refusal e) {
         if (kind.equals("Compute") || !e.isUnsupported()) {
-          gap = Optional.of(gap(e));
+          why = Optional.of(why(e));
         }
       }
     }
-    long total = fact(() -> nvml.memory(device).total()).seen().orElse(Long.MAX_VALUE);
+    long total = fact(() -> nvml.memory(device).total()).ifKnown().orElse(Long.MAX_VALUE);
     if (bytes.entrySet().stream()
         .anyMatch(record -> record.getKey() <= 0 || record.getValue() > total)) {
-      return Listing.unknown(Gap.garbled("NVML's list of processes"), SOURCE);
+      return Listing.unknown(UnknownReason.garbled("NVML's list of processes"), SOURCE);
     }
-    return new Listing<>(List.copyOf(bytes.entrySet()), gap, SOURCE)
+    return new Listing<>(List.copyOf(bytes.entrySet()), why, SOURCE)
         .map(
             record ->
                 new ProcessMemory(
@@ -150,11 +151,11 @@ public record NvidiaLibrary(Nvml nvml, Optional<PciAddress> only) implements Nvi
     try {
       return Fact.known(call.make(), SOURCE);
     } catch (Nvml.Refusal e) {
-      return Fact.unknown(gap(e), SOURCE);
+      return Fact.unknown(why(e), SOURCE);
     }
   }
 
-  private static Gap gap(Nvml.Refusal refusal) {
-    return Gap.unavailable(String.valueOf(refusal.getMessage()));
+  private static UnknownReason why(Nvml.Refusal refusal) {
+    return UnknownReason.unavailable(String.valueOf(refusal.getMessage()));
   }
 }

@@ -9,11 +9,11 @@ import dev.gpuward.gpu.PciDevice;
 import dev.gpuward.gpu.ProcessMemory;
 import dev.gpuward.gpu.Readings;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Programs;
+import dev.gpuward.host.UnknownReason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -83,7 +83,7 @@ public final class NvidiaSmi implements Nvidia {
         () ->
             Fact.known(
                 new ProcessMemory(
-                    pid.need(), pci.need(), mebibytes(cells.get(3)), Fact.absent(SOURCE)),
+                    pid.require(), pci.require(), mebibytes(cells.get(3)), Fact.absent(SOURCE)),
                 SOURCE));
   }
 
@@ -110,7 +110,7 @@ public final class NvidiaSmi implements Nvidia {
     List<PciDevice> awake = devices.stream().filter(PciDevice::isSafeToAsk).toList();
     if (awake.isEmpty() && !devices.isEmpty()) {
       return Listing.unknown(
-          Gap.unavailable("the card is asleep, and nvidia-smi would wake it"), SOURCE);
+          UnknownReason.unavailable("the card is asleep, and nvidia-smi would wake it"), SOURCE);
     }
     List<PciAddress> ids =
         awake.size() < devices.size() ? awake.stream().map(PciDevice::address).toList() : chosen;
@@ -149,7 +149,7 @@ public final class NvidiaSmi implements Nvidia {
                   ? lines
                   : new Listing<>(
                       lines.seen(),
-                      Optional.of(Gap.unavailable("nvidia-smi failed: " + complaint)),
+                      Optional.of(UnknownReason.unavailable("nvidia-smi failed: " + complaint)),
                       SOURCE);
             });
   }
@@ -161,6 +161,6 @@ public final class NvidiaSmi implements Nvidia {
   private static Fact<Double> number(String cell) {
     return cell.matches("\\d{1,12}(\\.\\d+)?")
         ? Fact.known(Double.valueOf(cell), SOURCE)
-        : Fact.unknown(Gap.unavailable("nvidia-smi says " + cell), SOURCE);
+        : Fact.unknown(UnknownReason.unavailable("nvidia-smi says " + cell), SOURCE);
   }
 }

@@ -36,8 +36,8 @@ public final class GpusText {
     Listing<Gpu> gpus = inventory.all();
     if (gpus.seen().isEmpty()) {
       screen.line(
-          gpus.gap()
-              .map(gap -> "Cannot tell which GPUs there are: " + gap.reason() + ".")
+          gpus.whyIncomplete()
+              .map(why -> "Cannot tell which GPUs there are: " + why.reason() + ".")
               .orElse(
                   "No GPU found: "
                       + gpus.source()
@@ -52,19 +52,20 @@ public final class GpusText {
     table.print(screen);
     Listing<ProcessMemory> processes = inventory.processes();
     printUsers(gpus.seen(), processes.seen());
-    gpus.gap()
-        .ifPresent(gap -> screen.blank().prose(0, "There may be more GPUs: " + gap.reason() + "."));
+    gpus.whyIncomplete()
+        .ifPresent(why -> screen.blank().prose(0, "There may be more GPUs: " + why.reason() + "."));
     processes
-        .gap()
+        .whyIncomplete()
         .ifPresent(
-            gap -> screen.blank().prose(0, "Some processes may be missing: " + gap.reason() + "."));
+            why -> screen.blank().prose(0, "Some processes may be missing: " + why.reason() + "."));
   }
 
   private List<String> row(Gpu gpu) {
     Readings now = gpu.readings();
     String partitions =
-        gpu.partitions().seen().filter(count -> count > 1).map(count -> " x" + count).orElse("");
-    String name = cell(gpu.name()) + (gpu.integrated().seen().orElse(false) ? ", integrated" : "");
+        gpu.partitions().ifKnown().filter(count -> count > 1).map(count -> " x" + count).orElse("");
+    String name =
+        cell(gpu.name()) + (gpu.integrated().ifKnown().orElse(false) ? ", integrated" : "");
     var cells =
         new ArrayList<>(
             List.of(
@@ -75,7 +76,7 @@ public final class GpusText {
                 bar(now.vram()) + amount(now.vram()),
                 amount(now.gtt())));
     cells.addAll(
-        now.asleep().seen().orElse(false)
+        now.asleep().ifKnown().orElse(false)
             ? List.of("asleep", "", "")
             : List.of(
                 cell(now.busyPercent().map(percent -> percent + "%")),
@@ -86,9 +87,9 @@ public final class GpusText {
 
   private String bar(Readings.Pool pool) {
     return pool.total()
-        .seen()
+        .ifKnown()
         .filter(total -> total > 0)
-        .flatMap(total -> pool.used().seen().map(used -> screen.bar(used, total) + "  "))
+        .flatMap(total -> pool.used().ifKnown().map(used -> screen.bar(used, total) + "  "))
         .orElse("");
   }
 
@@ -98,7 +99,7 @@ public final class GpusText {
             .map(
                 total ->
                     pool.used()
-                        .seen()
+                        .ifKnown()
                         .map(used -> Sizes.formatPart(used, total))
                         .orElse("? / " + Sizes.format(total))));
   }
@@ -112,9 +113,11 @@ public final class GpusText {
       String card =
           cell(gpu.card().map(number -> "card" + number).or(() -> gpu.pci().map(String::valueOf)));
       List<ProcessMemory> users =
-          gpu.pci().seen().map(pci -> byGpu.getOrDefault(pci, List.of())).orElse(List.of());
+          gpu.pci().ifKnown().map(pci -> byGpu.getOrDefault(pci, List.of())).orElse(List.of());
       for (ProcessMemory user :
-          users.stream().sorted(Order.by(process -> -process.vram().seen().orElse(0L))).toList()) {
+          users.stream()
+              .sorted(Order.by(process -> -process.vram().ifKnown().orElse(0L)))
+              .toList()) {
         rows.add(
             List.of(
                 Integer.toString(user.pid()),
@@ -127,13 +130,13 @@ public final class GpusText {
       if (users.stream().allMatch(user -> user.vram().isKnown())) {
         long listed =
             users.stream()
-                .flatMap(user -> user.vram().seen().stream())
+                .flatMap(user -> user.vram().ifKnown().stream())
                 .mapToLong(Long::longValue)
                 .sum();
         gpu.readings()
             .vram()
             .used()
-            .seen()
+            .ifKnown()
             .map(used -> used - listed)
             .filter(rest -> rest >= WORTH_A_ROW)
             .ifPresent(
@@ -158,6 +161,6 @@ public final class GpusText {
   }
 
   private static String cell(Fact<?> fact) {
-    return fact.seen().map(String::valueOf).orElse(fact.isAbsent() ? "-" : "?");
+    return fact.ifKnown().map(String::valueOf).orElse(fact.isAbsent() ? "-" : "?");
   }
 }

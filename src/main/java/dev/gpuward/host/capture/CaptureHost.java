@@ -2,11 +2,11 @@ package dev.gpuward.host.capture;
 
 import dev.gpuward.base.Bytes;
 import dev.gpuward.host.Answer;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Question;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.host.Variables;
 import java.util.HashMap;
 import java.util.List;
@@ -33,7 +33,8 @@ final class CaptureHost implements Host {
   @Override
   public Answer ask(Question question) {
     Answer answer = asStored(question);
-    boolean isMissing = answer.gap().filter(gap -> gap.kind() == Gap.Kind.NOT_CAPTURED).isPresent();
+    boolean isMissing =
+        answer.why().filter(why -> why.kind() == UnknownReason.Kind.NOT_CAPTURED).isPresent();
     // An answer that was recorded as unknown stays unknown.
     if (isMissing && capture.recorded && !answers.containsKey(question.key())) {
       return FirstReleaseCaptures.answer(question, this::asStored).orElse(answer);
@@ -47,7 +48,7 @@ final class CaptureHost implements Host {
         .orElseGet(
             () ->
                 Answer.unknown(
-                    Gap.notCaptured(
+                    UnknownReason.notCaptured(
                         question.kind() == Question.Kind.RUN
                             ? "the output of " + question.topic()
                             : question.topic())));
@@ -85,7 +86,8 @@ final class CaptureHost implements Host {
                   .orElseGet(
                       () ->
                           Answer.unknown(
-                              Gap.notCaptured("an O_DIRECT open at " + question.path()))));
+                              UnknownReason.notCaptured(
+                                  "an O_DIRECT open at " + question.path()))));
       case EXPORTS -> Optional.ofNullable(capture.exports.get(question.path())).map(Answer::ofAll);
       case LINK, REAL_PATH ->
           capture.recorded ? Optional.empty() : Optional.of(files.ask(question));

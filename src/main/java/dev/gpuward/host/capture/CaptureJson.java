@@ -6,12 +6,12 @@ import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.base.Numbers;
 import dev.gpuward.host.Answer;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Node;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Question;
 import dev.gpuward.host.Transcript;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.host.User;
 import dev.gpuward.os.Child;
 import java.util.Base64;
@@ -29,7 +29,7 @@ final class CaptureJson {
 
   static Capture read(byte[] bytes, Tree root) {
     JsonValue json = JsonValue.parse(NAME, bytes);
-    long format = json.get("format").whole();
+    long format = json.get("format").asLong();
     if (format > Capture.FORMAT) {
       throw new Failure(
           "it has format "
@@ -53,7 +53,7 @@ final class CaptureJson {
     json.find("direct_io")
         .map(JsonValue::fields)
         .orElse(Map.of())
-        .forEach((path, opens) -> capture.directIo.put(path(opens, path), opens.truth()));
+        .forEach((path, opens) -> capture.directIo.put(path(opens, path), opens.asBoolean()));
     json.find("exports")
         .map(JsonValue::fields)
         .orElse(Map.of())
@@ -66,7 +66,7 @@ final class CaptureJson {
             .filter(user -> user.find("uid").isPresent() && user.find("gids").isPresent())
             .map(CaptureJson::user);
     capture.environment = json.find("env").map(CaptureJson::environment);
-    capture.recorded = json.find("recorded").map(JsonValue::truth).orElse(false);
+    capture.recorded = json.find("recorded").map(JsonValue::asBoolean).orElse(false);
     return capture;
   }
 
@@ -106,11 +106,11 @@ final class CaptureJson {
   }
 
   private static User user(JsonValue user) {
-    long uid = user.get("uid").whole();
+    long uid = user.get("uid").asLong();
     return new User(
         user.find("name").map(JsonValue::text).orElse(Long.toString(uid)),
         uid,
-        user.items("gids").stream().map(JsonValue::whole).toList());
+        user.items("gids").stream().map(JsonValue::asLong).toList());
   }
 
   private static Map<String, String> environment(JsonValue json) {
@@ -130,9 +130,9 @@ final class CaptureJson {
         new Node(
             json.get("type").oneOf(Node.Type.values()),
             bits,
-            json.get("uid").whole(),
-            json.get("gid").whole()),
-        json.items("acl_users").stream().map(JsonValue::whole).toList());
+            json.get("uid").asLong(),
+            json.get("gid").asLong()),
+        json.items("acl_users").stream().map(JsonValue::asLong).toList());
   }
 
   private static Capture.Command command(JsonValue json) {
@@ -143,7 +143,7 @@ final class CaptureJson {
     return new Capture.Command(
         argv,
         new Child.Output(
-            (int) json.get("exit").whole(), stream(json, "stdout"), stream(json, "stderr")));
+            (int) json.get("exit").asLong(), stream(json, "stdout"), stream(json, "stderr")));
   }
 
   private static String stream(JsonValue command, String name) {
@@ -164,15 +164,18 @@ final class CaptureJson {
             json.get("ask").oneOf(Question.Kind.values()),
             json.get("of").text(),
             texts(json.items("with")));
-    Optional<Gap> gap =
+    Optional<UnknownReason> why =
         json.find("unknown")
-            .map(kind -> new Gap(kind.oneOf(Gap.Kind.values()), json.get("reason").text()));
+            .map(
+                kind ->
+                    new UnknownReason(
+                        kind.oneOf(UnknownReason.Kind.values()), json.get("reason").text()));
     return new Transcript.Exchange(
         question,
         new Answer(
-            json.find("absent").map(JsonValue::truth).orElse(false),
+            json.find("absent").map(JsonValue::asBoolean).orElse(false),
             texts(json.items("values")),
-            gap));
+            why));
   }
 
   private static List<String> texts(List<JsonValue> items) {
@@ -209,7 +212,7 @@ final class CaptureJson {
             .put("ask", question.kind())
             .put("of", question.subject())
             .put("with", question.identity());
-    answer.gap().ifPresent(gap -> json.put("unknown", gap.kind()).put("reason", gap.reason()));
+    answer.why().ifPresent(why -> json.put("unknown", why.kind()).put("reason", why.reason()));
     return answer.absent() ? json.put("absent", true) : json.put("values", answer.values());
   }
 }

@@ -5,13 +5,13 @@ import dev.gpuward.base.Failure;
 import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Sha256;
 import dev.gpuward.host.Answer;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Glob;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Links;
 import dev.gpuward.host.Node;
 import dev.gpuward.host.Question;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.host.User;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -77,12 +77,15 @@ final class CapturedFiles {
     }
     HostPath real = followed.get();
     if (!real.isRoot() && isUnder(unreadable, real.parent())) {
-      return Answer.unknown(Gap.refused(asked));
+      return Answer.unknown(UnknownReason.refused(asked));
     }
     return tree.get(real)
         .map(entry -> answer(question, real, entry))
         .orElseGet(
-            () -> isAbsent(asked, real) ? Answer.ABSENT : Answer.unknown(Gap.notCaptured(asked)));
+            () ->
+                isAbsent(asked, real)
+                    ? Answer.ABSENT
+                    : Answer.unknown(UnknownReason.notCaptured(asked)));
   }
 
   private Answer answer(Question question, HostPath real, Tree.Entry entry) {
@@ -98,11 +101,11 @@ final class CapturedFiles {
       case REAL_PATH -> Answer.of(real);
       case ACL ->
           capture.recorded
-              ? Answer.unknown(Gap.notCaptured("the ACL of " + real))
+              ? Answer.unknown(UnknownReason.notCaptured("the ACL of " + real))
               : Answer.ofAll(owned.aclUsers().stream().map(uid -> "user:" + uid).toList());
       case ACCESS -> {
         if (capture.recorded || capture.user.isEmpty()) {
-          yield Answer.unknown(Gap.notCaptured("the current user"));
+          yield Answer.unknown(UnknownReason.notCaptured("the current user"));
         }
         User user = capture.user.get();
         yield Answer.of(
@@ -113,7 +116,7 @@ final class CapturedFiles {
       case FIND -> list(question.path(), real, entry, question.argument(), true);
       default ->
           unreadable.contains(real)
-              ? Answer.unknown(Gap.refused(question.path()))
+              ? Answer.unknown(UnknownReason.refused(question.path()))
               // systemd and modprobe mask a file with a link to /dev/null.
               : content(
                   question, real.toString().equals("/dev/null") ? new byte[0] : entry.content);
@@ -122,12 +125,12 @@ final class CapturedFiles {
 
   private static Answer content(Question question, byte @Nullable [] content) {
     if (content == null) {
-      return Answer.unknown(Gap.notCaptured("the content of " + question.path()));
+      return Answer.unknown(UnknownReason.notCaptured("the content of " + question.path()));
     }
     return switch (question.kind()) {
       case READ ->
           content.length > Host.MAX_TEXT
-              ? Answer.unknown(Gap.unavailable(question.path() + " is too large to read"))
+              ? Answer.unknown(UnknownReason.unavailable(question.path() + " is too large to read"))
               : Answer.of(Bytes.toText(content));
       case SEARCH, SEARCH_GZIP -> search(question, content);
       case DIGEST -> Answer.of(Sha256.of(content));
@@ -149,7 +152,7 @@ final class CapturedFiles {
               : question.search().scan(content));
     } catch (IOException e) {
       return Answer.unknown(
-          Gap.unavailable(question.topic() + " could not be read: " + Failure.reason(e)));
+          UnknownReason.unavailable(question.topic() + " could not be read: " + Failure.reason(e)));
     }
   }
 
@@ -158,11 +161,13 @@ final class CapturedFiles {
       return Answer.ABSENT;
     }
     if (unreadable.contains(real)) {
-      return Answer.unknown(Gap.refused(asked));
+      return Answer.unknown(UnknownReason.refused(asked));
     }
     boolean complete = listed.contains(real) || isUnder(covers, real) || isUnder(covers, asked);
-    Optional<Gap> gap =
-        complete ? Optional.empty() : Optional.of(Gap.notCaptured("the whole of " + asked));
+    Optional<UnknownReason> why =
+        complete
+            ? Optional.empty()
+            : Optional.of(UnknownReason.notCaptured("the whole of " + asked));
     var found = new ArrayList<String>();
     for (Map.Entry<String, Tree.Entry> child : folder.entries().entrySet()) {
       String name = child.getKey();
@@ -172,21 +177,21 @@ final class CapturedFiles {
       if (deep) {
         Answer below = list(asked.resolve(name), real.resolve(name), child.getValue(), glob, true);
         below.values().forEach(path -> found.add(name + "/" + path));
-        gap = gap.or(below::gap);
+        why = why.or(below::why);
       }
     }
-    return Answer.partial(found, gap);
+    return Answer.partial(found, why);
   }
 
   private Answer descriptors(String targetGlob) {
     var found = new ArrayList<String>();
     Answer processes = ask(Question.of(Question.Kind.LIST, PROC, "*"));
-    Optional<Gap> gap = processes.gap();
+    Optional<UnknownReason> why = processes.why();
     for (String pid :
         processes.values().stream().filter(name -> Numbers.natural(name).isPresent()).toList()) {
       HostPath folder = PROC.resolve(pid + "/fd");
       Answer open = ask(Question.of(Question.Kind.LIST, folder, "*"));
-      gap = gap.or(open::gap);
+      why = why.or(open::why);
       for (String fd : open.values()) {
         if (ask(Question.of(Question.Kind.LINK, folder.resolve(fd))).values().stream()
             .anyMatch(target -> Glob.matches(targetGlob, target))) {
@@ -194,7 +199,7 @@ final class CapturedFiles {
         }
       }
     }
-    return Answer.partial(found, gap);
+    return Answer.partial(found, why);
   }
 
   private boolean isAbsent(HostPath asked, HostPath real) {

@@ -41,7 +41,7 @@ final class FirstReleaseCaptures {
       Answer twin =
           recorded.apply(
               new Question(question.kind(), "/usr" + question.subject(), question.arguments()));
-      return twin.gap().isEmpty()
+      return twin.why().isEmpty()
           ? Optional.of(twin.values().isEmpty() ? twin : Answer.ABSENT)
           : Optional.empty();
     }

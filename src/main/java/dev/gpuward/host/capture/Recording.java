@@ -2,13 +2,13 @@ package dev.gpuward.host.capture;
 
 import dev.gpuward.base.Bytes;
 import dev.gpuward.host.Answer;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Node;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Question;
 import dev.gpuward.host.Transcript;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.host.User;
 import dev.gpuward.os.Child;
 import java.util.EnumSet;
@@ -72,7 +72,7 @@ public final class Recording {
       capture.covers.add(path);
     }
     if (question.kind() == Question.Kind.READ
-        && answer.gap().filter(gap -> gap.kind() == Gap.Kind.REFUSED).isPresent()) {
+        && answer.why().filter(why -> why.kind() == UnknownReason.Kind.REFUSED).isPresent()) {
       capture.unreadable.add(path);
     }
     if (!answer.isKnown()) {

@@ -6,7 +6,6 @@ import dev.gpuward.base.Bytes;
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.Sha256;
 import dev.gpuward.host.Answer;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Glob;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
@@ -15,6 +14,7 @@ import dev.gpuward.host.Node;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Question;
 import dev.gpuward.host.Search;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.os.Acl;
 import dev.gpuward.os.SystemError;
 import java.io.IOException;
@@ -109,7 +109,7 @@ final class LiveFiles {
       return Answer.ABSENT;
     }
     if (e instanceof AccessDeniedException) {
-      return Answer.unknown(Gap.refused(topic));
+      return Answer.unknown(UnknownReason.refused(topic));
     }
     // Only an error in reaching the file can mean these two. One in reading it comes from its
     // driver.
@@ -118,10 +118,11 @@ final class LiveFiles {
         return Answer.ABSENT;
       }
       if (SystemError.is(e, SystemError.NOT_PERMITTED)) {
-        return Answer.unknown(Gap.refused(topic));
+        return Answer.unknown(UnknownReason.refused(topic));
       }
     }
-    return Answer.unknown(Gap.unavailable(topic + " could not be read: " + Failure.reason(e)));
+    return Answer.unknown(
+        UnknownReason.unavailable(topic + " could not be read: " + Failure.reason(e)));
   }
 
   private Answer read(HostPath file) throws IOException {
@@ -191,7 +192,7 @@ final class LiveFiles {
 
   private Answer find(HostPath folder, Predicate<String> glob, int depth) throws IOException {
     var found = new ArrayList<String>();
-    Optional<Gap> gap = Optional.empty();
+    Optional<UnknownReason> why = Optional.empty();
     for (String name : names(under(folder))) {
       if (glob.test(name)) {
         found.add(name);
@@ -200,16 +201,16 @@ final class LiveFiles {
       if (Files.isDirectory(under(entry), LinkOption.NOFOLLOW_LINKS)) {
         Answer below = findBelow(entry, glob, depth - 1);
         below.values().forEach(path -> found.add(name + "/" + path));
-        gap = gap.or(below::gap);
+        why = why.or(below::why);
       }
     }
-    return Answer.partial(found, gap);
+    return Answer.partial(found, why);
   }
 
   private Answer findBelow(HostPath folder, Predicate<String> glob, int depth) {
     try {
       return depth == 0
-          ? Answer.unknown(Gap.unavailable(folder + " lies too deep"))
+          ? Answer.unknown(UnknownReason.unavailable(folder + " lies too deep"))
           : find(folder, glob, depth);
     } catch (IOException e) {
       return failed(folder.toString(), e);

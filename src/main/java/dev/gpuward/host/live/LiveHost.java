@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.gpuward.base.Failure;
 import dev.gpuward.host.Answer;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Os;
@@ -13,6 +12,7 @@ import dev.gpuward.host.Programs;
 import dev.gpuward.host.Question;
 import dev.gpuward.host.Search;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.host.User;
 import dev.gpuward.host.Variables;
 import dev.gpuward.os.Child;
@@ -61,11 +61,11 @@ public final class LiveHost implements Host {
           root.isRoot() ? searchKernelLog(question.search()) : notUnderRoot(question);
       case DIRECT_IO ->
           root.isRoot()
-              ? new Tryouts(environment).directIo(question.path())
+              ? new LiveProbes(environment).directIo(question.path())
               : notUnderRoot(question);
       case EXPORTS ->
           root.isRoot()
-              ? new Tryouts(environment)
+              ? new LiveProbes(environment)
                   .exports(question.path(), question.arguments(), programDeadline)
               : notUnderRoot(question);
       default -> files.ask(question);
@@ -73,7 +73,8 @@ public final class LiveHost implements Host {
   }
 
   private static Answer notUnderRoot(Question question) {
-    return Answer.unknown(Gap.unavailable(question.topic() + " is out of reach under --root"));
+    return Answer.unknown(
+        UnknownReason.unavailable(question.topic() + " is out of reach under --root"));
   }
 
   private Answer lookUp(String name) {
@@ -88,10 +89,11 @@ public final class LiveHost implements Host {
     String name = System.getProperty("user.name");
     return new LiveHost(HostPath.ROOT, Map.of())
         .text(HostPath.of("/proc/self/status"))
-        .seen()
+        .ifKnown()
         .flatMap(status -> User.ofStatus(status, uid -> name.equals("?") ? uid : name))
         .map(user -> Answer.ofAll(user.encode()))
-        .orElseGet(() -> Answer.unknown(Gap.unavailable("/proc/self/status could not be read")));
+        .orElseGet(
+            () -> Answer.unknown(UnknownReason.unavailable("/proc/self/status could not be read")));
   }
 
   private Answer execute(HostPath program, List<String> arguments) {
@@ -104,10 +106,10 @@ public final class LiveHost implements Host {
       return Answer.ofAll(
           List.of(Integer.toString(output.exit()), output.stdout(), output.stderr()));
     } catch (TimeoutException _) {
-      return Answer.unknown(Gap.timedOut(program.name()));
+      return Answer.unknown(UnknownReason.timedOut(program.name()));
     } catch (IOException e) {
       return Answer.unknown(
-          Gap.unavailable(program.name() + " could not be run: " + Failure.reason(e)));
+          UnknownReason.unavailable(program.name() + " could not be run: " + Failure.reason(e)));
     }
   }
 
@@ -115,12 +117,14 @@ public final class LiveHost implements Host {
   private Answer searchKernelLog(Search search) {
     Fact<String> log = printed("dmesg").or(this::journal);
     try {
-      return Answer.ofAll(search.scan(log.need().getBytes(UTF_8)));
+      return Answer.ofAll(search.scan(log.require().getBytes(UTF_8)));
     } catch (IOException e) {
       return LiveFiles.failed("the kernel log", e);
     } catch (Undecided e) {
       return Answer.unknown(
-          log.isAbsent() ? Gap.unavailable("the kernel log needs dmesg or journalctl") : e.gap());
+          log.isAbsent()
+              ? UnknownReason.unavailable("the kernel log needs dmesg or journalctl")
+              : e.why());
     }
   }
 
@@ -139,8 +143,9 @@ public final class LiveHost implements Host {
                     ? Fact.known(output.stdout(), name)
                     : Fact.unknown(
                         output.exit() == 0 && name.equals("dmesg")
-                            ? Gap.unavailable("the kernel log is empty")
-                            : new Gap(Gap.Kind.REFUSED, "the kernel log needs root"),
+                            ? UnknownReason.unavailable("the kernel log is empty")
+                            : new UnknownReason(
+                                UnknownReason.Kind.REFUSED, "the kernel log needs root"),
                         name));
   }
 }

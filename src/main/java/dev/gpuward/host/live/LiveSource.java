@@ -2,12 +2,12 @@ package dev.gpuward.host.live;
 
 import dev.gpuward.base.Deadline;
 import dev.gpuward.host.Answer;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Question;
 import dev.gpuward.host.Source;
 import dev.gpuward.host.Transcript;
+import dev.gpuward.host.UnknownReason;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LiveSource implements Source {
   private static final Duration FILE_DEADLINE = Duration.ofSeconds(3);
-  private static final Duration PATIENCE = Duration.ofSeconds(1);
+  private static final Duration TIMEOUT = Duration.ofSeconds(1);
   private static final long POLL_MILLIS = 50;
 
   private final Host host;
@@ -71,13 +71,14 @@ public final class LiveSource implements Source {
         continue;
       }
       Question question = pending.question();
-      if (pending.outlasts(PATIENCE) && !announced.equals(question.topic())) {
+      if (pending.outlasts(TIMEOUT) && !announced.equals(question.topic())) {
         announced = question.topic();
         progress.accept("waiting for " + announced);
       }
       if (pending.outlasts(allowance(question, deadline))) {
         worker.abandoned = true;
-        worker.transcript.settle(question, Answer.unknown(Gap.timedOut(question.topic())));
+        worker.transcript.settle(
+            question, Answer.unknown(UnknownReason.timedOut(question.topic())));
         return Optional.empty();
       }
     }

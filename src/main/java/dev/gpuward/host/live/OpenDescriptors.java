@@ -1,8 +1,8 @@
 package dev.gpuward.host.live;
 
 import dev.gpuward.host.Answer;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Glob;
+import dev.gpuward.host.UnknownReason;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryIteratorException;
@@ -20,7 +20,7 @@ import java.util.function.Predicate;
 final class OpenDescriptors {
   private final Path proc;
   private final List<String> found = new ArrayList<>();
-  private Optional<Gap> gap = Optional.empty();
+  private Optional<UnknownReason> why = Optional.empty();
 
   OpenDescriptors(Path proc) {
     this.proc = proc;
@@ -34,7 +34,7 @@ final class OpenDescriptors {
         }
       }
     }
-    return Answer.partial(found, gap);
+    return Answer.partial(found, why);
   }
 
   private void scan(Path process, Predicate<String> target) {
@@ -45,11 +45,13 @@ final class OpenDescriptors {
         }
       }
     } catch (AccessDeniedException _) {
-      gap = Optional.of(new Gap(Gap.Kind.REFUSED, "not all of them may be looked into"));
+      why =
+          Optional.of(
+              new UnknownReason(UnknownReason.Kind.REFUSED, "not all of them may be looked into"));
     } catch (IOException | DirectoryIteratorException e) {
       // A process that ended meanwhile holds nothing.
       if (Files.exists(process.resolve("fd"))) {
-        gap = Optional.of(Gap.unavailable(process + "/fd could not be read"));
+        why = Optional.of(UnknownReason.unavailable(process + "/fd could not be read"));
       }
     }
   }

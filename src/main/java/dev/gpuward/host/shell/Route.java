@@ -189,7 +189,7 @@ public final class Route {
 
   private static Optional<String> program(String name, Map<String, String> environment) {
     return Programs.find(new LiveHost(HostPath.ROOT, environment), name)
-        .seen()
+        .ifKnown()
         .map(path -> LocalPaths.toLocal(path).toString());
   }
 

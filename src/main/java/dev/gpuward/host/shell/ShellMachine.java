@@ -7,8 +7,8 @@ import dev.gpuward.base.Failure;
 import dev.gpuward.base.Resources;
 import dev.gpuward.base.Shell;
 import dev.gpuward.host.Answer;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Question;
+import dev.gpuward.host.UnknownReason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -17,8 +17,8 @@ import java.util.stream.IntStream;
 
 /** Answers a batch of questions with one script, whose functions are in answers.sh. */
 public final class ShellMachine {
-  private static final Gap NO_PROFILE =
-      Gap.unavailable("the variables of a login shell cannot be seen this way");
+  private static final UnknownReason NO_PROFILE =
+      UnknownReason.unavailable("the variables of a login shell cannot be seen this way");
 
   /** What a profile does not change, so that a shell without one still tells the truth. */
   private static final Set<String> SET_BY_THE_SYSTEM =
@@ -65,11 +65,13 @@ public final class ShellMachine {
     }
     return IntStream.range(0, questions.size())
         .mapToObj(
-            i -> answer(questions.get(i), Reply.parse(parts.get(2 * i + 2), parts.get(2 * i + 3))))
+            i ->
+                answer(
+                    questions.get(i), ShellReply.parse(parts.get(2 * i + 2), parts.get(2 * i + 3))))
         .toList();
   }
 
-  private Answer answer(Question question, Reply reply) {
+  private Answer answer(Question question, ShellReply reply) {
     boolean isHidden =
         question.kind() == Question.Kind.MENTIONS
             || (question.kind() == Question.Kind.VARIABLE

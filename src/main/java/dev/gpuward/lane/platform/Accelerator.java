@@ -49,14 +49,14 @@ public record Accelerator(
   static Accelerator of(Gpu gpu) {
     Optional<String> part = Optional.empty();
     if (gpu instanceof AmdCard card) {
-      part = card.model().seen().flatMap(GpuModels.Model::part);
+      part = card.model().ifKnown().flatMap(GpuModels.Model::part);
     } else if (gpu.vendor() == Vendor.NVIDIA) {
-      part = gpu.name().seen().map(Accelerator::nvidiaPart);
+      part = gpu.name().ifKnown().map(Accelerator::nvidiaPart);
     }
     return new Accelerator(
-        gpu.gfx().seen().flatMap(gfx -> Architecture.parse(gfx.toString())),
+        gpu.gfx().ifKnown().flatMap(gfx -> Architecture.parse(gfx.toString())),
         part,
-        gpu.readings().vram().total().seen());
+        gpu.readings().vram().total().ifKnown());
   }
 
   private static String nvidiaPart(String name) {

@@ -4,10 +4,10 @@ import dev.gpuward.base.Text;
 import dev.gpuward.gpu.Gpu;
 import dev.gpuward.gpu.Vendor;
 import dev.gpuward.gpu.amd.Visibility;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.machine.Wsl;
 import dev.gpuward.software.Rocm;
@@ -33,16 +33,16 @@ public final class Identifier {
       reason = obstacle.orElse("this job can reach " + Text.count(visible.seen().size(), "GPU"));
     } catch (Undecided undecided) {
       usable = Optional.empty();
-      reason = undecided.gap().reason();
+      reason = undecided.why().reason();
     }
     return new Identity(
         host.os().toString(),
         isOn(machine, Platform.WSL),
         isOn(machine, Platform.CONTAINER),
         shown.map(Accelerator::of).seen(),
-        shown.gap().isEmpty(),
+        shown.whyIncomplete().isEmpty(),
         usable,
-        shown.gap().map(Gap::reason).orElse(reason),
+        shown.whyIncomplete().map(UnknownReason::reason).orElse(reason),
         versions(machine, shown.seen()));
   }
 
@@ -64,7 +64,7 @@ public final class Identifier {
     }
     Listing<Gpu> visible = visible(machine);
     if (visible.isEmpty()) {
-      List<String> filters = Visibility.filters(machine.session()).need();
+      List<String> filters = Visibility.filters(machine.session()).require();
       return Optional.of(
           filters.isEmpty()
               ? "no driver offers the GPU; `gpuward doctor` says why"
@@ -72,7 +72,7 @@ public final class Identifier {
     }
     if (!visible.any(gpu -> gpu.vendor() == Vendor.AMD)) {
       // Only NVIDIA's driver gives this figure, so it shows that the driver answers.
-      var _ = visible.collect(gpu -> gpu.readings().vram().total()).findAny().need();
+      var _ = visible.collect(gpu -> gpu.readings().vram().total()).findAny().require();
       return Optional.empty();
     }
     if (machine.isOn(Platform.WSL)) {
@@ -103,18 +103,22 @@ public final class Identifier {
     if (machine.isOn(Platform.WINDOWS)) {
       gpus.stream()
           .findFirst()
-          .flatMap(gpu -> gpu.driver().seen())
+          .flatMap(gpu -> gpu.driver().ifKnown())
           .ifPresent(version -> versions.put("driver", version));
     } else {
-      machine.distribution().seen().ifPresent(name -> versions.put("os", name.toString()));
-      machine.kernel().release().seen().ifPresent(release -> versions.put("kernel", release));
-      machine.driver().dkmsVersion().seen().ifPresent(version -> versions.put("driver", version));
+      machine.distribution().ifKnown().ifPresent(name -> versions.put("os", name.toString()));
+      machine.kernel().release().ifKnown().ifPresent(release -> versions.put("kernel", release));
+      machine
+          .driver()
+          .dkmsVersion()
+          .ifKnown()
+          .ifPresent(version -> versions.put("driver", version));
     }
     machine
         .software()
         .rocm()
         .flatMap(Rocm::version)
-        .seen()
+        .ifKnown()
         .ifPresent(version -> versions.put("runtime", "ROCm " + version));
     return versions;
   }

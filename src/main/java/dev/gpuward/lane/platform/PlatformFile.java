@@ -35,7 +35,7 @@ public record PlatformFile(
       Map<String, String> facts) {}
 
   /** A preflight's result. An advisory one does not fail the lane. */
-  public record Checked(Readiness readiness, boolean advisory) {
+  public record Checked(LaneReadiness readiness, boolean advisory) {
     public JsonObject put(JsonObject json) {
       return json.put("state", readiness.state())
           .put("message", readiness.oneLine())
@@ -51,7 +51,8 @@ public record PlatformFile(
       return readiness.oneLine().contains(more)
           ? this
           : new Checked(
-              new Readiness(readiness.state(), readiness.message() + ". Then: " + more), advisory);
+              new LaneReadiness(readiness.state(), readiness.message() + ". Then: " + more),
+              advisory);
     }
 
     private int gravity() {
@@ -63,7 +64,7 @@ public record PlatformFile(
   public void replace(Path file) {
     Optional<JsonValue> earlier;
     try {
-      earlier = Optional.of(parse(file)).filter(json -> json.get("format").whole() > FORMAT);
+      earlier = Optional.of(parse(file)).filter(json -> json.get("format").asLong() > FORMAT);
     } catch (Failure _) {
       earlier = Optional.empty();
     }
@@ -139,7 +140,7 @@ public record PlatformFile(
   }
 
   private static void requireFormat(Path file, JsonValue json) {
-    long format = json.get("format").whole();
+    long format = json.get("format").asLong();
     if (format != FORMAT) {
       throw Failure.ofFormat(file.toString(), format, FORMAT);
     }
@@ -149,11 +150,11 @@ public record PlatformFile(
     var identity =
         new Identity(
             json.get("os").text(),
-            json.find("wsl").map(JsonValue::truth),
-            json.find("container").map(JsonValue::truth),
+            json.find("wsl").map(JsonValue::asBoolean),
+            json.find("container").map(JsonValue::asBoolean),
             json.get("gpus").items().stream().map(PlatformFile::gpu).toList(),
-            json.get("all_gpus_seen").truth(),
-            json.find("gpu_usable").map(JsonValue::truth),
+            json.get("all_gpus_seen").asBoolean(),
+            json.find("gpu_usable").map(JsonValue::asBoolean),
             json.get("gpu_usable_reason").text(),
             texts(json.get("versions")));
     if (!json.get("slug").text().equals(identity.slug())) {
@@ -174,8 +175,8 @@ public record PlatformFile(
             .map(
                 found ->
                     new Checked(
-                        new Readiness(
-                            found.get("state").oneOf(Readiness.State.values()),
+                        new LaneReadiness(
+                            found.get("state").oneOf(LaneReadiness.State.values()),
                             found.get("message").text()),
                         found.isSet("advisory"))));
   }
@@ -190,7 +191,7 @@ public record PlatformFile(
                     Architecture.parse(target.text() + features)
                         .orElseThrow(() -> target.invalid("is not a gfx target"))),
         json.find("part").map(JsonValue::text),
-        json.find("memory").map(JsonValue::whole));
+        json.find("memory").map(JsonValue::asLong));
   }
 
   private static Map<String, String> texts(JsonValue object) {

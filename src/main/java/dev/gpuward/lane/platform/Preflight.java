@@ -8,18 +8,18 @@ import java.util.function.Supplier;
 /** Waits for free memory. Times are in milliseconds. */
 public record Preflight(long waitMillis, long everyMillis, long queryMillis) {
   /** Only a card that is in use is waited for; each change on the way is told. */
-  public Readiness await(Supplier<Readiness> look, Consumer<String> tell) {
+  public LaneReadiness await(Supplier<LaneReadiness> look, Consumer<String> tell) {
     long start = System.nanoTime();
     String told = "";
     while (true) {
-      Readiness now =
+      LaneReadiness now =
           Deadline.within(queryMillis, look)
               .orElseGet(
                   () ->
-                      Readiness.hung(
+                      LaneReadiness.hung(
                           "the query did not answer in " + Durations.format(queryMillis)));
       long left = waitMillis - (System.nanoTime() - start) / 1_000_000;
-      if (now.state() != Readiness.State.BELOW_FLOOR || left <= 0) {
+      if (now.state() != LaneReadiness.State.BELOW_FLOOR || left <= 0) {
         return now;
       }
       if (!now.message().equals(told)) {

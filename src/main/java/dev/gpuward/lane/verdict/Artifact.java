@@ -28,7 +28,7 @@ public final class Artifact {
   private static final String RUNS = "judge_runs";
 
   /** One run of `lane judge`. Its files are named from the artifact's folder. */
-  private record Judgement(List<String> files, Plan plan) {
+  private record Judgement(List<String> files, ResolvedExpectations plan) {
     JsonObject put(JsonObject json) {
       plan.put(json.put(RESULTS, files));
       return json;
@@ -51,11 +51,12 @@ public final class Artifact {
       json.items(EARLIER).forEach(earlier -> judgements.add(judgement(earlier)));
       judgements.add(judgement(json));
     }
-    this.runs = json.find(RUNS).map(JsonValue::whole).orElse((long) judgements.size());
+    this.runs = json.find(RUNS).map(JsonValue::asLong).orElse((long) judgements.size());
   }
 
   private Judgement judgement(JsonValue json) {
-    return new Judgement(json.items(RESULTS).stream().map(this::within).toList(), Plan.of(json));
+    return new Judgement(
+        json.items(RESULTS).stream().map(this::within).toList(), ResolvedExpectations.of(json));
   }
 
   public PlatformFile platform() {
@@ -66,7 +67,7 @@ public final class Artifact {
    * Writes one more judgement than were read, and brings in result files from elsewhere. A second
    * call replaces the first.
    */
-  public void record(Plan plan, List<Path> files) {
+  public void record(ResolvedExpectations plan, List<Path> files) {
     for (Path result : files) {
       if (!isInside(result)) {
         Path kept = folder.resolve(nameOf(result));
@@ -165,7 +166,7 @@ public final class Artifact {
     Optional<PlatformFile> known = Optional.of(platform);
     if (judgements.isEmpty()) {
       Results results = Results.read(Results.filesIn(folder));
-      Plan plan = unjudged.planFor(known, results);
+      ResolvedExpectations plan = unjudged.planFor(known, results);
       Scorecard card = Scorecard.of(known, plan, results);
       String why =
           "the lane never reached `lane judge --platform`, so its results may be incomplete";

@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** One test on one platform. */
-public record Cell(TestId id, Optional<Result> result, Expected expected, Verdict verdict) {
+public record Cell(TestId id, Optional<Result> result, Expected expected, TestVerdict verdict) {
   /** The bug, the reason and the runner's message, whichever there are, a line or more each. */
   public String detail() {
     String why =
@@ -16,7 +16,7 @@ public record Cell(TestId id, Optional<Result> result, Expected expected, Verdic
             .filter(text -> !text.isEmpty())
             .collect(joining(": "));
     String message = result.map(Result::message).orElse("");
-    if (verdict == Verdict.MISSING) {
+    if (verdict == TestVerdict.MISSING) {
       message =
           result.isEmpty()
               ? "The expectations name it, and it has no result."

@@ -3,10 +3,10 @@ package dev.gpuward.lane.verdict;
 import dev.gpuward.base.Spelling;
 import dev.gpuward.base.TomlSection;
 import dev.gpuward.host.Check;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Glob;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.lane.platform.Accelerator;
 import dev.gpuward.lane.platform.Architecture;
 import dev.gpuward.lane.platform.Identity;
@@ -108,17 +108,17 @@ final class Condition {
   private static Check<PlatformFile> anyGpu(List<Check<Accelerator>> kinds) {
     return platform -> {
       Identity identity = platform.identity();
-      Optional<Gap> gap =
+      Optional<UnknownReason> why =
           !identity.allGpusSeen() || !identity.gpus().stream().allMatch(Accelerator::isIdentified)
-              ? Optional.of(Gap.unavailable("the GPUs could not all be identified"))
+              ? Optional.of(UnknownReason.unavailable("the GPUs could not all be identified"))
               : Optional.empty();
-      return new Listing<>(identity.gpus(), gap, "")
+      return new Listing<>(identity.gpus(), why, "")
           .any(gpu -> Listing.of(kinds, "").any(kind -> kind.test(gpu)));
     };
   }
 
   private static Check<PlatformFile> truth(TomlSection when, String key, Check<Identity> actual) {
-    boolean wanted = when.truth(key).orElseThrow();
+    boolean wanted = when.bool(key).orElseThrow();
     return platform -> actual.test(platform.identity()) == wanted;
   }
 

@@ -71,13 +71,13 @@ public final class Expectations {
               Expected.Kind.XFAIL,
               bug,
               row.text("reason").orElse(""),
-              row.truth("flaky").orElse(false)));
+              row.bool("flaky").orElse(false)));
     }
     var names = new HashMap<String, String>();
     top.section("names")
         .ifPresent(
             table -> table.keys().forEach(slug -> names.put(slug, table.text(slug).orElseThrow())));
-    return new Expectations(rows, top.truth("allow_skips").orElse(false), names);
+    return new Expectations(rows, top.bool("allow_skips").orElse(false), names);
   }
 
   private static void addRows(List<Row> rows, TomlSection row, Condition when, Expected then) {
@@ -92,7 +92,7 @@ public final class Expectations {
   }
 
   /** Resolves each test that has a result, and each that a row names in full. */
-  public Plan planFor(Optional<PlatformFile> platform, Results results) {
+  public ResolvedExpectations planFor(Optional<PlatformFile> platform, Results results) {
     Set<String> ran =
         results.folded().stream()
             .map(result -> result.id().toString())
@@ -117,10 +117,10 @@ public final class Expectations {
         }
       } catch (Undecided undecided) {
         problems.add(
-            row.place() + " " + row.id() + " cannot be decided: " + undecided.gap().reason());
+            row.place() + " " + row.id() + " cannot be decided: " + undecided.why().reason());
       }
     }
-    return new Plan(
+    return new ResolvedExpectations(
         expected,
         allowsSkips,
         problems,

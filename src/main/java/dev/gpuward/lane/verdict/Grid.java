@@ -28,7 +28,7 @@ public record Grid(List<Column> columns, List<Row> rows, List<String> warnings) 
           .orElse("");
     }
 
-    private Verdict gravest() {
+    private TestVerdict gravest() {
       return cells.stream()
           .flatMap(Optional::stream)
           .map(Cell::verdict)
@@ -90,7 +90,7 @@ public record Grid(List<Column> columns, List<Row> rows, List<String> warnings) 
             .set(i, Optional.of(cell));
       }
     }
-    var byRank = new EnumMap<Verdict, List<Row>>(Verdict.class);
+    var byRank = new EnumMap<TestVerdict, List<Row>>(TestVerdict.class);
     byId.forEach(
         (id, cells) -> {
           var row = new Row(id, cells);

@@ -20,7 +20,8 @@ import java.util.stream.Stream;
  * @param notes what deserves a look and fails nothing
  */
 public record Scorecard(List<Cell> cells, List<String> problems, List<String> notes) {
-  public static Scorecard of(Optional<PlatformFile> platform, Plan plan, Results results) {
+  public static Scorecard of(
+      Optional<PlatformFile> platform, ResolvedExpectations plan, Results results) {
     var cells = new ArrayList<Cell>();
     var unseen = new LinkedHashMap<>(plan.byId());
     for (Result result : results.folded()) {
@@ -66,12 +67,13 @@ public record Scorecard(List<Cell> cells, List<String> problems, List<String> no
     return new Scorecard(cells, problems, notes);
   }
 
-  private static Cell cell(TestId id, Optional<Result> result, Expected expected, Plan plan) {
+  private static Cell cell(
+      TestId id, Optional<Result> result, Expected expected, ResolvedExpectations plan) {
     return new Cell(
         id,
         result,
         expected,
-        Verdict.of(expected, result.map(Result::outcome), plan.allowsSkips()));
+        TestVerdict.of(expected, result.map(Result::outcome), plan.allowsSkips()));
   }
 
   static Scorecard broken(String why) {
@@ -119,7 +121,7 @@ public record Scorecard(List<Cell> cells, List<String> problems, List<String> no
     return problems.isEmpty() && cells.stream().noneMatch(cell -> cell.verdict().failsLane());
   }
 
-  public long count(Predicate<Verdict> kind) {
+  public long count(Predicate<TestVerdict> kind) {
     return cells.stream().filter(cell -> kind.test(cell.verdict())).count();
   }
 }

@@ -9,7 +9,7 @@ import dev.gpuward.base.Text;
 import dev.gpuward.lane.verdict.Cell;
 import dev.gpuward.lane.verdict.Column;
 import dev.gpuward.lane.verdict.Grid;
-import dev.gpuward.lane.verdict.Verdict;
+import dev.gpuward.lane.verdict.TestVerdict;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,7 +19,7 @@ import java.util.TreeMap;
 
 /** The grid as one HTML file. Its script draws the rows in batches, so a large grid stays quick. */
 public final class GridPage {
-  private static final List<Verdict> VERDICTS = List.of(Verdict.values());
+  private static final List<TestVerdict> VERDICTS = List.of(TestVerdict.values());
 
   private GridPage() {}
 
@@ -64,7 +64,7 @@ public final class GridPage {
         safe(versions));
   }
 
-  private static Map<String, Object> legend(Verdict verdict) {
+  private static Map<String, Object> legend(TestVerdict verdict) {
     return Map.of(
         "label",
         verdict.label(),

@@ -9,7 +9,7 @@ import dev.gpuward.lane.verdict.Cell;
 import dev.gpuward.lane.verdict.Column;
 import dev.gpuward.lane.verdict.Grid;
 import dev.gpuward.lane.verdict.Scorecard;
-import dev.gpuward.lane.verdict.Verdict;
+import dev.gpuward.lane.verdict.TestVerdict;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -66,7 +66,7 @@ public final class LaneJson {
 
   private static JsonObject summary(JsonObject json, Scorecard card) {
     var counts = new JsonObject();
-    Stream.of(Verdict.values())
+    Stream.of(TestVerdict.values())
         .forEach(verdict -> counts.put(verdict.toString(), card.count(verdict::equals)));
     return json.put("passed", card.passes())
         .put("verdicts", counts)
@@ -76,7 +76,7 @@ public final class LaneJson {
 
   private static JsonObject put(JsonObject json, Cell cell) {
     json.put("verdict", cell.verdict());
-    if (cell.verdict() != Verdict.PASS) {
+    if (cell.verdict() != TestVerdict.PASS) {
       json.put("expected", cell.expected().kind())
           .put("outcome", cell.result().map(Result::outcome))
           .put("bug", cell.expected().bug())

@@ -9,14 +9,14 @@ import dev.gpuward.base.Table;
 import dev.gpuward.base.Text;
 import dev.gpuward.lane.platform.Accelerator;
 import dev.gpuward.lane.platform.Identity;
+import dev.gpuward.lane.platform.LaneReadiness;
 import dev.gpuward.lane.platform.PlatformFile;
-import dev.gpuward.lane.platform.Readiness;
 import dev.gpuward.lane.verdict.Cell;
 import dev.gpuward.lane.verdict.Grid;
 import dev.gpuward.lane.verdict.Scorecard;
-import dev.gpuward.lane.verdict.Verdict;
-import dev.gpuward.lane.workflow.Breach;
+import dev.gpuward.lane.verdict.TestVerdict;
 import dev.gpuward.lane.workflow.Edit;
+import dev.gpuward.lane.workflow.Violation;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -56,7 +56,7 @@ public final class LaneText {
 
   public static void judged(Screen screen, Scorecard card) {
     String counts =
-        Stream.of(Verdict.values())
+        Stream.of(TestVerdict.values())
             .filter(verdict -> card.count(verdict::equals) > 0)
             .map(
                 verdict -> card.count(verdict::equals) + " " + verdict.toString().replace('_', ' '))
@@ -73,7 +73,7 @@ public final class LaneText {
             .toList();
     for (Cell cell : bad.subList(0, Math.min(bad.size(), MOST_TESTS))) {
       screen.blank().span(Screen.Tone.BAD, cell.verdict().label()).line("  " + cell.id());
-      if (cell.verdict() == Verdict.XPASS || cell.verdict() == Verdict.UNEXPECTED_RUN) {
+      if (cell.verdict() == TestVerdict.XPASS || cell.verdict() == TestVerdict.UNEXPECTED_RUN) {
         screen.line("  | " + cell.verdict().meaning());
       }
       // The bar keeps a message from being read as a command by a CI runner.
@@ -88,7 +88,7 @@ public final class LaneText {
       screen.blank().line("And " + (bad.size() - MOST_TESTS) + " more, which --json lists.");
     }
     if (bad.stream()
-        .anyMatch(cell -> cell.verdict() == Verdict.MISSING && cell.result().isPresent())) {
+        .anyMatch(cell -> cell.verdict() == TestVerdict.MISSING && cell.result().isPresent())) {
       screen
           .blank()
           .prose(
@@ -111,7 +111,7 @@ public final class LaneText {
   }
 
   public static void preflight(Screen screen, PlatformFile.Checked checked) {
-    Readiness readiness = checked.readiness();
+    LaneReadiness readiness = checked.readiness();
     String goesOn = checked.advisory() ? " The preflight is advisory, so the lane goes on." : "";
     screen.headline(
         tone(readiness.isReady()),
@@ -121,15 +121,15 @@ public final class LaneText {
     (readiness.message() + ".").lines().forEach(line -> screen.prose(2, line));
   }
 
-  public static void checked(Screen screen, int lanes, List<Breach> breaches) {
-    String found = breaches.size() + (breaches.size() == 1 ? " breach" : " breaches");
+  public static void checked(Screen screen, int lanes, List<Violation> violations) {
+    String found = violations.size() + (violations.size() == 1 ? " breach" : " breaches");
     screen.headline(
-        tone(breaches.isEmpty()),
-        (breaches.isEmpty() ? "No breach" : found)
+        tone(violations.isEmpty()),
+        (violations.isEmpty() ? "No breach" : found)
             + " of the workflow contract in "
             + Text.count(lanes, "lane")
             + ".");
-    breaches.forEach(breach -> screen.line(breach.toString()));
+    violations.forEach(violation -> screen.line(violation.toString()));
   }
 
   public static void addition(Screen screen, String name, String model, List<Edit> edits) {

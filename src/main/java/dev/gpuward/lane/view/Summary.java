@@ -3,7 +3,7 @@ package dev.gpuward.lane.view;
 import dev.gpuward.lane.verdict.Column;
 import dev.gpuward.lane.verdict.Grid;
 import dev.gpuward.lane.verdict.Scorecard;
-import dev.gpuward.lane.verdict.Verdict;
+import dev.gpuward.lane.verdict.TestVerdict;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -23,10 +23,10 @@ final class Summary {
             column.lane(),
             column.gpu(),
             card.cells().size(),
-            card.count(verdict -> verdict == Verdict.PASS || verdict == Verdict.FLAKY_PASS),
-            card.count(Verdict::failsLane),
-            card.count(Verdict.NOT_APPLICABLE::equals),
-            card.count(Verdict.XFAIL::equals),
+            card.count(verdict -> verdict == TestVerdict.PASS || verdict == TestVerdict.FLAKY_PASS),
+            card.count(TestVerdict::failsLane),
+            card.count(TestVerdict.NOT_APPLICABLE::equals),
+            card.count(TestVerdict.XFAIL::equals),
             column.status())
         .map(String::valueOf)
         .toList();

@@ -19,8 +19,8 @@ record DispatchRules(Workflow workflow) {
 
   private record Choice(String input, String value) {}
 
-  List<Breach> check() {
-    var breaches = new ArrayList<Breach>();
+  List<Violation> check() {
+    var violations = new ArrayList<Violation>();
     var offered = new LinkedHashMap<Choice, Yaml>();
     workflow
         .dispatchInputs()
@@ -43,8 +43,8 @@ record DispatchRules(Workflow workflow) {
               .toList();
       unoffered.forEach(
           choice ->
-              breaches.add(
-                  condition.breach(
+              violations.add(
+                  condition.violation(
                       "dispatch",
                       lane.jobId()
                           + " waits for the choice "
@@ -56,8 +56,8 @@ record DispatchRules(Workflow workflow) {
           .filter(other -> !other.jobId().equals(lane.jobId()))
           .forEach(other -> own.removeAll(choices(other)));
       if (unoffered.isEmpty() && own.isEmpty()) {
-        breaches.add(
-            condition.breach(
+        violations.add(
+            condition.violation(
                 "dispatch",
                 lane.jobId()
                     + " has no workflow_dispatch choice of its own that its `if` honours"));
@@ -70,11 +70,11 @@ record DispatchRules(Workflow workflow) {
                   .flatMap(lane -> choices(lane).stream())
                   .anyMatch(used -> used.input().equals(choice.input()));
           if (picksLanes && !honoured.contains(choice)) {
-            breaches.add(
-                option.breach("dispatch", "no job's `if` honours the choice " + choice.value()));
+            violations.add(
+                option.violation("dispatch", "no job's `if` honours the choice " + choice.value()));
           }
         });
-    return breaches;
+    return violations;
   }
 
   private static Set<Choice> choices(Lane lane) {

@@ -23,16 +23,16 @@ final class LabelRules {
 
   private LabelRules() {}
 
-  static List<Breach> check(Repository repository, Optional<Path> runners) {
-    var breaches = new ArrayList<Breach>();
+  static List<Violation> check(Repository repository, Optional<Path> runners) {
+    var violations = new ArrayList<Violation>();
     List<Lane> lanes = repository.lanes();
     for (Lane lane : lanes) {
       ambiguity(lane, lanes)
-          .ifPresent(text -> breaches.add(lane.job().get("runs-on").breach("labels", text)));
+          .ifPresent(text -> violations.add(lane.job().get("runs-on").violation("labels", text)));
     }
-    repository.knownLabels().ifPresent(list -> breaches.addAll(listed(list, lanes)));
-    runners.ifPresent(file -> breaches.addAll(matched(file, lanes)));
-    return breaches;
+    repository.knownLabels().ifPresent(list -> violations.addAll(listed(list, lanes)));
+    runners.ifPresent(file -> violations.addAll(matched(file, lanes)));
+    return violations;
   }
 
   private static Optional<String> ambiguity(Lane lane, List<Lane> lanes) {
@@ -65,7 +65,7 @@ final class LabelRules {
     return Optional.empty();
   }
 
-  private static List<Breach> listed(Yaml list, List<Lane> lanes) {
+  private static List<Violation> listed(Yaml list, List<Lane> lanes) {
     List<String> known =
         list.texts().stream().map(label -> label.toLowerCase(Locale.ROOT)).toList();
     return lanes.stream()
@@ -74,12 +74,12 @@ final class LabelRules {
             label ->
                 !label.startsWith("group:")
                     && known.stream().noneMatch(pattern -> Glob.matches(pattern, label)))
-        .map(label -> list.breach("label-list", "the list of labels lacks " + label))
+        .map(label -> list.violation("label-list", "the list of labels lacks " + label))
         .toList();
   }
 
   /** Runners are of one kind if they agree on their system and on each label that a lane uses. */
-  private static List<Breach> matched(Path file, List<Lane> lanes) {
+  private static List<Violation> matched(Path file, List<Lane> lanes) {
     var telling = new HashSet<>(SYSTEMS);
     lanes.forEach(lane -> telling.addAll(lane.labels()));
     var kinds = new LinkedHashMap<Set<String>, String>();
@@ -92,7 +92,7 @@ final class LabelRules {
               .collect(toSet()),
           runner.get("name").text());
     }
-    var breaches = new ArrayList<Breach>();
+    var violations = new ArrayList<Violation>();
     for (Lane lane : lanes) {
       // The list does not say which group a runner is in.
       List<String> labels =
@@ -103,10 +103,10 @@ final class LabelRules {
               .map(Map.Entry::getValue)
               .toList();
       if (takers.isEmpty() || (takers.size() > 1 && labels.equals(lane.labels()))) {
-        breaches.add(
+        violations.add(
             lane.job()
                 .get("runs-on")
-                .breach(
+                .violation(
                     "runners",
                     takers.isEmpty()
                         ? "no runner has all of "
@@ -117,6 +117,6 @@ final class LabelRules {
                         : lane.name() + " matches runners of several kinds: " + Text.and(takers)));
       }
     }
-    return breaches;
+    return violations;
   }
 }

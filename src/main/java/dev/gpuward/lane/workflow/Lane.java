@@ -31,8 +31,8 @@ record Lane(String jobId, Yaml job) {
     return option("platform", "--lane").stream().findFirst().orElse(jobId);
   }
 
-  Optional<Call> call(String action) {
-    return Call.in(job, action);
+  Optional<LaneInvocation> call(String action) {
+    return LaneInvocation.in(job, action);
   }
 
   List<String> option(String action, String option) {
@@ -126,9 +126,9 @@ record Lane(String jobId, Yaml job) {
     return call(action).filter(call -> call.has("--advisory")).isPresent();
   }
 
-  List<Call> judges() {
+  List<LaneInvocation> judges() {
     return job.get("steps").items().stream()
-        .flatMap(step -> Call.inStep(step, "judge").stream())
+        .flatMap(step -> LaneInvocation.inStep(step, "judge").stream())
         .toList();
   }
 

@@ -18,7 +18,7 @@ final class LaneRules {
       Pattern.compile("(always|cancelled|failure)\\(\\)|!\\s*success\\(\\)");
 
   private final Workflow workflow;
-  private final List<Breach> breaches = new ArrayList<>();
+  private final List<Violation> violations = new ArrayList<>();
 
   LaneRules(Workflow workflow) {
     this.workflow = workflow;
@@ -28,7 +28,7 @@ final class LaneRules {
     return Pattern.compile("(?<!!)always\\(\\)").matcher(jobOrStep.get("if").text()).find();
   }
 
-  List<Breach> check() {
+  List<Violation> check() {
     var names = new HashSet<List<String>>();
     for (Lane lane : workflow.lanes()) {
       parts(lane);
@@ -57,14 +57,14 @@ final class LaneRules {
         }
       }
     }
-    return breaches;
+    return violations;
   }
 
   private void parts(Lane lane) {
     Yaml job = lane.job();
     if (lane.expects().isEmpty()) {
       add(
-          lane.call("platform").map(Call::step).orElse(job),
+          lane.call("platform").map(LaneInvocation::step).orElse(job),
           "expect",
           lane.name()
               + " has no `gpuward lane platform --expect`, so it would pass on other hardware");
@@ -74,7 +74,7 @@ final class LaneRules {
     }
     if (lane.judges().stream().noneMatch(call -> call.has("--platform"))) {
       add(
-          lane.call("judge").map(Call::step).orElse(job),
+          lane.call("judge").map(LaneInvocation::step).orElse(job),
           "judge",
           lane.name()
               + " has no `gpuward lane judge --platform`, so the report cannot tell whether its tests finished");
@@ -127,7 +127,7 @@ final class LaneRules {
               + " runs "
               + String.join(", ", model));
     }
-    TwinRules.difference(lane.timeBudgets(), first.timeBudgets())
+    NightlyLaneRules.difference(lane.timeBudgets(), first.timeBudgets())
         .ifPresent(
             text ->
                 add(
@@ -137,6 +137,6 @@ final class LaneRules {
   }
 
   private void add(Yaml place, String rule, String message) {
-    breaches.add(place.breach(rule, message));
+    violations.add(place.violation(rule, message));
   }
 }

@@ -26,7 +26,7 @@ public final class LaneTable {
 
   private final Repository repository;
   private final List<Block> blocks = new ArrayList<>();
-  private final List<Breach> unreadable = new ArrayList<>();
+  private final List<Violation> unreadable = new ArrayList<>();
 
   /** With no docs named, it looks in the Markdown files of the root, docs and .github. */
   public LaneTable(Repository repository, List<Path> docs) {
@@ -100,13 +100,13 @@ public final class LaneTable {
     return words.distinct().map(Markdown::code).toList();
   }
 
-  List<Breach> check() {
+  List<Violation> check() {
     if (blocks.isEmpty()) {
       return unreadable.isEmpty()
-          ? List.of(new Breach(repository.root().resolve("docs"), 0, "docs", noTable()))
+          ? List.of(new Violation(repository.root().resolve("docs"), 0, "docs", noTable()))
           : unreadable;
     }
-    var breaches = new ArrayList<>(unreadable);
+    var violations = new ArrayList<>(unreadable);
     List<String> wanted = derived().stream().filter(line -> !line.isEmpty()).toList();
     for (Block block : blocks) {
       List<Integer> written =
@@ -119,8 +119,8 @@ public final class LaneTable {
       // Only the first difference is told: one missing row would shift all the others.
       int at = Arrays.mismatch(have.toArray(), want.toArray());
       if (at >= 0) {
-        breaches.add(
-            new Breach(
+        violations.add(
+            new Violation(
                 block.file(),
                 1 + (at < written.size() ? written.get(at) : block.close()),
                 "docs",
@@ -130,7 +130,7 @@ public final class LaneTable {
                     + " Run `gpuward lane check --write`"));
       }
     }
-    return breaches;
+    return violations;
   }
 
   /** A formatter may align the table. */

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 public final class Repository {
   private final Path root;
   private final List<Workflow> workflows = new ArrayList<>();
-  private final List<Breach> unreadable = new ArrayList<>();
+  private final List<Violation> unreadable = new ArrayList<>();
   private Optional<Yaml> knownLabels = Optional.empty();
 
   public Repository(Path root, List<String> ignored) {
@@ -51,10 +51,10 @@ public final class Repository {
     }
   }
 
-  static Breach unreadable(Path file, Failure failure) {
+  static Violation unreadable(Path file, Failure failure) {
     return failure instanceof FileFailure mistake
-        ? new Breach(file, mistake.line(), "unreadable", "this " + mistake.complaint())
-        : new Breach(file, 0, "unreadable", String.valueOf(failure.getMessage()));
+        ? new Violation(file, mistake.line(), "unreadable", "this " + mistake.complaint())
+        : new Violation(file, 0, "unreadable", String.valueOf(failure.getMessage()));
   }
 
   Path root() {
@@ -89,37 +89,37 @@ public final class Repository {
   }
 
   /** Every breach, by file and line. */
-  public List<Breach> check(List<Path> docs, Optional<Path> runners) {
-    var breaches = new ArrayList<>(unreadable);
+  public List<Violation> check(List<Path> docs, Optional<Path> runners) {
+    var violations = new ArrayList<>(unreadable);
     if (lanes().isEmpty() && !unreadable.isEmpty()) {
-      return List.copyOf(breaches);
+      return List.copyOf(violations);
     }
     if (lanes().isEmpty()) {
-      breaches.add(
-          new Breach(
+      violations.add(
+          new Violation(
               root.resolve(".github/workflows"),
               0,
               "no-lanes",
               "no job is self-hosted or runs `gpuward lane preflight`, so nothing was checked"));
-      return List.copyOf(breaches);
+      return List.copyOf(violations);
     }
     for (Workflow workflow : workflows) {
       if (!workflow.lanes().isEmpty()) {
-        breaches.addAll(new LaneRules(workflow).check());
-        breaches.addAll(new WorkflowRules(workflow).check(workflows));
-        breaches.addAll(new DispatchRules(workflow).check());
+        violations.addAll(new LaneRules(workflow).check());
+        violations.addAll(new WorkflowRules(workflow).check(workflows));
+        violations.addAll(new DispatchRules(workflow).check());
       }
     }
-    breaches.addAll(LabelRules.check(this, runners));
+    violations.addAll(LabelRules.check(this, runners));
     // With a workflow unread, its lanes would be blamed on their twins and on the docs.
     if (unreadable.isEmpty()) {
-      breaches.addAll(TwinRules.check(workflows));
-      breaches.addAll(new LaneTable(this, docs).check());
+      violations.addAll(NightlyLaneRules.check(workflows));
+      violations.addAll(new LaneTable(this, docs).check());
     }
-    return breaches.stream()
+    return violations.stream()
         .distinct()
-        .sorted(Order.by(Breach::line))
-        .sorted(Order.by(Breach::file))
+        .sorted(Order.by(Violation::line))
+        .sorted(Order.by(Violation::file))
         .toList();
   }
 }

@@ -22,18 +22,19 @@ import java.util.stream.Stream;
  * @param unreadable jobs that may be lanes, and cannot be known before they run
  * @param ignored the ids of jobs that are no lanes
  */
-public record Workflow(Yaml root, List<Lane> jobs, List<Breach> unreadable, List<String> ignored) {
+public record Workflow(
+    Yaml root, List<Lane> jobs, List<Violation> unreadable, List<String> ignored) {
 
   public static Workflow read(Path file, List<String> ignored) {
     Yaml root = Yaml.read(file);
     var jobs = new ArrayList<Lane>();
-    var unreadable = new ArrayList<Breach>();
+    var unreadable = new ArrayList<Violation>();
     for (Map.Entry<String, Yaml> entry : root.get("jobs").fields().entrySet()) {
       String id = entry.getKey();
       Yaml job = entry.getValue();
       if (ignored.contains(id)) {
         // A self-hosted job that only reports is no lane, and is still the report.
-        if (Call.in(job, "report").isPresent()) {
+        if (LaneInvocation.in(job, "report").isPresent()) {
           jobs.add(new Lane(id, job));
         }
         continue;
@@ -51,7 +52,7 @@ public record Workflow(Yaml root, List<Lane> jobs, List<Breach> unreadable, List
                   String.join("", lane.labels()).contains("${{")
                       || (isLane && (matrix.isEmpty() || lane.name().contains("$"))))) {
         unreadable.add(
-            job.breach(
+            job.violation(
                 "unknown-lane",
                 "the runner, name or matrix of "
                     + id
@@ -67,7 +68,7 @@ public record Workflow(Yaml root, List<Lane> jobs, List<Breach> unreadable, List
   }
 
   /** A reusable workflow that the report waits for may hold lanes, unless it only prepares one. */
-  private List<Breach> reusedLanes() {
+  private List<Violation> reusedLanes() {
     var awaited = new HashSet<String>();
     reports().forEach(report -> awaited.addAll(needs(report.jobId())));
     reported().forEach(lane -> awaited.removeAll(needs(lane.jobId())));
@@ -77,7 +78,7 @@ public record Workflow(Yaml root, List<Lane> jobs, List<Breach> unreadable, List
         .map(
             job ->
                 job.job()
-                    .breach(
+                    .violation(
                         "unknown-lane",
                         "the report needs "
                             + job.jobId()

@@ -11,13 +11,13 @@ import java.util.stream.Stream;
 /** What a workflow with lanes must have: a report that misses none, and a queue of its own. */
 final class WorkflowRules {
   private final Workflow workflow;
-  private final List<Breach> breaches = new ArrayList<>();
+  private final List<Violation> violations = new ArrayList<>();
 
   WorkflowRules(Workflow workflow) {
     this.workflow = workflow;
   }
 
-  List<Breach> check(List<Workflow> all) {
+  List<Violation> check(List<Workflow> all) {
     if (workflow.reports().isEmpty()) {
       add(
           workflow.root().get("jobs"),
@@ -61,7 +61,7 @@ final class WorkflowRules {
                 + ", which an offline runner would stall");
       }
     }
-    return breaches;
+    return violations;
   }
 
   private void report(Lane report) {
@@ -72,7 +72,7 @@ final class WorkflowRules {
           "report",
           report.jobId() + " lacks `if: always()`, so it is skipped when a lane fails");
     }
-    Call call = report.call("report").orElseThrow();
+    LaneInvocation call = report.call("report").orElseThrow();
     List<String> files = call.values("--workflow");
     List<String> listed = call.values("--lanes");
     boolean derived =
@@ -134,7 +134,7 @@ final class WorkflowRules {
   }
 
   /** Whether --only is written out, in the call or in the variable that it names. */
-  private boolean isFixed(String only, Call call, Yaml job) {
+  private boolean isFixed(String only, LaneInvocation call, Yaml job) {
     Matcher variable = Pattern.compile("\\$(?:env:)?\\{?(\\w+)}?").matcher(only);
     String value =
         !variable.matches()
@@ -165,6 +165,6 @@ final class WorkflowRules {
   }
 
   private void add(Yaml place, String rule, String message) {
-    breaches.add(place.breach(rule, message));
+    violations.add(place.violation(rule, message));
   }
 }

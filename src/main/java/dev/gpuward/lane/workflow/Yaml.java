@@ -117,7 +117,7 @@ record Yaml(Path file, int line, String text, List<Yaml> items, Map<String, Yaml
         + (sorted.isEmpty() ? "" : sorted);
   }
 
-  Breach breach(String rule, String message) {
-    return new Breach(file, line, rule, message);
+  Violation violation(String rule, String message) {
+    return new Violation(file, line, rule, message);
   }
 }

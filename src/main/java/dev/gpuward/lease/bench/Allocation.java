@@ -10,7 +10,7 @@ import dev.gpuward.base.Text;
 import dev.gpuward.gpu.Vendor;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.lease.core.Card;
-import dev.gpuward.lease.core.Policy;
+import dev.gpuward.lease.core.DaemonPolicy;
 import dev.gpuward.lease.core.Priority;
 import dev.gpuward.lease.core.Sample;
 import dev.gpuward.lease.wire.Connection;
@@ -31,7 +31,7 @@ import java.util.stream.Stream;
  * @param renderNode the card's, if it is AMD's
  */
 public record Allocation(Card card, Optional<HostPath> renderNode) {
-  private static final long PATIENCE = 20 * Durations.SECOND;
+  private static final long TIMEOUT = 20 * Durations.SECOND;
 
   /** What must be free first. An NVIDIA context alone takes hundreds of MiB. */
   public Optional<String> obstacle(Sample sample) {
@@ -68,12 +68,9 @@ public record Allocation(Card card, Optional<HostPath> renderNode) {
     Process child = start(bench, "floor", Priority.BATCH, TestBuffer.GTT, "--wait", "5s");
     Bench.Moment end =
         bench.await(
-            "the refusal",
-            PATIENCE,
-            child,
-            () -> bench.first("floor", began, "refused", "granted"));
+            "the refusal", TIMEOUT, child, () -> bench.first("floor", began, "refused", "granted"));
     require(
-        end.kind().equals("refused") && end.reason().contains(Policy.APU_RAM_FLOOR_REASON),
+        end.kind().equals("refused") && end.reason().contains(DaemonPolicy.APU_RAM_FLOOR_REASON),
         "an impossible RAM floor kept a child from starting",
         shown);
   }
@@ -83,7 +80,7 @@ public record Allocation(Card card, Optional<HostPath> renderNode) {
     Process a = start(bench, "a", Priority.BATCH, from);
     awaitAttribution(bench, "a", from, a, shown);
     Process b = start(bench, "b", Priority.FOREGROUND, to);
-    bench.await("the grant of b", PATIENCE, b, () -> bench.first("b", began, "granted"));
+    bench.await("the grant of b", TIMEOUT, b, () -> bench.first("b", began, "granted"));
     List<String> order =
         bench.moments().stream()
             .filter(moment -> !moment.time().isBefore(began))
@@ -106,7 +103,7 @@ public record Allocation(Card card, Optional<HostPath> renderNode) {
     Bench.Moment end =
         bench.await(
             "the release of b",
-            PATIENCE,
+            TIMEOUT,
             bench.daemon(),
             () -> bench.first("b", began, "freed", "stuck"));
     require(end.kind().equals("freed"), "b was freed", shown);
@@ -118,13 +115,13 @@ public record Allocation(Card card, Optional<HostPath> renderNode) {
     long bytes =
         bench.await(
             "the memory of " + name + " to show",
-            PATIENCE,
+            TIMEOUT,
             child,
             () ->
                 bench.ask(Connection.request("status")).get("status").items("leases").stream()
                     .filter(lease -> lease.get("name").text().equals(name))
                     .flatMap(lease -> lease.find(pool + "_bytes").stream())
-                    .map(JsonValue::whole)
+                    .map(JsonValue::asLong)
                     .filter(held -> held >= TestBuffer.BYTES)
                     .findAny());
     shown.accept(

@@ -4,7 +4,7 @@ import dev.gpuward.base.Durations;
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.JsonValue;
-import dev.gpuward.lease.core.Terms;
+import dev.gpuward.lease.core.LeaseTerms;
 import dev.gpuward.lease.wire.Connection;
 import dev.gpuward.lease.wire.DaemonConnection;
 import dev.gpuward.lease.wire.Dialer;
@@ -129,8 +129,8 @@ public final class Bench implements AutoCloseable {
   }
 
   /** It is a failure if the time runs out, or the process that it depends on ends. */
-  <T> T await(String what, long patience, Process process, Supplier<Optional<T>> condition) {
-    for (long end = Self.now() + patience; ; Durations.pause(20)) {
+  <T> T await(String what, long timeout, Process process, Supplier<Optional<T>> condition) {
+    for (long end = Self.now() + timeout; ; Durations.pause(20)) {
       boolean mayGoOn = process.isAlive() && Self.now() < end;
       Optional<T> result = condition.get();
       if (result.isPresent()) {
@@ -149,7 +149,7 @@ public final class Bench implements AutoCloseable {
       process.destroy();
       process
           .onExit()
-          .completeOnTimeout(process, Terms.DEFAULT_GRACE, TimeUnit.MILLISECONDS)
+          .completeOnTimeout(process, LeaseTerms.DEFAULT_GRACE, TimeUnit.MILLISECONDS)
           .join()
           .destroyForcibly();
     }

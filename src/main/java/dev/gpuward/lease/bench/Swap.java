@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 
 /** Two commands or engines trade one card, and each switch is timed. */
 public final class Swap {
-  private static final long PATIENCE = Engine.USUAL_LOAD_TIME;
+  private static final long TIMEOUT = Engine.USUAL_LOAD_TIME;
 
   /** {@code words} are what follows `gpuward run` and its options. */
   public record Contender(String name, List<String> words, Optional<Engine> engine) {
@@ -60,7 +60,7 @@ public final class Swap {
   public Result run(Contender a, Contender b, int cycles, Host proc, Consumer<String> progress)
       throws IOException {
     var switches = new ArrayList<Switch>();
-    try (var gauge = new Gauge(probe, proc)) {
+    try (var gauge = new MemoryWatcher(probe, proc)) {
       bringIn(a, Optional.empty());
       for (int turn = 0; turn < 2 * cycles; turn++) {
         Contender next = turn % 2 == 0 ? b : a;
@@ -97,7 +97,7 @@ public final class Swap {
     }
     bench.await(
         "the grant of " + next.name(),
-        PATIENCE,
+        TIMEOUT,
         start(next, List.of()),
         () -> bench.first(next.name(), began, "granted"));
     // It needs a moment to take its memory, or its release would show nothing.
@@ -152,7 +152,7 @@ public final class Swap {
                 .openConnection(java.net.Proxy.NO_PROXY);
     engine.authorize(connection);
     connection.setDoOutput(true);
-    connection.setReadTimeout((int) PATIENCE);
+    connection.setReadTimeout((int) TIMEOUT);
     connection.setRequestProperty("Content-Type", "application/json");
     connection.getOutputStream().write(prompt.body().getBytes(UTF_8));
     if (connection.getResponseCode() != 200) {
@@ -180,7 +180,7 @@ public final class Swap {
       Instant began,
       Optional<Instant> token,
       boolean isCold,
-      Gauge gauge) {
+      MemoryWatcher gauge) {
     Instant granted =
         time(next, began, "granted")
             .orElseThrow(() -> new Failure(next + " answered without having had the card"));

@@ -10,6 +10,7 @@ import java.util.List;
  * @param linger how long a hold outlasts the program, which may be restarting
  * @param gpus selectors; none for every card
  */
-public record Claim(String name, Rule rule, boolean holds, long linger, List<String> gpus) {
+public record Claim(
+    String name, ProcessMatcher rule, boolean holds, long linger, List<String> gpus) {
   public static final long USUAL_LINGER = 15 * Durations.SECOND;
 }

@@ -27,7 +27,7 @@ public final class ProcessTable {
         .forEach(process -> processes.put(process.id().pid(), process));
   }
 
-  public Set<ProcessId> matching(Rule rule) {
+  public Set<ProcessId> matching(ProcessMatcher rule) {
     return processes.values().stream()
         .filter(process -> rule.matches(this, process))
         .map(ProcessStat::id)
@@ -37,7 +37,7 @@ public final class ProcessTable {
   /** Another user's link cannot be read, but its first argument can. */
   String executable(ProcessStat process) {
     return proc.realPath(ProcessStat.file(process.id().pid(), "exe"))
-        .seen()
+        .ifKnown()
         .map(HostPath::toString)
         .orElseGet(() -> Text.split(arguments(process), '\0').getFirst());
   }
@@ -47,7 +47,7 @@ public final class ProcessTable {
   }
 
   private String arguments(ProcessStat process) {
-    return proc.text(ProcessStat.file(process.id().pid(), "cmdline")).seen().orElse("");
+    return proc.text(ProcessStat.file(process.id().pid(), "cmdline")).ifKnown().orElse("");
   }
 
   List<ProcessStat> ancestors(ProcessStat process) {

@@ -7,10 +7,10 @@ import java.util.Set;
  * The process that asked for a lease, as the kernel named it. Its descendants are the members.
  *
  * @param group its process group
- * @param bystanders the children that it had before it asked, which never become members
+ * @param unrelatedPids the children that it had before it asked, which never become members
  */
 public record Client(
-    ProcessId process, long uid, int group, Set<Integer> bystanders, long askedAt, Link link) {
+    ProcessId process, long uid, int group, Set<Integer> unrelatedPids, long askedAt, Link link) {
 
   public enum Link {
     CONNECTED,
@@ -29,6 +29,6 @@ public record Client(
   }
 
   Client with(Link other) {
-    return new Client(process, uid, group, bystanders, askedAt, other);
+    return new Client(process, uid, group, unrelatedPids, askedAt, other);
   }
 }

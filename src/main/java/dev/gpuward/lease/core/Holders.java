@@ -7,7 +7,7 @@ import java.util.Optional;
 final class Holders {
   private Holders() {}
 
-  static void started(Draft draft, Lease lease, Optional<Integer> pid) {
+  static void started(StateBuilder builder, Lease lease, Optional<Integer> pid) {
     if (lease.is(Stage.WAITING)
         || lease.role() == Role.HOLD
         || lease.stage().hasEnded()
@@ -18,26 +18,27 @@ final class Holders {
     Optional<ProcessId> main =
         members.alive().stream().filter(member -> pid.equals(Optional.of(member.pid()))).findAny();
     if (main.isPresent()) {
-      draft.put(lease.with(new Members(main, members.alive(), members.presumed())));
+      builder.put(lease.with(new Members(main, members.alive(), members.presumed())));
     } else {
-      release(draft, lease, pid.isPresent() ? "its command ended" : "its command was not started");
+      release(
+          builder, lease, pid.isPresent() ? "its command ended" : "its command was not started");
     }
   }
 
-  static void counted(Draft draft, Lease before, Input.Counted count) {
+  static void counted(StateBuilder builder, Lease before, Input.Counted count) {
     if (!before.is(Stage.WAITING) && before.role() != Role.HOLD) {
-      update(draft, before, count);
+      update(builder, before, count);
     }
     if (!count.clientLives()) {
-      draft.lease(before.id()).ifPresent(lease -> Arrivals.left(draft, lease));
+      builder.lease(before.id()).ifPresent(lease -> ClientEvents.left(builder, lease));
     }
   }
 
-  private static void update(Draft draft, Lease before, Input.Counted count) {
+  private static void update(StateBuilder builder, Lease before, Input.Counted count) {
     var members = new Members(before.members().main(), count.alive(), count.presumed());
-    Lease lease = draft.put(before.with(members));
+    Lease lease = builder.put(before.with(members));
     if (!members.alive().containsAll(before.members().alive())) {
-      lease.cards().forEach(card -> draft.put(draft.card(card).wanting()));
+      lease.cards().forEach(card -> builder.put(builder.card(card).wanting()));
     }
     boolean isOver =
         members
@@ -45,21 +46,22 @@ final class Holders {
             .map(main -> !members.alive().contains(main))
             .orElse(!count.clientLives() && members.isEmpty());
     if (!lease.stage().hasEnded() && isOver) {
-      lease = release(draft, lease, "its command ended");
+      lease = release(builder, lease, "its command ended");
     } else if (lease.stage().hasEnded() && members.isEmpty() && !before.members().isEmpty()) {
       // Only a sample begun after the last exit can prove anything.
-      lease = draft.put(lease.with(draft.begin(lease.stage())));
+      lease = builder.put(lease.with(builder.begin(lease.stage())));
     }
-    Ladder.pay(draft, lease);
+    StopSequence.sendPending(builder, lease);
   }
 
-  static Lease release(Draft draft, Lease lease, String reason) {
+  static Lease release(StateBuilder builder, Lease lease, String reason) {
     if (lease.role() == Role.ADOPTED) {
-      draft.end(lease, Event.Kind.WRITTEN_OFF, "it is no longer adopted");
+      builder.end(lease, Event.Kind.WRITTEN_OFF, "it is no longer adopted");
       return lease;
     }
-    Lease released = draft.put(Ladder.sweep(draft, lease).with(draft.begin(Stage.RELEASING)));
-    draft.announce(Event.Kind.RELEASED, released, reason);
+    Lease released =
+        builder.put(StopSequence.sweep(builder, lease).with(builder.begin(Stage.RELEASING)));
+    builder.announce(Event.Kind.RELEASED, released, reason);
     return released;
   }
 }

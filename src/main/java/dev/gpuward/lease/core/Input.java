@@ -30,7 +30,7 @@ public sealed interface Input {
   record Left(long lease) implements Input {}
 
   /** From an engine's client. See {@link Phase#step}. */
-  record Reported(long lease, Report report, long step) implements Input {}
+  record Reported(long lease, EngineReport report, long step) implements Input {}
 
   /** The processes whose memory a rule of the config explains, with that rule's name. */
   record Claimed(Map<ProcessId, String> processes) implements Input {}

@@ -21,14 +21,14 @@ public record Lease(
     Request request,
     Client client,
     Phase phase,
-    Map<PciAddress, Share> shares,
+    Map<PciAddress, CardUsage> shares,
     Members members,
     Turn turn,
     Park park,
-    Optional<Stopping> stopping,
+    Optional<StopProgress> stopping,
     Optional<Wait> told) {
 
-  public Terms terms() {
+  public LeaseTerms terms() {
     return request.terms();
   }
 
@@ -37,7 +37,7 @@ public record Lease(
   }
 
   public Role role() {
-    return terms().conduct().role();
+    return terms().drainPolicy().role();
   }
 
   public Stage stage() {
@@ -53,7 +53,7 @@ public record Lease(
     return is(Stage.WAITING) ? request.candidates() : shares.keySet();
   }
 
-  public Share share(PciAddress card) {
+  public CardUsage share(PciAddress card) {
     return requireNonNull(shares.get(card));
   }
 
@@ -77,7 +77,7 @@ public record Lease(
 
   /** Without what changes by the second: until it is measured again, it is charged its peak. */
   public Lease durable() {
-    var kept = new LinkedHashMap<PciAddress, Share>();
+    var kept = new LinkedHashMap<PciAddress, CardUsage>();
     shares.forEach(
         (card, share) ->
             kept.put(card, stage().isParked() ? share : share.measuring(share.peak(), false)));
@@ -112,7 +112,7 @@ public record Lease(
         id, request, client, other, shares, members, turn, park, stopping, Optional.empty());
   }
 
-  Lease with(Map<PciAddress, Share> other) {
+  Lease with(Map<PciAddress, CardUsage> other) {
     return new Lease(
         id,
         request,
@@ -126,7 +126,7 @@ public record Lease(
         told);
   }
 
-  Lease with(PciAddress card, Share share) {
+  Lease with(PciAddress card, CardUsage share) {
     var changed = new LinkedHashMap<>(shares);
     changed.put(card, share);
     return with(changed);
@@ -136,7 +136,7 @@ public record Lease(
     return new Lease(id, request, client, phase, shares, other, turn, park, stopping, told);
   }
 
-  Lease with(Stopping other) {
+  Lease with(StopProgress other) {
     return new Lease(
         id, request, client, phase, shares, members, turn, park, Optional.of(other), told);
   }

@@ -14,50 +14,51 @@ final class Nesting {
   private Nesting() {}
 
   /** The ids of the leases within which it runs, from the innermost. */
-  static SequencedSet<Long> around(Draft draft, Lease lease) {
+  static SequencedSet<Long> around(StateBuilder builder, Lease lease) {
     var outer = new LinkedHashSet<Long>();
-    Optional<Lease> next = draft.ownerOf(lease.client().process());
+    Optional<Lease> next = builder.ownerOf(lease.client().process());
     while (next.isPresent() && outer.add(next.get().id())) {
-      next = draft.ownerOf(next.get().client().process());
+      next = builder.ownerOf(next.get().client().process());
     }
     return outer;
   }
 
   /** Of waiters that are each kept out by a lease that waits for one of them, the newest goes. */
-  static void refuseDeadlocks(Draft draft) {
+  static void refuseDeadlocks(StateBuilder builder) {
     List<Lease> blocked =
-        draft.leases(lease -> lease.is(Stage.WAITING) && !around(draft, lease).isEmpty());
+        builder.leases(lease -> lease.is(Stage.WAITING) && !around(builder, lease).isEmpty());
     while (!blocked.isEmpty()) {
       Set<Long> staying =
-          blocked.stream().flatMap(waiter -> around(draft, waiter).stream()).collect(toSet());
-      if (!blocked.removeIf(waiter -> fitsBeside(draft, waiter, staying))) {
+          blocked.stream().flatMap(waiter -> around(builder, waiter).stream()).collect(toSet());
+      if (!blocked.removeIf(waiter -> fitsBeside(builder, waiter, staying))) {
         Lease newest = blocked.removeLast();
-        draft.end(
+        builder.end(
             newest,
             Event.Kind.REFUSED,
-            fitsBeside(draft, newest, around(draft, newest))
+            fitsBeside(builder, newest, around(builder, newest))
                 ? "it would wait for ever, for a lease that is itself waiting for the one around this command"
                 : "it runs within the lease "
-                    + draft.lease(around(draft, newest).getFirst()).orElseThrow().name()
+                    + builder.lease(around(builder, newest).getFirst()).orElseThrow().name()
                     + ", which is in its way");
       }
     }
   }
 
-  private static boolean fitsBeside(Draft draft, Lease waiter, Set<Long> staying) {
+  private static boolean fitsBeside(StateBuilder builder, Lease waiter, Set<Long> staying) {
     return waiter.cards().stream()
-            .filter(card -> fitsBeside(draft, waiter.terms(), card, staying))
+            .filter(card -> fitsBeside(builder, waiter.terms(), card, staying))
             .count()
         >= waiter.request().count();
   }
 
-  private static boolean fitsBeside(Draft draft, Terms terms, PciAddress card, Set<Long> staying) {
+  private static boolean fitsBeside(
+      StateBuilder builder, LeaseTerms terms, PciAddress card, Set<Long> staying) {
     List<Lease> holders =
-        draft.holdersOf(card).stream().filter(holder -> staying.contains(holder.id())).toList();
-    if (holders.stream().anyMatch(holder -> Room.excludes(holder, terms))) {
+        builder.holdersOf(card).stream().filter(holder -> staying.contains(holder.id())).toList();
+    if (holders.stream().anyMatch(holder -> CardCapacity.excludes(holder, terms))) {
       return false;
     }
-    Optional<Sample> sample = draft.card(card).latest();
+    Optional<Sample> sample = builder.card(card).latest();
     if (holders.isEmpty() || sample.isEmpty() || terms.isWhole()) {
       return true;
     }
@@ -66,8 +67,8 @@ final class Nesting {
     long hidden =
         holders.stream().allMatch(holder -> holder.share(card).wasSeen())
             ? 0
-            : Proof.baseline(draft, card, sample.get()).vram();
-    return terms.needs().orElseThrow() + charged + hidden + draft.policy.reserve()
+            : ReleaseCheck.baseline(builder, card, sample.get()).vram();
+    return terms.needs().orElseThrow() + charged + hidden + builder.policy.reserve()
         <= sample.get().capacity();
   }
 }

@@ -21,17 +21,17 @@ final class Parking {
 
   private Parking() {}
 
-  static boolean admits(Draft draft, Lease lease) {
+  static boolean admits(StateBuilder builder, Lease lease) {
     long wanted =
-        draft.leases(other -> other.is(Stage.PARKING) && other.role() == Role.ENGINE).stream()
+        builder.leases(other -> other.is(Stage.PARKING) && other.role() == Role.ENGINE).stream()
                 .mapToLong(Parking::cost)
                 .sum()
             + cost(lease);
-    Optional<Long> available = ram(draft, lease).available();
+    Optional<Long> available = ram(builder, lease).available();
     if (available.filter(bytes -> bytes - wanted > RAM_FLOOR).isPresent()) {
       return true;
     }
-    draft.announce(
+    builder.announce(
         Event.Kind.PARK_REFUSED,
         lease,
         available
@@ -55,63 +55,63 @@ final class Parking {
             () -> lease.shares().values().stream().mapToLong(share -> share.peak().vram()).sum());
   }
 
-  private static Sample.Ram ram(Draft draft, Lease lease) {
+  private static Sample.Ram ram(StateBuilder builder, Lease lease) {
     return lease.cards().stream()
-        .flatMap(card -> draft.card(card).latest().stream())
+        .flatMap(card -> builder.card(card).latest().stream())
         .map(Sample::ram)
         .findFirst()
         .orElse(Sample.Ram.UNKNOWN);
   }
 
-  static void begin(Draft draft, Lease lease) {
-    draft.put(
+  static void begin(StateBuilder builder, Lease lease) {
+    builder.put(
         lease
             .with(
                 new Park(
-                    lease.park().cost(), ram(draft, lease).available(), false, Optional.empty()))
-            .with(draft.begin(Stage.PARKING)));
+                    lease.park().cost(), ram(builder, lease).available(), false, Optional.empty()))
+            .with(builder.begin(Stage.PARKING)));
   }
 
-  static void answered(Draft draft, Lease lease, boolean isDone) {
+  static void answered(StateBuilder builder, Lease lease, boolean isDone) {
     if (!isDone) {
-      giveUp(draft, lease, "its call failed");
+      giveUp(builder, lease, "its call failed");
     } else if (lease.is(Stage.RESUMING)) {
-      draft.announce(
+      builder.announce(
           Event.Kind.RESUMED,
-          draft.put(lease.with(draft.begin(Stage.ACTIVE))),
+          builder.put(lease.with(builder.begin(Stage.ACTIVE))),
           "it is ready again");
     } else if (!lease.park().hasReplied()) {
-      replied(draft, lease);
+      replied(builder, lease);
     }
   }
 
   /** The reply proves nothing, but the time and the samples that count begin with it. */
-  static void replied(Draft draft, Lease lease) {
-    draft.announce(Event.Kind.UNLOADED, lease, "it says that it has given its memory back");
-    draft.put(
+  static void replied(StateBuilder builder, Lease lease) {
+    builder.announce(Event.Kind.UNLOADED, lease, "it says that it has given its memory back");
+    builder.put(
         lease
             .with(new Park(lease.park().cost(), lease.park().ramBefore(), true, Optional.empty()))
-            .with(draft.begin(Stage.PARKING)));
+            .with(builder.begin(Stage.PARKING)));
   }
 
-  static void advance(Draft draft, Lease lease) {
-    long waited = draft.now - lease.phase().since();
+  static void advance(StateBuilder builder, Lease lease) {
+    long waited = builder.now - lease.phase().since();
     if (lease.stage().isParked() && residual(lease) > RESIDUAL) {
-      wake(draft, lease);
+      wake(builder, lease);
     } else if (lease.is(Stage.PARKING) && lease.park().hasReplied()) {
-      if (residual(lease) <= RESIDUAL && Proof.showsMemoryBack(draft, lease)) {
-        settle(draft, lease);
-      } else if (waited >= draft.policy.releaseTimeout()) {
+      if (residual(lease) <= RESIDUAL && ReleaseCheck.showsMemoryBack(builder, lease)) {
+        settle(builder, lease);
+      } else if (waited >= builder.policy.releaseTimeout()) {
         giveUp(
-            draft,
+            builder,
             lease,
             "its memory was not back " + Durations.format(waited) + " after its reply");
       }
     } else if ((lease.is(Stage.PARKING) || lease.is(Stage.RESUMING))
-        && (waited >= CALL_TIME || Engines.isOrphaned(lease))) {
-      giveUp(draft, lease, "it did not answer");
+        && (waited >= CALL_TIME || EngineDrain.isOrphaned(lease))) {
+      giveUp(builder, lease, "it did not answer");
     } else if (lease.is(Stage.PARKED)) {
-      resumeIfCalm(draft, lease);
+      resumeIfCalm(builder, lease);
     }
   }
 
@@ -122,13 +122,13 @@ final class Parking {
         .orElse(0);
   }
 
-  private static void settle(Draft draft, Lease lease) {
+  private static void settle(StateBuilder builder, Lease lease) {
     if (lease.role() == Role.ADOPTED) {
-      draft.end(
+      builder.end(
           lease,
           Event.Kind.FREED,
           "unloaded: the driver showed it free after "
-              + Durations.format(draft.now - lease.phase().since()));
+              + Durations.format(builder.now - lease.phase().since()));
       return;
     }
     Optional<Long> cost =
@@ -136,38 +136,39 @@ final class Parking {
             .park()
             .ramBefore()
             .flatMap(
-                before -> ram(draft, lease).available().map(after -> Math.max(0, before - after)));
-    Lease parked = lease.with(Park.after(cost)).with(draft.begin(Stage.PARKED));
+                before ->
+                    ram(builder, lease).available().map(after -> Math.max(0, before - after)));
+    Lease parked = lease.with(Park.after(cost)).with(builder.begin(Stage.PARKED));
     for (PciAddress card : lease.cards()) {
       parked = parked.with(card, lease.share(card).withFloor(Optional.empty()));
     }
-    draft.announce(
+    builder.announce(
         Event.Kind.PARKED,
-        draft.put(parked),
+        builder.put(parked),
         lease.cards(),
         Optional.of(residual(lease)),
         "the driver showed its memory free");
   }
 
-  private static void giveUp(Draft draft, Lease lease, String why) {
+  private static void giveUp(StateBuilder builder, Lease lease, String why) {
     if (lease.role() == Role.ADOPTED) {
-      draft.end(lease, Event.Kind.WRITTEN_OFF, "it did not unload: " + why);
+      builder.end(lease, Event.Kind.WRITTEN_OFF, "it did not unload: " + why);
     } else {
-      draft.announce(
+      builder.announce(
           Event.Kind.DRAINING,
           lease,
           (lease.is(Stage.PARKING) ? "it did not park: " : "it did not resume: ") + why);
-      Ladder.signal(draft, lease);
+      StopSequence.signal(builder, lease);
     }
   }
 
   /** One at a time, the longest parked first, since one may be enough. */
-  static void evictIfNeeded(Draft draft) {
+  static void evictIfNeeded(StateBuilder builder) {
     Optional<Lease> oldest =
-        draft.leases(lease -> lease.is(Stage.PARKED)).stream()
+        builder.leases(lease -> lease.is(Stage.PARKED)).stream()
             .min(Order.by(lease -> lease.phase().since()));
     if (oldest.isEmpty()
-        || !draft
+        || !builder
             .leases(
                 lease ->
                     lease.role() == Role.ENGINE
@@ -175,50 +176,53 @@ final class Parking {
             .isEmpty()) {
       return;
     }
-    Sample.Ram ram = ram(draft, oldest.get());
-    if (draft.now - oldest.get().phase().since() >= LONGEST_PARK) {
-      evict(draft, oldest.get(), "it has been parked for " + Durations.format(LONGEST_PARK));
+    Sample.Ram ram = ram(builder, oldest.get());
+    if (builder.now - oldest.get().phase().since() >= LONGEST_PARK) {
+      evict(builder, oldest.get(), "it has been parked for " + Durations.format(LONGEST_PARK));
     } else if (ram.isUnderPressure()
         || ram.available().filter(bytes -> bytes < RAM_FLOOR).isPresent()) {
-      evict(draft, oldest.get(), "the machine is short of RAM");
+      evict(builder, oldest.get(), "the machine is short of RAM");
     }
   }
 
-  static void evict(Draft draft, Lease lease, String reason) {
-    draft.announce(Event.Kind.EVICTED, lease, reason);
-    Ladder.signal(draft, lease);
+  static void evict(StateBuilder builder, Lease lease, String reason) {
+    builder.announce(Event.Kind.EVICTED, lease, reason);
+    StopSequence.signal(builder, lease);
   }
 
   /** It was asked for through its own port. */
-  static void wake(Draft draft, Lease lease) {
+  static void wake(StateBuilder builder, Lease lease) {
     Turn turn =
-        Turn.granted(lease.role(), draft.now, draft.policy)
-            .feeling(Report.BUSY, draft.now, draft.policy);
-    Lease awake = draft.put(lease.with(turn).with(draft.begin(Stage.ACTIVE)));
-    draft.announce(Event.Kind.UNPARKED, awake, "it woke by itself");
-    Engines.yieldIfInTheWay(draft, awake);
+        Turn.granted(lease.role(), builder.now, builder.policy)
+            .withActivity(EngineReport.BUSY, builder.now, builder.policy);
+    Lease awake = builder.put(lease.with(turn).with(builder.begin(Stage.ACTIVE)));
+    builder.announce(Event.Kind.UNPARKED, awake, "it woke by itself");
+    EngineDrain.yieldIfInTheWay(builder, awake);
   }
 
-  static void recall(Draft draft, Lease lease) {
+  static void recall(StateBuilder builder, Lease lease) {
     if (lease.is(Stage.PARKED)) {
-      draft.announce(
+      builder.announce(
           Event.Kind.WAITING,
-          draft.put(lease.with(Park.after(lease.park().cost())).with(draft.begin(Stage.RECALLED))),
+          builder.put(
+              lease.with(Park.after(lease.park().cost())).with(builder.begin(Stage.RECALLED))),
           "asked to resume");
     }
   }
 
-  static void withdraw(Draft draft, Lease lease, String reason) {
+  static void withdraw(StateBuilder builder, Lease lease, String reason) {
     if (lease.is(Stage.RECALLED)) {
-      draft.announce(
-          Event.Kind.RESUME_CANCELLED, draft.put(lease.with(draft.begin(Stage.PARKED))), reason);
+      builder.announce(
+          Event.Kind.RESUME_CANCELLED,
+          builder.put(lease.with(builder.begin(Stage.PARKED))),
+          reason);
     }
   }
 
-  private static void resumeIfCalm(Draft draft, Lease lease) {
+  private static void resumeIfCalm(StateBuilder builder, Lease lease) {
     boolean isCalm =
-        !Engines.isOrphaned(lease)
-            && draft
+        !EngineDrain.isOrphaned(lease)
+            && builder
                 .leases(
                     other ->
                         other.stage().isQueued()
@@ -227,17 +231,18 @@ final class Parking {
             && lease.cards().stream()
                 .allMatch(
                     card ->
-                        draft
+                        builder
                             .card(card)
-                            .sampleAfter(0, draft.now)
-                            .filter(sample -> Room.hasPlaceFor(draft, lease, card, sample))
+                            .sampleAfter(0, builder.now)
+                            .filter(
+                                sample -> CardCapacity.hasPlaceFor(builder, lease, card, sample))
                             .isPresent());
     Optional<Long> since =
-        isCalm ? Optional.of(lease.park().roomSince().orElse(draft.now)) : Optional.empty();
-    if (since.filter(moment -> draft.now - moment >= CALM).isPresent()) {
-      recall(draft, lease);
+        isCalm ? Optional.of(lease.park().roomSince().orElse(builder.now)) : Optional.empty();
+    if (since.filter(moment -> builder.now - moment >= CALM).isPresent()) {
+      recall(builder, lease);
     } else if (!since.equals(lease.park().roomSince())) {
-      draft.put(lease.with(new Park(lease.park().cost(), Optional.empty(), false, since)));
+      builder.put(lease.with(new Park(lease.park().cost(), Optional.empty(), false, since)));
     }
   }
 }

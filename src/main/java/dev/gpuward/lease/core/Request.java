@@ -4,4 +4,4 @@ import dev.gpuward.gpu.PciAddress;
 import java.util.List;
 
 /** A wish for {@code count} of the candidates, all in one step. */
-public record Request(Terms terms, List<PciAddress> candidates, int count) {}
+public record Request(LeaseTerms terms, List<PciAddress> candidates, int count) {}

@@ -34,14 +34,14 @@ public final class Restart {
         .with(Members.NONE)
         .with(Client.Link.LOST)
         .with(new Phase(Stage.RELEASING, 0, 0))
-        .with(Stopping.NEVER);
+        .with(StopProgress.NEVER);
   }
 
-  static Draft resume(Policy policy, List<Card> cards, Stored stored, long now) {
+  static StateBuilder resume(DaemonPolicy policy, List<Card> cards, Stored stored, long now) {
     var states = new LinkedHashMap<PciAddress, CardState>();
     cards.forEach(card -> states.put(card.address(), CardState.unread(card)));
-    var draft =
-        new Draft(
+    var builder =
+        new StateBuilder(
             new State(
                 policy,
                 states,
@@ -54,17 +54,17 @@ public final class Restart {
     List<PciAddress> governed =
         cards.stream().filter(card -> card.refusal().isEmpty()).map(Card::address).toList();
     for (Lease old : stored.leases()) {
-      Lease lease = draft.put(within(governed, old, now));
+      Lease lease = builder.put(within(governed, old, now));
       if (lease.is(Stage.WAITING) && lease.cards().size() < lease.request().count()) {
-        draft.end(lease, Event.Kind.REFUSED, "the new daemon does not govern its cards");
+        builder.end(lease, Event.Kind.REFUSED, "the new daemon does not govern its cards");
       } else if (lease.cards().isEmpty()) {
-        draft.end(lease, Event.Kind.WRITTEN_OFF, "the new daemon does not govern its cards");
+        builder.end(lease, Event.Kind.WRITTEN_OFF, "the new daemon does not govern its cards");
       }
     }
-    draft
+    builder
         .leases(lease -> !lease.is(Stage.WAITING) && !lease.stage().hasEnded())
-        .forEach(lease -> Sampling.sendAway(draft, lease));
-    return draft;
+        .forEach(lease -> Sampling.sendAway(builder, lease));
+    return builder;
   }
 
   /** Samples are numbered afresh, so every one is later than the lease's mark. */

@@ -18,22 +18,22 @@ final class Sampling {
 
   private Sampling() {}
 
-  static void plan(Draft draft) {
-    for (CardState card : draft.cards()) {
+  static void plan(StateBuilder builder) {
+    for (CardState card : builder.cards()) {
       if (card.isBeingRead()) {
-        if (draft.now - card.asked().at() >= DEADLINE) {
-          fail(draft, card, "it does not answer", card.answered());
+        if (builder.now - card.asked().at() >= DEADLINE) {
+          fail(builder, card, "it does not answer", card.answered());
         }
         continue;
       }
-      List<Lease> interested = draft.leases(lease -> lease.cards().contains(card.address()));
+      List<Lease> interested = builder.leases(lease -> lease.cards().contains(card.address()));
       boolean isAwaited = interested.stream().anyMatch(lease -> awaitsSample(lease, card));
-      boolean isDue = !interested.isEmpty() && draft.now - card.asked().at() >= PERIOD;
+      boolean isDue = !interested.isEmpty() && builder.now - card.asked().at() >= PERIOD;
       if (card.card().refusal().isEmpty()
-          && passthroughOn(draft, card).isEmpty()
+          && passthroughOn(builder, card).isEmpty()
           && (card.wanted() || isAwaited || isDue)) {
-        draft.put(card.asking(draft.nextSample()));
-        draft.add(new Effect.Read(card.address(), purpose(interested)));
+        builder.put(card.asking(builder.nextSample()));
+        builder.add(new Effect.Read(card.address(), purpose(interested)));
       }
     }
   }
@@ -60,77 +60,81 @@ final class Sampling {
   }
 
   /** From its grant until its command ends, the card is neither read nor kept open. */
-  static void sendAway(Draft draft, Lease lease) {
+  static void sendAway(StateBuilder builder, Lease lease) {
     if (lease.role() == Role.PASSTHROUGH) {
       for (PciAddress card : lease.cards()) {
-        markAway(draft, draft.card(card), lease.name() + " has it", draft.card(card).answered());
-        draft.add(new Effect.Rest(card));
+        markAway(
+            builder, builder.card(card), lease.name() + " has it", builder.card(card).answered());
+        builder.add(new Effect.Rest(card));
       }
     }
   }
 
-  private static Optional<Lease> passthroughOn(Draft draft, CardState card) {
-    return draft.holdersOf(card.address()).stream()
+  private static Optional<Lease> passthroughOn(StateBuilder builder, CardState card) {
+    return builder.holdersOf(card.address()).stream()
         .filter(lease -> lease.role() == Role.PASSTHROUGH && !lease.stage().hasEnded())
         .findAny();
   }
 
-  static void lose(Draft draft, CardState card, String reason) {
-    markAway(draft, card, reason, new CardState.Stamp(card.asked().number(), draft.now));
+  static void lose(StateBuilder builder, CardState card, String reason) {
+    markAway(builder, card, reason, new CardState.Stamp(card.asked().number(), builder.now));
   }
 
-  private static void markAway(Draft draft, CardState card, String reason, CardState.Stamp stamp) {
+  private static void markAway(
+      StateBuilder builder, CardState card, String reason, CardState.Stamp stamp) {
     if (!card.isAway()) {
-      draft.announce(
+      builder.announce(
           Event.Kind.PASSTHROUGH, card.address(), Optional.empty(), Optional.empty(), reason);
     }
-    draft.put(card.failing(reason, stamp, true));
+    builder.put(card.failing(reason, stamp, true));
   }
 
-  static void accept(Draft draft, CardState card, Sample sample) {
-    Optional<Lease> passthrough = passthroughOn(draft, card);
+  static void accept(StateBuilder builder, CardState card, Sample sample) {
+    Optional<Lease> passthrough = passthroughOn(builder, card);
     if (passthrough.isPresent()) {
-      lose(draft, card, passthrough.get().name() + " has it");
+      lose(builder, card, passthrough.get().name() + " has it");
       return;
     }
     if (card.failure().isPresent()) {
-      draft.announce(
+      builder.announce(
           card.isAway() ? Event.Kind.RETURNED : Event.Kind.RECOVERED,
           card.address(),
           Optional.empty(),
           Optional.empty(),
           "it can be read again");
     }
-    draft.put(card.reading(sample, draft.now, Outsiders.report(draft, card, sample)));
-    for (Lease lease : draft.holdersOf(card.address())) {
-      measure(draft, lease, card.address(), sample);
+    builder.put(card.reading(sample, builder.now, UnleasedProcesses.report(builder, card, sample)));
+    for (Lease lease : builder.holdersOf(card.address())) {
+      measure(builder, lease, card.address(), sample);
     }
   }
 
-  static void reject(Draft draft, CardState card, String reason) {
-    fail(draft, card, reason, new CardState.Stamp(card.asked().number(), draft.now));
+  static void reject(StateBuilder builder, CardState card, String reason) {
+    fail(builder, card, reason, new CardState.Stamp(card.asked().number(), builder.now));
   }
 
-  private static void fail(Draft draft, CardState card, String reason, CardState.Stamp stamp) {
+  private static void fail(
+      StateBuilder builder, CardState card, String reason, CardState.Stamp stamp) {
     if (card.failure().isEmpty()) {
-      draft.announce(Event.Kind.FAILED, card.address(), Optional.empty(), Optional.empty(), reason);
+      builder.announce(
+          Event.Kind.FAILED, card.address(), Optional.empty(), Optional.empty(), reason);
     }
-    draft.put(card.failing(reason, stamp, card.isAway()));
+    builder.put(card.failing(reason, stamp, card.isAway()));
   }
 
-  private static void measure(Draft draft, Lease lease, PciAddress card, Sample sample) {
+  private static void measure(StateBuilder builder, Lease lease, PciAddress card, Sample sample) {
     Set<ProcessId> members = lease.members().all();
-    Share before = lease.share(card);
-    Share share =
+    CardUsage before = lease.share(card);
+    CardUsage share =
         before.measuring(
             sample.heldBy(members), !Collections.disjoint(members, sample.unobserved()));
     if (share.baseline().isEmpty() && lease.is(Stage.ACTIVE)) {
-      share = share.withBaseline(Proof.baseline(draft, card, sample));
+      share = share.withBaseline(ReleaseCheck.baseline(builder, card, sample));
     }
-    draft.put(lease.with(card, share));
+    builder.put(lease.with(card, share));
     long size = lease.terms().needs().orElse(Long.MAX_VALUE);
     if (share.peak().vram() > size && before.peak().vram() <= size) {
-      draft.announce(
+      builder.announce(
           Event.Kind.OVERRUN,
           lease,
           List.of(card),

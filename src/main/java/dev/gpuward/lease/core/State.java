@@ -18,7 +18,7 @@ import java.util.SortedMap;
  * @param peaks the most that recent names were seen to hold, oldest first
  */
 public record State(
-    Policy policy,
+    DaemonPolicy policy,
     Map<PciAddress, CardState> cards,
     SortedMap<Long, Lease> leases,
     Counters counters,
@@ -50,7 +50,7 @@ public record State(
   }
 
   /** How long the scheduler can do without a tick. */
-  public long patience() {
+  public long timeout() {
     return leases.values().stream()
             .anyMatch(lease -> !lease.is(Stage.ACTIVE) && !lease.is(Stage.PARKED))
         ? 100

@@ -11,7 +11,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Whom to drain so that a waiter fits on one card: nobody, if enough are leaving already. */
-record Victims(Room room, List<Lease> leases) {
+record Victims(CardCapacity capacity, List<Lease> leases) {
   private static final long LONG_IDLE = 5 * Durations.MINUTE;
 
   /** By the one that is missed most, and then the fewest. */
@@ -22,15 +22,17 @@ record Victims(Room room, List<Lease> leases) {
               : Integer.compare(a.leases.size(), b.leases.size());
 
   /** Empty if no draining that is allowed would make it fit. */
-  static Optional<Victims> choose(Draft draft, Lease waiter, Room room) {
+  static Optional<Victims> choose(StateBuilder builder, Lease waiter, CardCapacity capacity) {
     List<Lease> leaving =
-        room.others().stream().filter(holder -> holder.stage().isLeaving()).toList();
+        capacity.others().stream().filter(holder -> holder.stage().isLeaving()).toList();
     Predicate<List<Lease>> isEnough =
         victims ->
-            room.fits(waiter.terms(), Stream.concat(leaving.stream(), victims.stream()).toList());
+            capacity.fits(
+                waiter.terms(), Stream.concat(leaving.stream(), victims.stream()).toList());
     Iterator<Lease> candidates =
-        room.others().stream()
-            .filter(holder -> yields(draft, holder, waiter) && !isInItsTurn(draft, holder, waiter))
+        capacity.others().stream()
+            .filter(
+                holder -> yields(builder, holder, waiter) && !isInItsTurn(builder, holder, waiter))
             .sorted(Order.by(holder -> holder.turn().grantedAt()))
             .sorted(Order.by(Victims::cost))
             .iterator();
@@ -47,41 +49,46 @@ record Victims(Room room, List<Lease> leases) {
         victims.removeIf(other -> other.id() == victim.id());
       }
     }
-    return Optional.of(new Victims(room, victims));
+    return Optional.of(new Victims(capacity, victims));
   }
 
   /** Whether it gives way to the waiter, once its minimum turn is over. */
-  static boolean yields(Draft draft, Lease holder, Lease waiter) {
+  static boolean yields(StateBuilder builder, Lease holder, Lease waiter) {
     boolean isThere =
         holder.is(Stage.ACTIVE) || holder.is(Stage.RESUMING) || holder.stage().isParked();
     if (!isThere
         || holder.terms().pinned()
-        || waiter.terms().conduct().drainsNobody()
-        || Nesting.around(draft, waiter).contains(holder.id())) {
+        || waiter.terms().drainPolicy().drainsNobody()
+        || Nesting.around(builder, waiter).contains(holder.id())) {
       return false;
     }
     Priority theirs = holder.terms().priority();
     Priority ours = waiter.terms().priority();
     boolean isLongIdle =
-        holder.turn().mood() == Report.IDLE && draft.now - holder.turn().moodSince() >= LONG_IDLE;
+        holder.turn().activity() == EngineReport.IDLE
+            && builder.now - holder.turn().activitySince() >= LONG_IDLE;
     return ours.outranks(theirs)
         || holder.stage().isParked()
         || (holder.role().serves() && (ours == theirs || isLongIdle));
   }
 
-  static boolean isInItsTurn(Draft draft, Lease holder, Lease waiter) {
+  static boolean isInItsTurn(StateBuilder builder, Lease holder, Lease waiter) {
     // An orphan will never say that it has loaded.
-    boolean isMute = holder.turn().mood() == Report.LOADING && Engines.isOrphaned(holder);
+    boolean isMute =
+        holder.turn().activity() == EngineReport.LOADING && EngineDrain.isOrphaned(holder);
     long end =
-        isMute ? holder.turn().grantedAt() + draft.policy.minimumTurn() : holder.turn().safeUntil();
+        isMute
+            ? holder.turn().grantedAt() + builder.policy.minimumTurn()
+            : holder.turn().safeUntil();
     return waiter.terms().priority() != Priority.HOLD
         && !holder.stage().isParked()
-        && draft.now < end;
+        && builder.now < end;
   }
 
   /** Parked before idle before busy, and then the lowest class. */
   private static int cost(Lease holder) {
-    int state = holder.stage().isParked() ? 0 : holder.turn().mood() == Report.IDLE ? 1 : 2;
+    int state =
+        holder.stage().isParked() ? 0 : holder.turn().activity() == EngineReport.IDLE ? 1 : 2;
     return (state + 1) * Priority.values().length + holder.terms().priority().rank();
   }
 

@@ -5,14 +5,14 @@ import static dev.gpuward.base.Sizes.GIB;
 import dev.gpuward.base.Durations;
 import dev.gpuward.base.Order;
 import dev.gpuward.gpu.PciAddress;
-import dev.gpuward.lease.claim.Adoptee;
+import dev.gpuward.lease.claim.AdoptedEngine;
 import dev.gpuward.lease.core.Client;
+import dev.gpuward.lease.core.EngineReport;
 import dev.gpuward.lease.core.Input;
 import dev.gpuward.lease.core.Lease;
-import dev.gpuward.lease.core.Report;
 import dev.gpuward.lease.core.Request;
 import dev.gpuward.lease.core.Stage;
-import dev.gpuward.lease.engine.Attendant;
+import dev.gpuward.lease.engine.EngineMonitor;
 import dev.gpuward.lease.front.Gate;
 import dev.gpuward.os.Mailbox;
 import dev.gpuward.os.Self;
@@ -25,32 +25,32 @@ import java.util.function.Consumer;
 /**
  * Stands in for the client of an adopted engine: a load begins its lease, and an unload ends it.
  */
-final class Adoption implements Attendant.Listener {
+final class Adoption implements EngineMonitor.Listener {
   /** More than an idle server keeps. */
   private static final long LOADED = 2 * GIB;
 
   /** After an unload that failed, the card is left to the waiter for this long. */
-  private static final long TRUCE = Durations.MINUTE;
+  private static final long RETRY_DELAY = Durations.MINUTE;
 
-  private final Adoptee adoptee;
+  private final AdoptedEngine adopted;
   private final Broker broker;
   private final Mailbox mailbox;
   private final Consumer<String> log;
-  private final Selection cards;
-  private final Attendant attendant;
-  private Attendant.Step step = new Attendant.Step(Stage.PARKED, 0);
+  private final CardSelection cards;
+  private final EngineMonitor monitor;
+  private EngineMonitor.Step step = new EngineMonitor.Step(Stage.PARKED, 0);
   private Set<ProcessId> processes = Set.of();
   private long stepBegan;
   private long quietUntil;
 
-  Adoption(Adoptee adoptee, Broker broker, Mailbox mailbox, Consumer<String> log) {
-    this.adoptee = adoptee;
+  Adoption(AdoptedEngine adopted, Broker broker, Mailbox mailbox, Consumer<String> log) {
+    this.adopted = adopted;
     this.broker = broker;
     this.mailbox = mailbox;
     this.log = log;
-    this.cards = Selection.of(broker.cards(), adoptee.gpus(), Optional.empty());
+    this.cards = CardSelection.of(broker.cards(), adopted.gpus(), Optional.empty());
     // With no lease it is watched as a parked engine is.
-    this.attendant = new Attendant(adoptee.engine(), Gate.unfronted(), step, this).start();
+    this.monitor = new EngineMonitor(adopted.engine(), Gate.unfronted(), step, this).start();
     lease().ifPresent(_ -> attach());
   }
 
@@ -73,31 +73,31 @@ final class Adoption implements Attendant.Listener {
         && cards.candidates().stream().anyMatch(card -> held(card) > LOADED)) {
       loaded();
     }
-    Attendant.Step next =
+    EngineMonitor.Step next =
         lease()
-            .map(lease -> new Attendant.Step(lease.stage(), lease.phase().step()))
-            .orElse(new Attendant.Step(Stage.PARKED, 0));
+            .map(lease -> new EngineMonitor.Step(lease.stage(), lease.phase().step()))
+            .orElse(new EngineMonitor.Step(Stage.PARKED, 0));
     if (!next.equals(step)) {
       boolean failedToUnload =
           next.stage() == Stage.PARKED
               && step.stage() == Stage.PARKING
               && Self.now() - stepBegan
                   >= broker.state().policy().releaseTimeout() - Durations.SECOND;
-      quietUntil = failedToUnload ? Self.now() + TRUCE : quietUntil;
+      quietUntil = failedToUnload ? Self.now() + RETRY_DELAY : quietUntil;
       step = next;
       stepBegan = Self.now();
-      attendant.follow(next);
+      monitor.follow(next);
     }
   }
 
   @Override
-  public void report(Report report, long number) {
+  public void report(EngineReport report, long number) {
     mailbox.post(
         () -> {
-          if (lease().isEmpty() && report == Report.BUSY && number == 0) {
+          if (lease().isEmpty() && report == EngineReport.BUSY && number == 0) {
             loaded();
           }
-          if (report != Report.LOADING) {
+          if (report != EngineReport.LOADING) {
             lease().ifPresent(lease -> broker.step(new Input.Reported(lease.id(), report, number)));
           }
         });
@@ -105,7 +105,7 @@ final class Adoption implements Attendant.Listener {
 
   @Override
   public void warn(String words) {
-    log.accept(adoptee.terms().name() + ": " + words);
+    log.accept(adopted.terms().name() + ": " + words);
   }
 
   @Override
@@ -123,9 +123,9 @@ final class Adoption implements Attendant.Listener {
     List<PciAddress> fullestFirst =
         cards.candidates().stream().sorted(Order.by(card -> -held(card))).toList();
     broker.step(
-        new Input.Asked(new Request(adoptee.terms(), fullestFirst, cards.count()), client(), true));
+        new Input.Asked(new Request(adopted.terms(), fullestFirst, cards.count()), client(), true));
     lease().ifPresent(this::count);
-    lease().ifPresent(lease -> broker.step(new Input.Reported(lease.id(), Report.BUSY, 0)));
+    lease().ifPresent(lease -> broker.step(new Input.Reported(lease.id(), EngineReport.BUSY, 0)));
   }
 
   private void count(Lease lease) {
@@ -146,6 +146,6 @@ final class Adoption implements Attendant.Listener {
   }
 
   private Client client() {
-    return Client.internal("adopt " + adoptee.terms().name(), Self.uid(), Self.now());
+    return Client.internal("adopt " + adopted.terms().name(), Self.uid(), Self.now());
   }
 }

@@ -42,9 +42,9 @@ import java.util.function.Supplier;
 final class Broker {
 
   private final Journal journal;
-  private final Collection<Session> sessions;
+  private final Collection<ClientSession> sessions;
   private final Consumer<String> log;
-  private final Census census;
+  private final MemberScanner scanner;
   private final Pidfds pidfds;
   private final Map<PciAddress, Sampler> samplers = new HashMap<>();
 
@@ -58,14 +58,14 @@ final class Broker {
       Scheduler.Step first,
       Host proc,
       Journal journal,
-      Collection<Session> sessions,
+      Collection<ClientSession> sessions,
       Consumer<String> log) {
     this.state = first.state();
 
     this.journal = journal;
     this.sessions = sessions;
     this.log = log;
-    this.census = new Census(proc);
+    this.scanner = new MemberScanner(proc);
     this.pidfds = new Pidfds(proc);
   }
 
@@ -98,7 +98,7 @@ final class Broker {
   /** The command is counted first, since a client's word alone makes nobody a member. */
   void started(long lease, Optional<Integer> pid, boolean longAgo) {
     if (longAgo) {
-      census.forget();
+      scanner.forget();
     }
     count();
     step(new Input.Started(lease, pid));
@@ -114,7 +114,7 @@ final class Broker {
 
   /** What is left to do before the daemon waits. Returns how long it may wait. */
   long catchUp(Poll poll) {
-    if (isCountDue || Self.now() - census.lastTaken() >= Durations.SECOND) {
+    if (isCountDue || Self.now() - scanner.lastTaken() >= Durations.SECOND) {
       count();
     }
     step(new Input.Tick());
@@ -127,13 +127,13 @@ final class Broker {
     unexplained.clear();
     isCountDue |= pidfds.follow(state.holders());
     pidfds.watch(poll, () -> isCountDue = true);
-    return isCountDue ? 0 : state.patience();
+    return isCountDue ? 0 : state.timeout();
   }
 
   void count() {
     isCountDue = false;
     if (!state.leases().isEmpty()) {
-      census.take(state, Self.now()).forEach(this::step);
+      scanner.take(state, Self.now()).forEach(this::step);
     }
   }
 
@@ -197,7 +197,7 @@ final class Broker {
 
   /** Its processes are counted among the lease's, and never signalled. */
   void addContainer(long lease, String id) {
-    census.addContainer(lease, id);
+    scanner.addContainer(lease, id);
     isCountDue = true;
   }
 
@@ -226,7 +226,7 @@ final class Broker {
     // An inner wrapper whose witness got the signal too would think that its command had it.
     if (send.signal() != Signal.KILL
         && state.leases().values().stream()
-            .anyMatch(lease -> lease.client().bystanders().contains(send.member().pid()))) {
+            .anyMatch(lease -> lease.client().unrelatedPids().contains(send.member().pid()))) {
       return;
     }
     try {

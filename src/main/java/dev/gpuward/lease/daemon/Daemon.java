@@ -8,10 +8,10 @@ import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Text;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
-import dev.gpuward.lease.claim.Adoptee;
+import dev.gpuward.lease.claim.AdoptedEngine;
 import dev.gpuward.lease.claim.Claim;
 import dev.gpuward.lease.core.Card;
-import dev.gpuward.lease.core.Policy;
+import dev.gpuward.lease.core.DaemonPolicy;
 import dev.gpuward.lease.core.Restart;
 import dev.gpuward.lease.core.Scheduler;
 import dev.gpuward.lease.journal.Journal;
@@ -52,15 +52,15 @@ public final class Daemon {
   public record Setup(
       Endpoint endpoint,
       Path stateFolder,
-      Policy policy,
+      DaemonPolicy policy,
       List<Claim> claims,
-      List<Adoptee> adoptees,
+      List<AdoptedEngine> adoptedEngines,
       boolean isSimulated) {}
 
   private final Setup setup;
   private final Host proc;
   private final Consumer<String> log;
-  private final List<Session> sessions = new ArrayList<>();
+  private final List<ClientSession> sessions = new ArrayList<>();
 
   private final Heap heap = new Heap();
   private long acceptsFrom;
@@ -73,23 +73,24 @@ public final class Daemon {
 
   /** The cards are looked for only once the lock is held. Stopping it stops no holder. */
   public void serve(Supplier<List<Probe>> cards) {
-    try (Doorway doorway = Doorway.lock(setup.endpoint(), Path.of(journalFile() + ".lock"))) {
+    try (SocketLock socketLock =
+        SocketLock.lock(setup.endpoint(), Path.of(journalFile() + ".lock"))) {
       requirePidfds();
       var mailbox = new Mailbox();
       List<Probe> probes = cards.get();
       Broker broker = resume(probes, mailbox);
-      var strangers = new Strangers(setup, broker, proc, mailbox, log);
+      var externalLeases = new ExternalLeases(setup, broker, proc, mailbox, log);
       for (Signal signal : List.of(Signal.TERM, Signal.INT, Signal.HUP)) {
         signal.handle(() -> mailbox.post(() -> Thread.currentThread().interrupt()));
       }
-      try (Descriptor listener = doorway.listen()) {
+      try (Descriptor listener = socketLock.listen()) {
         announce(probes);
         tellSystemd();
-        var desk = new Desk(broker, proc, sessions, setup.isSimulated());
+        var handler = new RequestHandler(broker, proc, sessions, setup.isSimulated());
         while (!Thread.interrupted()) {
-          turn(broker, desk, listener, mailbox.poll());
-          strangers.keepUp();
-          doorway.requireSocket();
+          turn(broker, handler, listener, mailbox.poll());
+          externalLeases.keepUp();
+          socketLock.requireSocket();
           heap.collectIfGrown();
         }
       }
@@ -111,7 +112,7 @@ public final class Daemon {
     Path file = journalFile();
     String boot =
         proc.text(HostPath.of("/proc/sys/kernel/random/boot_id"))
-            .seen()
+            .ifKnown()
             .orElseThrow(
                 () -> new Failure("the daemon cannot read /proc/sys/kernel/random/boot_id"));
     Recovery recovery = Recovery.read(file, boot);
@@ -139,7 +140,7 @@ public final class Daemon {
 
   /** A home folder may be shared by several machines, so the name tells whose journal it is. */
   private Path journalFile() {
-    String machine = proc.text(HostPath.of("/proc/sys/kernel/hostname")).seen().orElse("");
+    String machine = proc.text(HostPath.of("/proc/sys/kernel/hostname")).ifKnown().orElse("");
     var checksum = new CRC32();
     checksum.update(Bytes.of(machine + " " + setup.endpoint().socket().toAbsolutePath()));
     return setup
@@ -166,7 +167,7 @@ public final class Daemon {
   }
 
   private void tellSystemd() {
-    Optional<String> socket = proc.variable("NOTIFY_SOCKET").seen();
+    Optional<String> socket = proc.variable("NOTIFY_SOCKET").ifKnown();
     try {
       if (socket.isPresent()) {
         UnixSocket.sendDatagram(socket.get().replaceFirst("^@", "\0"), "READY=1");
@@ -176,32 +177,32 @@ public final class Daemon {
     }
   }
 
-  private void turn(Broker broker, Desk desk, Descriptor listener, Poll poll) {
+  private void turn(Broker broker, RequestHandler handler, Descriptor listener, Poll poll) {
     long now = Self.now();
-    for (Session session : List.copyOf(sessions)) {
+    for (ClientSession session : List.copyOf(sessions)) {
       if (session.isOver(now)) {
         sessions.remove(session);
         session.connection.close();
         session.lease.ifPresent(broker::left);
       }
     }
-    long patience =
-        Math.min(broker.catchUp(poll), desk.sendStatuses() ? RECHECK : Durations.SECOND);
-    for (Session session : sessions) {
+    long timeout =
+        Math.min(broker.catchUp(poll), handler.sendStatuses() ? RECHECK : Durations.SECOND);
+    for (ClientSession session : sessions) {
       session.connection.watch(
-          poll, () -> session.serve(request -> desk.answer(session, request), Self.now()));
+          poll, () -> session.serve(request -> handler.answer(session, request), Self.now()));
     }
     if (now >= acceptsFrom) {
       poll.onReadable(listener, () -> accept(listener));
     }
-    poll.await(patience);
+    poll.await(timeout);
   }
 
   private void accept(Descriptor listener) {
     try {
       Optional<Descriptor> socket = UnixSocket.accept(listener);
       if (socket.isPresent()) {
-        var session = new Session(socket.get(), UnixSocket.peer(socket.get()), Self.now());
+        var session = new ClientSession(socket.get(), UnixSocket.peer(socket.get()), Self.now());
         if (sessions.stream().filter(other -> other.peer.uid() == session.peer.uid()).count()
             >= MOST_SESSIONS_PER_USER) {
           session.refuse(

@@ -76,7 +76,7 @@ final class Pidfds {
   private Optional<Pidfd> open(ProcessId process) throws IOException {
     Optional<Pidfd> handle = Pidfd.open(process.pid());
     Fact<ProcessStat> now = ProcessStat.of(proc, process.pid());
-    if (now.seen().filter(stat -> stat.id().equals(process)).isPresent()) {
+    if (now.ifKnown().filter(stat -> stat.id().equals(process)).isPresent()) {
       return handle;
     }
     handle.ifPresent(Pidfd::close);

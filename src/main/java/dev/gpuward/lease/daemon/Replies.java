@@ -2,8 +2,8 @@ package dev.gpuward.lease.daemon;
 
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.lease.core.Card;
+import dev.gpuward.lease.core.CardUsage;
 import dev.gpuward.lease.core.Lease;
-import dev.gpuward.lease.core.Share;
 import dev.gpuward.lease.core.State;
 import dev.gpuward.lease.core.Wait;
 import dev.gpuward.lease.wire.Connection;
@@ -22,7 +22,7 @@ final class Replies {
                 .toList());
   }
 
-  private static JsonObject granted(Card card, Share share) {
+  private static JsonObject granted(Card card, CardUsage share) {
     return new JsonObject()
         .put("pci", card.address())
         .put("label", card.label())

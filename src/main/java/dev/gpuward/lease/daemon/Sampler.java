@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one card on a thread of its own, so that a card that hangs stops no other. */
 final class Sampler {
-  private static final long GLANCE_PERIOD = 2;
-  private static final long COSTLY_GLANCE_PERIOD = 100;
+  private static final long POLL_PERIOD = 2;
+  private static final long COSTLY_POLL_PERIOD = 100;
 
   /** Longer than the time to the next routine sample. */
   private static final long WATCH = 1500;
@@ -90,7 +90,7 @@ final class Sampler {
       }
       return Optional.empty();
     } catch (Undecided e) {
-      results.accept(new Input.Unreadable(card, e.gap().reason()));
+      results.accept(new Input.Unreadable(card, e.why().reason()));
     } catch (RuntimeException e) {
       results.accept(new Input.Unreadable(card, "this is a bug in gpuward: " + e));
     }
@@ -100,12 +100,11 @@ final class Sampler {
   /** Asks for a sample the moment that the figure falls. Returns a job that comes first. */
   private @Nullable Job watchFor(Memory used) throws InterruptedException {
     for (long end = Self.now() + WATCH; Self.now() < end; ) {
-      Fact<Memory> now = probe.glance();
-      if (now.seen().filter(figure -> used.exceeds(figure, 0)).isPresent()) {
+      Fact<Memory> now = probe.usedMemory();
+      if (now.ifKnown().filter(figure -> used.exceeds(figure, 0)).isPresent()) {
         break;
       }
-      Job job =
-          jobs.poll(now.isAbsent() ? COSTLY_GLANCE_PERIOD : GLANCE_PERIOD, TimeUnit.MILLISECONDS);
+      Job job = jobs.poll(now.isAbsent() ? COSTLY_POLL_PERIOD : POLL_PERIOD, TimeUnit.MILLISECONDS);
       if (job != null) {
         return job;
       }

@@ -4,14 +4,14 @@ import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.Order;
 import dev.gpuward.lease.core.Card;
 import dev.gpuward.lease.core.CardState;
+import dev.gpuward.lease.core.CardUsage;
 import dev.gpuward.lease.core.Client;
 import dev.gpuward.lease.core.Lease;
 import dev.gpuward.lease.core.Memory;
-import dev.gpuward.lease.core.Outsiders;
-import dev.gpuward.lease.core.Proof;
+import dev.gpuward.lease.core.ReleaseCheck;
 import dev.gpuward.lease.core.Sample;
-import dev.gpuward.lease.core.Share;
 import dev.gpuward.lease.core.State;
+import dev.gpuward.lease.core.UnleasedProcesses;
 import dev.gpuward.lease.core.Wait;
 import dev.gpuward.lease.wire.TermsJson;
 import dev.gpuward.system.Accounts;
@@ -83,7 +83,7 @@ record StatusJson(State state, Accounts accounts, long now) {
   private List<JsonObject> unleased(Card card, Sample sample) {
     List<Lease> holders =
         state.holders().stream().filter(lease -> lease.cards().contains(card.address())).toList();
-    return Outsiders.on(sample, holders, state.policy()).stream()
+    return UnleasedProcesses.on(sample, holders, state.policy()).stream()
         .map(
             user ->
                 new JsonObject()
@@ -101,11 +101,11 @@ record StatusJson(State state, Accounts accounts, long now) {
   }
 
   JsonObject lease(Lease lease) {
-    Collection<Share> shares = lease.shares().values();
+    Collection<CardUsage> shares = lease.shares().values();
     // A lease that never showed may hold nothing, or hold it out of sight.
     Optional<Memory> held =
-        shares.stream().anyMatch(Share::wasSeen)
-            ? shares.stream().map(Share::measured).reduce(Memory::plus)
+        shares.stream().anyMatch(CardUsage::wasSeen)
+            ? shares.stream().map(CardUsage::measured).reduce(Memory::plus)
             : Optional.empty();
     boolean isOnApu = lease.cards().stream().anyMatch(card -> state.card(card).card().isApu());
     JsonObject json =
@@ -114,7 +114,7 @@ record StatusJson(State state, Accounts accounts, long now) {
             .put(
                 "activity",
                 lease.role().serves() && !lease.stage().isQueued()
-                    ? Optional.of(lease.turn().mood())
+                    ? Optional.of(lease.turn().activity())
                     : Optional.empty())
             .put("parked", lease.stage().isParked())
             .put("state_ms", now - lease.phase().since())
@@ -135,7 +135,7 @@ record StatusJson(State state, Accounts accounts, long now) {
 
   private Optional<String> reason(Lease lease) {
     if (lease.stage().hasEnded()) {
-      return Optional.of(Proof.lack(lease, state::card));
+      return Optional.of(ReleaseCheck.lack(lease, state::card));
     }
     if (lease.client().link() == Client.Link.AWAITED) {
       return Optional.of("its client has not called since the daemon restarted");

@@ -14,7 +14,7 @@ import java.nio.file.Path;
  *
  * @param loadTime how long it may take to become ready
  */
-public record Engine(EngineKind kind, Http http, Adapter adapter, long loadTime) {
+public record Engine(EngineKind kind, Http http, EngineAdapter adapter, long loadTime) {
   public static final long USUAL_LOAD_TIME = 10 * Durations.MINUTE;
 
   public URI url() {

@@ -9,7 +9,8 @@ import java.util.regex.Pattern;
 
 /**
  * What is known of one kind of model server before it runs: how its command line looks, and which
- * of its paths ask for no work. Each {@link Adapter} has one, and {@link EngineKinds} lists them.
+ * of its paths ask for no work. Each {@link EngineAdapter} has one, and {@link EngineKinds} lists
+ * them.
  */
 public abstract class EngineKind {
   private final String name;
@@ -20,12 +21,12 @@ public abstract class EngineKind {
     this.usualPort = usualPort;
   }
 
-  abstract boolean isStartedBy(Launch launch);
+  abstract boolean isStartedBy(EngineCommandLine launch);
 
-  public abstract Adapter adapter(Http http, Launch launch);
+  public abstract EngineAdapter adapter(Http http, EngineCommandLine launch);
 
   /** Where the server will listen. */
-  public URI address(Launch launch) {
+  public URI address(EngineCommandLine launch) {
     return address(launch.option("--host").orElse(""), launch.option("--port"));
   }
 
@@ -44,14 +45,14 @@ public abstract class EngineKind {
   }
 
   /** The first of the keys that the server was told to accept. */
-  public Optional<String> key(Launch launch) {
+  public Optional<String> key(EngineCommandLine launch) {
     return launch
         .option("--api-key")
         .or(() -> launch.option("--api-key-file").map(file -> Engine.keyIn(Path.of(file))));
   }
 
   /** What the command lacks, without which parking would fail or spoil the model. */
-  public Optional<String> parkingNeeds(Launch launch) {
+  public Optional<String> parkingNeeds(EngineCommandLine launch) {
     return Optional.empty();
   }
 

@@ -7,21 +7,21 @@ import java.util.stream.Stream;
 
 /** The model servers that gpuward knows. */
 public final class EngineKinds {
-  public static final EngineKind CUSTOM = new Custom.Kind();
+  public static final EngineKind CUSTOM = new CustomAdapter.Kind();
   public static final List<EngineKind> ALL =
       List.of(
-          new LlamaCpp.Kind(),
-          new Vllm.Kind(),
-          new Sglang.Kind(),
-          new Ollama.Kind(),
-          new ComfyUi.Kind(),
-          new LlamaSwap.Kind(),
+          new LlamaCppAdapter.Kind(),
+          new VllmAdapter.Kind(),
+          new SglangAdapter.Kind(),
+          new OllamaAdapter.Kind(),
+          new ComfyUiAdapter.Kind(),
+          new LlamaSwapAdapter.Kind(),
           CUSTOM);
 
   private EngineKinds() {}
 
   /** The server that a command starts, if it is one of these. */
-  public static Optional<EngineKind> startedBy(Launch launch) {
+  public static Optional<EngineKind> startedBy(EngineCommandLine launch) {
     if (Stream.of("--help", "-h", "--version").anyMatch(launch::has)) {
       return Optional.empty();
     }

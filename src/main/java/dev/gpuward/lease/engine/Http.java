@@ -87,13 +87,13 @@ public final class Http {
     return URLEncoder.encode(name, UTF_8).replace("+", "%20");
   }
 
-  private Reply call(String path, Optional<String> body, long patience) throws IOException {
+  private Reply call(String path, Optional<String> body, long timeout) throws IOException {
     var connection =
         (HttpURLConnection) URI.create(base + path).toURL().openConnection(java.net.Proxy.NO_PROXY);
     try {
       connection.setInstanceFollowRedirects(false);
       connection.setConnectTimeout((int) QUICK);
-      connection.setReadTimeout((int) patience);
+      connection.setReadTimeout((int) timeout);
       connection.setRequestProperty("Connection", "close");
       authorize(connection);
       if (body.isPresent()) {
@@ -106,8 +106,7 @@ public final class Http {
       }
       int status = connection.getResponseCode();
       return new Reply(
-          status,
-          status / 100 == 2 ? read(connection.getInputStream(), Self.now() + patience) : "");
+          status, status / 100 == 2 ? read(connection.getInputStream(), Self.now() + timeout) : "");
     } finally {
       connection.disconnect();
     }

@@ -1,7 +1,7 @@
 package dev.gpuward.lease.engine;
 
 import dev.gpuward.base.Failure;
-import dev.gpuward.lease.core.Report;
+import dev.gpuward.lease.core.EngineReport;
 import java.io.IOException;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -11,10 +11,10 @@ final class Metrics {
   private Metrics() {}
 
   /** The pattern is for the gauges' names. They have a series for each model or worker. */
-  static Report load(Http http, String gauges) throws IOException {
+  static EngineReport load(Http http, String gauges) throws IOException {
     Http.Reply reply = http.get("/metrics");
     if (reply.isMissing()) {
-      return Report.SILENT;
+      return EngineReport.SILENT;
     }
     List<Double> counts =
         Pattern.compile(
@@ -29,7 +29,7 @@ final class Metrics {
       throw new Failure("its reply is not metrics");
     }
     return counts.isEmpty()
-        ? Report.SILENT
-        : Adapter.busyIf(counts.stream().anyMatch(count -> count > 0));
+        ? EngineReport.SILENT
+        : EngineAdapter.busyIf(counts.stream().anyMatch(count -> count > 0));
   }
 }

@@ -13,10 +13,10 @@ import java.util.function.Consumer;
 /**
  * Accepts an engine's connections.
  *
- * @param patience how long a request may wait for the engine
+ * @param timeout how long a request may wait for the engine
  */
-public record Front(InetSocketAddress address, long patience) {
-  public static final long USUAL_PATIENCE = 10 * Durations.MINUTE;
+public record Front(InetSocketAddress address, long timeout) {
+  public static final long DEFAULT_TIMEOUT = 10 * Durations.MINUTE;
 
   private static final int MOST_CONNECTIONS = 4 * Gate.MOST_WAITING;
 
@@ -41,7 +41,8 @@ public record Front(InetSocketAddress address, long patience) {
               () ->
                   accept(
                       listener,
-                      client -> new Passage(name, client, engine, gate, patience, routes).serve()));
+                      client ->
+                          new ProxiedRequest(name, client, engine, gate, timeout, routes).serve()));
     } catch (IOException e) {
       throw Failure.of("cannot listen at " + this, e);
     }

@@ -30,7 +30,7 @@ public final class Gate {
   }
 
   /** One request. Its fate is empty once it is let in, or else says why it never will be. */
-  record Ticket(Need need, CompletableFuture<Optional<String>> fate, AtomicLong countsUntil) {
+  record Ticket(Need need, CompletableFuture<Optional<String>> refusal, AtomicLong countsUntil) {
     /** A request on which nothing moves for this long holds up no drain, unless the engine does. */
     void countFor(long millis) {
       countsUntil.set(Self.now() + millis);
@@ -91,10 +91,10 @@ public final class Gate {
   }
 
   /** Turns away all that wait, or only those that are not work. */
-  public synchronized void turnAway(boolean workToo, String why) {
+  public synchronized void refuseWaiting(boolean workToo, String why) {
     waiting.removeIf(
         ticket ->
-            (workToo || ticket.need() != Need.WORK) && ticket.fate().complete(Optional.of(why)));
+            (workToo || ticket.need() != Need.WORK) && ticket.refusal().complete(Optional.of(why)));
   }
 
   synchronized boolean isOpen() {
@@ -112,7 +112,7 @@ public final class Gate {
     }
     if (waiting.size() >= MOST_WAITING) {
       ticket
-          .fate()
+          .refusal()
           .complete(Optional.of(MOST_WAITING + " requests are waiting already: " + reason));
     } else {
       waiting.add(ticket);
@@ -134,7 +134,7 @@ public final class Gate {
     if (mayPass) {
       inside.add(ticket);
       wasUsed |= ticket.need() == Need.WORK;
-      ticket.fate().complete(Optional.empty());
+      ticket.refusal().complete(Optional.empty());
     }
     return mayPass;
   }

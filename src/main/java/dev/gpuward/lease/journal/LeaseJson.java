@@ -5,17 +5,17 @@ import static java.util.stream.Collectors.toSet;
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.gpu.PciAddress;
+import dev.gpuward.lease.core.CardUsage;
 import dev.gpuward.lease.core.Client;
+import dev.gpuward.lease.core.EngineReport;
 import dev.gpuward.lease.core.Lease;
 import dev.gpuward.lease.core.Members;
 import dev.gpuward.lease.core.Memory;
 import dev.gpuward.lease.core.Park;
 import dev.gpuward.lease.core.Phase;
-import dev.gpuward.lease.core.Report;
 import dev.gpuward.lease.core.Request;
-import dev.gpuward.lease.core.Share;
 import dev.gpuward.lease.core.Stage;
-import dev.gpuward.lease.core.Stopping;
+import dev.gpuward.lease.core.StopProgress;
 import dev.gpuward.lease.core.Turn;
 import dev.gpuward.lease.wire.TermsJson;
 import dev.gpuward.os.Signal;
@@ -44,7 +44,7 @@ public final class LeaseJson {
                 .put("process", write(client.process()))
                 .put("uid", client.uid())
                 .put("group", client.group())
-                .put("bystanders", client.bystanders())
+                .put("bystanders", client.unrelatedPids())
                 .put("asked_at", client.askedAt())
                 .put("lost", client.link() == Client.Link.LOST))
         .put("state", lease.stage())
@@ -68,17 +68,17 @@ public final class LeaseJson {
   }
 
   public static Lease read(JsonValue json) {
-    var shares = new LinkedHashMap<PciAddress, Share>();
+    var shares = new LinkedHashMap<PciAddress, CardUsage>();
     json.items("shares").forEach(share -> shares.put(address(share.get("pci")), share(share)));
     var lease =
         new Lease(
-            json.get("id").whole(),
+            json.get("id").asLong(),
             new Request(
                 TermsJson.read(json),
                 json.items("candidates").stream().map(LeaseJson::address).toList(),
                 small(json.get("count"), 1)),
             client(json.get("client")),
-            new Phase(json.get("state").oneOf(Stage.values()), json.get("since").whole(), 0),
+            new Phase(json.get("state").oneOf(Stage.values()), json.get("since").asLong(), 0),
             shares,
             new Members(
                 json.find("main").map(LeaseJson::process),
@@ -99,8 +99,8 @@ public final class LeaseJson {
     return new JsonObject()
         .put("granted_at", turn.grantedAt())
         .put("safe_until", turn.safeUntil())
-        .put("mood", turn.mood())
-        .put("mood_since", turn.moodSince())
+        .put("mood", turn.activity())
+        .put("mood_since", turn.activitySince())
         .put(
             "limits",
             new TreeMap<>(turn.limits())
@@ -114,20 +114,20 @@ public final class LeaseJson {
     var limits = new HashMap<Long, Long>();
     json.items("limits")
         .forEach(
-            limit -> limits.put(pair(limit).getFirst().whole(), pair(limit).getLast().whole()));
+            limit -> limits.put(pair(limit).getFirst().asLong(), pair(limit).getLast().asLong()));
     return new Turn(
-        json.get("granted_at").whole(),
-        json.get("safe_until").whole(),
-        json.get("mood").oneOf(Report.values()),
-        json.get("mood_since").whole(),
+        json.get("granted_at").asLong(),
+        json.get("safe_until").asLong(),
+        json.get("mood").oneOf(EngineReport.values()),
+        json.get("mood_since").asLong(),
         limits,
         json.isSet("must_stop"));
   }
 
   private static Park park(JsonValue json) {
     return new Park(
-        json.find("cost").map(JsonValue::whole),
-        json.find("ram_before").map(JsonValue::whole),
+        json.find("cost").map(JsonValue::asLong),
+        json.find("ram_before").map(JsonValue::asLong),
         json.isSet("replied"),
         Optional.empty());
   }
@@ -135,14 +135,14 @@ public final class LeaseJson {
   private static Client client(JsonValue json) {
     return new Client(
         process(json.get("process")),
-        json.get("uid").whole(),
+        json.get("uid").asLong(),
         small(json.get("group"), 0),
         json.items("bystanders").stream().map(pid -> small(pid, 1)).collect(toSet()),
-        json.get("asked_at").whole(),
+        json.get("asked_at").asLong(),
         json.isSet("lost") ? Client.Link.LOST : Client.Link.AWAITED);
   }
 
-  private static JsonObject write(PciAddress card, Share share) {
+  private static JsonObject write(PciAddress card, CardUsage share) {
     return new JsonObject()
         .put("pci", card)
         .put("baseline", share.baseline().map(LeaseJson::write))
@@ -154,8 +154,8 @@ public final class LeaseJson {
         .put("contest", share.contest());
   }
 
-  private static Share share(JsonValue json) {
-    return new Share(
+  private static CardUsage share(JsonValue json) {
+    return new CardUsage(
         json.find("baseline").map(LeaseJson::memory),
         json.find("floor").map(LeaseJson::memory),
         memory(json.get("charged")),
@@ -165,19 +165,19 @@ public final class LeaseJson {
         json.find("contest").map(JsonValue::text));
   }
 
-  private static JsonObject write(Stopping stopping) {
+  private static JsonObject write(StopProgress stopping) {
     return new JsonObject()
-        .put("owed", stopping.owed())
+        .put("owed", stopping.pendingSignal())
         .put("kill_at", stopping.killAt())
         .put("signalled", write(stopping.signalled()))
         .put("reclaimed", stopping.reclaimed());
   }
 
   /** A kill is recorded before it is sent, so a new daemon sends it again. */
-  private static Stopping stopping(JsonValue json) {
-    return new Stopping(
+  private static StopProgress stopping(JsonValue json) {
+    return new StopProgress(
         json.find("owed").map(signal -> signal.oneOf(Signal.values())),
-        json.get("kill_at").whole(),
+        json.get("kill_at").asLong(),
         false,
         processes(json.items("signalled")),
         json.isSet("reclaimed"));
@@ -196,7 +196,7 @@ public final class LeaseJson {
   }
 
   private static ProcessId process(JsonValue json) {
-    return new ProcessId(small(pair(json).getFirst(), 0), pair(json).getLast().whole());
+    return new ProcessId(small(pair(json).getFirst(), 0), pair(json).getLast().asLong());
   }
 
   private static List<Long> write(Memory memory) {
@@ -204,7 +204,7 @@ public final class LeaseJson {
   }
 
   private static Memory memory(JsonValue json) {
-    return new Memory(pair(json).getFirst().whole(), pair(json).getLast().whole());
+    return new Memory(pair(json).getFirst().asLong(), pair(json).getLast().asLong());
   }
 
   private static List<JsonValue> pair(JsonValue json) {
@@ -215,7 +215,7 @@ public final class LeaseJson {
   }
 
   private static int small(JsonValue json, int least) {
-    return (int) json.whole(least, Integer.MAX_VALUE);
+    return (int) json.asLong(least, Integer.MAX_VALUE);
   }
 
   private static PciAddress address(JsonValue json) {

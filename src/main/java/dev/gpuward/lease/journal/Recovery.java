@@ -98,19 +98,19 @@ public record Recovery(Restart.Stored stored, EventLog events, Optional<String> 
 
     void apply(JsonValue line) {
       if (line.find("format").isPresent()) {
-        format = line.get("format").whole();
+        format = line.get("format").asLong();
         boot = line.get("boot").text();
         return;
       }
       isPartial = line.isSet("partial");
-      lastLease = Math.max(lastLease, line.get("last_lease").whole(0, Long.MAX_VALUE / 2));
+      lastLease = Math.max(lastLease, line.get("last_lease").asLong(0, Long.MAX_VALUE / 2));
       line.items("leases").stream()
           .map(LeaseJson::read)
           .forEach(lease -> leases.put(lease.id(), lease));
       lastLease = leases.isEmpty() ? lastLease : Math.max(lastLease, leases.lastKey());
-      line.items("ended").forEach(id -> leases.remove(id.whole()));
+      line.items("ended").forEach(id -> leases.remove(id.asLong()));
       for (JsonValue event : line.items("events")) {
-        lastEvent = event.get("sequence").whole(lastEvent + 1, Long.MAX_VALUE / 2);
+        lastEvent = event.get("sequence").asLong(lastEvent + 1, Long.MAX_VALUE / 2);
         events.add(lastEvent, event);
       }
     }

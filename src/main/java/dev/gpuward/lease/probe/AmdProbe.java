@@ -47,7 +47,7 @@ final class AmdProbe implements Probe {
     // Partitions share their card's id, which the runtime then cannot select.
     this.uuid =
         hardware.nodes().seen().size() == 1
-            ? hardware.nodes().findAny().flatMap(KfdNode::uuid).seen()
+            ? hardware.nodes().findAny().flatMap(KfdNode::uuid).ifKnown()
             : Optional.empty();
     this.card =
         new Card(
@@ -55,16 +55,16 @@ final class AmdProbe implements Probe {
             Vendor.AMD,
             hardware
                 .card()
-                .seen()
+                .ifKnown()
                 .map(number -> "card" + number)
                 .orElse(hardware.address().toString()),
             hardware.names(),
-            hardware.name().seen().orElse("AMD GPU"),
-            hardware.integrated().seen().orElse(false),
+            hardware.name().ifKnown().orElse("AMD GPU"),
+            hardware.integrated().ifKnown().orElse(false),
             refusal(hardware),
             hardware
                 .gfx()
-                .seen()
+                .ifKnown()
                 .filter(gfx -> !gfx.has(TargetFacts.Property.LEASING_VALIDATED))
                 .map(gfx -> "the accounting is unvalidated on " + gfx));
   }
@@ -74,14 +74,14 @@ final class AmdProbe implements Probe {
       return Optional.of(
           hardware
               .driver()
-              .seen()
+              .ifKnown()
               .map(driver -> "its driver, " + driver + ", has no memory counters")
               .orElse("no driver has started it"));
     }
     return hardware
         .integrated()
         .whyUnknown()
-        .map(gap -> "it is not known whether it is an APU: " + gap.reason());
+        .map(why -> "it is not known whether it is an APU: " + why.reason());
   }
 
   @Override
@@ -105,13 +105,13 @@ final class AmdProbe implements Probe {
   }
 
   @Override
-  public Fact<Memory> glance() {
+  public Fact<Memory> usedMemory() {
     return pools("used");
   }
 
   private Reading.Counters counters() throws Undecided {
-    Memory total = pools("total").need();
-    Memory used = pools("used").need();
+    Memory total = pools("total").require();
+    Memory used = pools("used").require();
     return new Reading.Counters(total, used, total.vram() - used.vram());
   }
 
@@ -137,21 +137,21 @@ final class AmdProbe implements Probe {
     var owners = new HashMap<String, ProcessStat>();
     var bytes = new HashMap<String, Memory>();
     for (var entry : descriptors.entrySet()) {
-      Optional<ProcessStat> before = ProcessStat.of(proc, entry.getKey()).seen();
+      Optional<ProcessStat> before = ProcessStat.of(proc, entry.getKey()).ifKnown();
       List<Fact<DrmClient>> clients =
           entry.getValue().map(file -> DrmClient.read(proc, file)).seen();
-      Optional<ProcessStat> after = ProcessStat.of(proc, entry.getKey()).seen();
+      Optional<ProcessStat> after = ProcessStat.of(proc, entry.getKey()).ifKnown();
       if (before.isEmpty() || after.isEmpty()) {
         continue; // What it held stays unattributed.
       }
       if (!before.get().id().equals(after.get().id())) {
         throw Reading.reused(entry.getKey());
       }
-      if (entry.getValue().gap().isPresent()
+      if (entry.getValue().whyIncomplete().isPresent()
           || clients.stream().anyMatch(client -> client.whyUnknown().isPresent())) {
         users.addUnobserved(after.get().id());
       }
-      for (DrmClient client : clients.stream().flatMap(fact -> fact.seen().stream()).toList()) {
+      for (DrmClient client : clients.stream().flatMap(fact -> fact.ifKnown().stream()).toList()) {
         if (client.pci().equals(card.address())) {
           owners.putIfAbsent(client.identity(), after.get());
           bytes.merge(client.identity(), held(client), Memory::max);
@@ -164,7 +164,7 @@ final class AmdProbe implements Probe {
 
   private Memory held(DrmClient client) throws Undecided {
     return new Memory(
-        client.keptBytes("vram").need(), card.isApu() ? client.keptBytes("gtt").need() : 0);
+        client.keptBytes("vram").require(), card.isApu() ? client.keptBytes("gtt").require() : 0);
   }
 
   /** To read the fdinfo of every descriptor would cost a good part of a core. */
@@ -178,7 +178,7 @@ final class AmdProbe implements Probe {
   private Optional<String> runtimeIndices() {
     return new Inventory(sys)
         .runtimeIndices(card.address())
-        .seen()
+        .ifKnown()
         .map(indices -> indices.stream().map(String::valueOf).collect(joining(",")));
   }
 }

@@ -76,7 +76,7 @@ final class DemoProbe implements Probe {
     for (var holder : Map.copyOf(holding).entrySet()) {
       Optional<ProcessStat> process =
           ProcessStat.of(proc, holder.getKey().pid())
-              .seen()
+              .ifKnown()
               .filter(stat -> stat.id().equals(holder.getKey()));
       if (process.isPresent()) {
         users.add(process.get(), Memory.ofVram(holder.getValue()));
@@ -94,7 +94,7 @@ final class DemoProbe implements Probe {
   }
 
   @Override
-  public Fact<Memory> glance() {
+  public Fact<Memory> usedMemory() {
     return Fact.known(Memory.ofVram(used()), card.name());
   }
 

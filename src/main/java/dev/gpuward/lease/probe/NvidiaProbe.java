@@ -7,11 +7,11 @@ import dev.gpuward.gpu.ProcessMemory;
 import dev.gpuward.gpu.Vendor;
 import dev.gpuward.gpu.nvidia.Nvidia;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.lease.core.Card;
 import dev.gpuward.lease.core.Effect;
 import dev.gpuward.lease.core.Lease;
@@ -57,28 +57,28 @@ final class NvidiaProbe implements Probe {
   NvidiaProbe(Host proc, Nvidia.Row row, Optional<Integer> drmCard, Link link) {
     this.proc = proc;
     this.link = link;
-    this.uuid = row.uuid().seen();
+    this.uuid = row.uuid().ifKnown();
     // Elsewhere the driver's pids may be the host's, and match nothing or the wrong process.
     this.trustsPids =
         proc.linkName(HostPath.of("/proc/self/ns/pid"))
-            .seen()
+            .ifKnown()
             .equals(Optional.of("pid:[4026531836]"));
     this.card =
         new Card(
             row.pci(),
             Vendor.NVIDIA,
-            row.index().seen().map(index -> "nvidia:" + index).orElse(row.pci().toString()),
+            row.index().ifKnown().map(index -> "nvidia:" + index).orElse(row.pci().toString()),
             Stream.concat(uuid.stream(), drmCard.map(number -> "card" + number).stream()).toList(),
-            row.name().seen().orElse("NVIDIA GPU"),
+            row.name().ifKnown().orElse("NVIDIA GPU"),
             false,
             row.memory()
                 .total()
                 .whyUnknown()
                 .map(
-                    gap ->
+                    why ->
                         (row.isSplitByMig() ? "it is split by MIG, and " : "")
                             + "its memory cannot be read ("
-                            + gap.reason()
+                            + why.reason()
                             + ")"),
             trustsPids
                 ? Optional.empty()
@@ -95,9 +95,9 @@ final class NvidiaProbe implements Probe {
   public Sample sample(Effect.Purpose purpose, List<Lease> holders) throws Undecided {
     if (purpose == Effect.Purpose.ROUTINE
         && link.isCostly()
-        && holders.stream().noneMatch(lease -> lease.terms().conduct().parks())
+        && holders.stream().noneMatch(lease -> lease.terms().drainPolicy().parks())
         && last.isPresent()
-        && glance().seen().equals(last.map(Sample::used))) {
+        && usedMemory().ifKnown().equals(last.map(Sample::used))) {
       return last.get();
     }
     last = Optional.empty();
@@ -113,7 +113,7 @@ final class NvidiaProbe implements Probe {
   }
 
   @Override
-  public Fact<Memory> glance() {
+  public Fact<Memory> usedMemory() {
     return link.used().map(Memory::ofVram);
   }
 
@@ -128,11 +128,11 @@ final class NvidiaProbe implements Probe {
   }
 
   private Reading.Counters counters(Nvidia driver) throws Undecided {
-    Nvidia.Row row = driver.row(card.address()).need();
+    Nvidia.Row row = driver.row(card.address()).require();
     return new Reading.Counters(
-        Memory.ofVram(row.memory().total().need()),
-        Memory.ofVram(row.memory().used().need()),
-        row.free().need());
+        Memory.ofVram(row.memory().total().require()),
+        Memory.ofVram(row.memory().used().require()),
+        row.free().require());
   }
 
   /** The driver gives only pids, so each must be the same process before and after its list. */
@@ -141,7 +141,8 @@ final class NvidiaProbe implements Probe {
       Listing<ProcessMemory> listed =
           trustsPids
               ? driver.processes().filter(process -> process.pci().equals(card.address()))
-              : Listing.unknown(Gap.unavailable("its pids cannot be trusted"), "the driver");
+              : Listing.unknown(
+                  UnknownReason.unavailable("its pids cannot be trusted"), "the driver");
       Map<Integer, ProcessStat> before = known;
       known =
           listed.collect(process -> ProcessStat.of(proc, process.pid())).seen().stream()
@@ -171,13 +172,13 @@ final class NvidiaProbe implements Probe {
       if (stat != null) {
         process
             .vram()
-            .seen()
+            .ifKnown()
             .ifPresentOrElse(
                 bytes -> users.add(stat, Memory.ofVram(bytes)),
                 () -> users.addUnobserved(stat.id()));
       }
     }
-    if (listed.gap().isPresent()) {
+    if (listed.whyIncomplete().isPresent()) {
       holders.forEach(lease -> lease.members().all().forEach(users::addUnobserved));
     }
     return users;

@@ -4,8 +4,8 @@ import dev.gpuward.gpu.PciAddress;
 import dev.gpuward.gpu.nvidia.Nvidia;
 import dev.gpuward.gpu.nvidia.NvidiaLibrary;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.os.Nvml;
 import java.util.List;
 import java.util.Optional;
@@ -48,7 +48,7 @@ final class NvmlLink implements NvidiaProbe.Link {
     try {
       return Fact.known(nvml.memory(nvml.device(card.toString())).used(), "NVML");
     } catch (Nvml.Refusal e) {
-      return Fact.unknown(Gap.unavailable(String.valueOf(e.getMessage())), "NVML");
+      return Fact.unknown(UnknownReason.unavailable(String.valueOf(e.getMessage())), "NVML");
     }
   }
 

@@ -27,7 +27,7 @@ public interface Probe {
   }
 
   /** The used figure alone, where that is cheap enough to be read every few milliseconds. */
-  Fact<Memory> glance();
+  Fact<Memory> usedMemory();
 
   /** Nothing has been asked for a while: let go of whatever keeps the card awake. */
   default void rest() {}

@@ -14,10 +14,10 @@ import dev.gpuward.gpu.nvidia.Nvidia;
 import dev.gpuward.gpu.nvidia.NvidiaLibrary;
 import dev.gpuward.gpu.nvidia.NvidiaSmi;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.lease.core.Card;
 import dev.gpuward.lease.core.Effect;
 import dev.gpuward.lease.core.Lease;
@@ -51,7 +51,7 @@ public record Probes(Host sys, Host proc, List<String> nvmlPlaces, boolean strea
     }
 
     @Override
-    public Fact<Memory> glance() {
+    public Fact<Memory> usedMemory() {
       return Fact.absent(card.label());
     }
   }
@@ -61,7 +61,7 @@ public record Probes(Host sys, Host proc, List<String> nvmlPlaces, boolean strea
   }
 
   /** A backend with nothing to lease is an error, and never stands in for another. */
-  public Listing<Probe> find(Backend backend) {
+  public Listing<Probe> find(GpuBackend backend) {
     Listing<Probe> found =
         Deadline.within(
                 DEADLINE,
@@ -69,7 +69,7 @@ public record Probes(Host sys, Host proc, List<String> nvmlPlaces, boolean strea
                     search(backend)
                         .map(
                             probe ->
-                                Movable.of(
+                                PassthroughAwareProbe.of(
                                     sys, probe, () -> findAgain(backend, probe.card().address()))))
             .orElseThrow(() -> new Failure("the search for GPUs hangs. Run `gpuward doctor`."));
     if (found.seen().stream().anyMatch(probe -> probe.card().refusal().isEmpty())) {
@@ -80,27 +80,27 @@ public record Probes(Host sys, Host proc, List<String> nvmlPlaces, boolean strea
                 found.seen().stream()
                     .map(Probe::card)
                     .map(card -> card.label() + ": " + card.refusal().orElseThrow()),
-                found.gap().map(Gap::reason).stream())
+                found.whyIncomplete().map(UnknownReason::reason).stream())
             .map(reason -> " (" + reason + ")")
             .collect(joining());
     throw new Failure(
         "there is no "
-            + (backend == Backend.AUTO ? "" : backend.name() + " ")
+            + (backend == GpuBackend.AUTO ? "" : backend.name() + " ")
             + "GPU to lease"
             + why
             + ". `gpuward doctor` says why; `gpuward daemon --demo` serves simulated ones.");
   }
 
-  private Listing<Probe> search(Backend backend) {
+  private Listing<Probe> search(GpuBackend backend) {
     Listing<Probe> none = Listing.of(List.of(), "/sys");
-    return (backend == Backend.NVIDIA ? none : amd())
-        .plus(backend == Backend.AMD ? none : nvidia());
+    return (backend == GpuBackend.NVIDIA ? none : amd())
+        .plus(backend == GpuBackend.AMD ? none : nvidia());
   }
 
-  private Optional<Probe> findAgain(Backend backend, PciAddress address) {
+  private Optional<Probe> findAgain(GpuBackend backend, PciAddress address) {
     return search(backend)
         .find(probe -> probe.card().address().equals(address) && probe.card().refusal().isEmpty())
-        .seen();
+        .ifKnown();
   }
 
   private Listing<Probe> amd() {
@@ -130,11 +130,14 @@ public record Probes(Host sys, Host proc, List<String> nvmlPlaces, boolean strea
                     proc,
                     row,
                     Optional.ofNullable(onBus.remove(row.pci()))
-                        .flatMap(device -> device.cardNumber().seen()),
+                        .flatMap(device -> device.cardNumber().ifKnown()),
                     hasLibrary
                         ? NvmlLink.among(links, library.orElseThrow(), row.pci())
                         : smi(row.pci(), rows.seen().size())));
-    String why = rows.gap().map(Gap::reason).orElse("neither NVML nor nvidia-smi lists it");
+    String why =
+        rows.whyIncomplete()
+            .map(UnknownReason::reason)
+            .orElse("neither NVML nor nvidia-smi lists it");
     return listed.plus(
         Listing.of(List.copyOf(onBus.keySet()), "/sys")
             .map(
@@ -155,6 +158,6 @@ public record Probes(Host sys, Host proc, List<String> nvmlPlaces, boolean strea
     return new SmiLink(
         cards == 1 ? new NvidiaSmi(proc, List.of()) : NvidiaSmi.only(proc, card),
         card,
-        streams ? NvidiaSmi.program(proc).seen() : Optional.empty());
+        streams ? NvidiaSmi.program(proc).ifKnown() : Optional.empty());
   }
 }

@@ -42,7 +42,9 @@ public final class Reading {
     void add(ProcessStat process, Memory bytes) {
       if (bytes.most() > 0) {
         Optional<String> container =
-            ProcessStat.container(proc, process.id().pid()).seen().map(id -> id.substring(0, 12));
+            ProcessStat.container(proc, process.id().pid())
+                .ifKnown()
+                .map(id -> id.substring(0, 12));
         holding.merge(
             process.id(),
             new Sample.User(process.program(), bytes, container),
@@ -114,7 +116,7 @@ public final class Reading {
 
   /** It is read only where something depends on it. */
   static Sample.Ram ram(Host proc, Card card, List<Lease> holders) {
-    return card.isApu() || holders.stream().anyMatch(lease -> lease.terms().conduct().parks())
+    return card.isApu() || holders.stream().anyMatch(lease -> lease.terms().drainPolicy().parks())
         ? ram(proc)
         : Sample.Ram.UNKNOWN;
   }
@@ -127,11 +129,11 @@ public final class Reading {
                     Numbers.decimal(
                         Text.fields(text, ':').getOrDefault("MemAvailable", "").replace("kB", "")))
             .map(kibibytes -> kibibytes * KIB)
-            .seen(),
+            .ifKnown(),
         proc.text(HostPath.of("/proc/pressure/memory"))
             .select(text -> PRESSURE.matcher(text).results().findFirst())
             .map(found -> Double.valueOf(found.group(1)))
-            .seen());
+            .ifKnown());
   }
 
   static Undecided reused(int pid) {

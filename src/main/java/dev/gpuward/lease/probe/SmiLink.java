@@ -49,7 +49,7 @@ final class SmiLink implements NvidiaProbe.Link {
   public Nvidia open() {
     // A new stream gets a second, since nvidia-smi is slow to start.
     if (streamCommand.isPresent()
-        && used().seen().isEmpty()
+        && used().ifKnown().isEmpty()
         && (stream.isEmpty() || Self.now() - streamBegan > Durations.SECOND)) {
       rest();
       startStream(streamCommand.get());

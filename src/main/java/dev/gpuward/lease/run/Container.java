@@ -3,7 +3,7 @@ package dev.gpuward.lease.run;
 import dev.gpuward.base.Durations;
 import dev.gpuward.base.Text;
 import dev.gpuward.host.HostPath;
-import dev.gpuward.lease.engine.Launch;
+import dev.gpuward.lease.engine.EngineCommandLine;
 import dev.gpuward.os.Child;
 import java.io.IOException;
 import java.time.Duration;
@@ -17,12 +17,12 @@ import java.util.stream.Stream;
  * A container that the command starts. Its processes are another service's children, and not ours.
  */
 public record Container(String runtime, String name) {
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
   record Found(String id, boolean comesBack) {}
 
   /** The one that is named, or that `docker run --name` or podman's would make. */
-  public static Optional<Container> of(Launch launch, Optional<String> named) {
+  public static Optional<Container> of(EngineCommandLine launch, Optional<String> named) {
     String program = launch.words().getFirst();
     boolean isRuntime = Set.of("docker", "podman").contains(HostPath.of(program).name());
     return named
@@ -41,7 +41,7 @@ public record Container(String runtime, String name) {
     List<String> words =
         Text.words(
             run(
-                PATIENCE,
+                TIMEOUT,
                 "inspect",
                 "--format",
                 "{{.State.Running}} {{.Id}} {{.HostConfig.RestartPolicy.Name}}",
@@ -56,7 +56,7 @@ public record Container(String runtime, String name) {
 
   void stop(long grace) {
     run(
-        PATIENCE.plusMillis(grace),
+        TIMEOUT.plusMillis(grace),
         "stop",
         "-t",
         Long.toString(Math.ceilDiv(grace, Durations.SECOND)),
@@ -64,12 +64,12 @@ public record Container(String runtime, String name) {
         name);
   }
 
-  private String run(Duration patience, String... arguments) {
+  private String run(Duration timeout, String... arguments) {
     try {
       return Child.run(
               new ProcessBuilder(Stream.concat(Stream.of(runtime), Stream.of(arguments)).toList()),
               new byte[0],
-              patience)
+              timeout)
           .stdout();
     } catch (IOException | TimeoutException _) {
       // It is looked for again, and one that is not stopped makes its lease stuck, by name.

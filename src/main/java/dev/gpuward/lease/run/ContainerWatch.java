@@ -1,7 +1,7 @@
 package dev.gpuward.lease.run;
 
 import dev.gpuward.base.Durations;
-import dev.gpuward.lease.core.Terms;
+import dev.gpuward.lease.core.LeaseTerms;
 import dev.gpuward.lease.engine.Engine;
 import dev.gpuward.lease.wire.Connection;
 import dev.gpuward.os.Self;
@@ -14,14 +14,14 @@ final class ContainerWatch implements AutoCloseable {
   private static final long SEARCH_PERIOD = 500;
 
   private final Optional<Container> container;
-  private final Terms terms;
+  private final LeaseTerms terms;
   private final Wrapper.Tools tools;
   private Optional<String> id = Optional.empty();
   private Optional<Thread> stopping = Optional.empty();
   private volatile boolean isClosed;
 
   /** It does nothing for a command that starts no container. */
-  ContainerWatch(Optional<Container> container, Terms terms, Wrapper.Tools tools) {
+  ContainerWatch(Optional<Container> container, LeaseTerms terms, Wrapper.Tools tools) {
     this.container = container;
     this.terms = terms;
     this.tools = tools;
@@ -32,11 +32,11 @@ final class ContainerWatch implements AutoCloseable {
   }
 
   /** Looks on a thread of its own, since the container's image may first have to be pulled. */
-  void start(Tenancy lease) {
+  void start(LeaseClient lease) {
     container.ifPresent(named -> Thread.ofPlatform().daemon().start(() -> search(named, lease)));
   }
 
-  private void search(Container named, Tenancy lease) {
+  private void search(Container named, LeaseClient lease) {
     for (long end = Self.now() + Engine.USUAL_LOAD_TIME;
         Self.now() < end;
         Durations.pause(SEARCH_PERIOD)) {
@@ -52,7 +52,7 @@ final class ContainerWatch implements AutoCloseable {
     tools.mailbox().post(() -> warn("there is no running container " + named.name()));
   }
 
-  private void announce(Container.Found found, Tenancy lease) {
+  private void announce(Container.Found found, LeaseClient lease) {
     id = Optional.of(found.id());
     lease.send(Connection.request("container").put("container", found.id()));
     if (found.comesBack()) {

@@ -1,10 +1,10 @@
 package dev.gpuward.lease.run;
 
-import dev.gpuward.lease.core.Report;
+import dev.gpuward.lease.core.EngineReport;
+import dev.gpuward.lease.core.LeaseTerms;
 import dev.gpuward.lease.core.Stage;
-import dev.gpuward.lease.core.Terms;
-import dev.gpuward.lease.engine.Attendant;
 import dev.gpuward.lease.engine.Engine;
+import dev.gpuward.lease.engine.EngineMonitor;
 import dev.gpuward.lease.front.Gate;
 import dev.gpuward.lease.wire.Connection;
 import dev.gpuward.os.Self;
@@ -12,22 +12,22 @@ import dev.gpuward.os.Signal;
 import java.util.Optional;
 
 /**
- * Stands between an engine's {@link Attendant}, its front and its lease. Whatever the other thread
- * reports is handed to the wrapper's own thread, so no field here is shared.
+ * Stands between an engine's {@link EngineMonitor}, its front and its lease. Whatever the other
+ * thread reports is handed to the wrapper's own thread, so no field here is shared.
  */
-final class EngineSupervisor implements Attendant.Listener {
+final class EngineSupervisor implements EngineMonitor.Listener {
   private final Engine engine;
-  private final Terms terms;
+  private final LeaseTerms terms;
   private final Wrapper.Tools tools;
-  private final Tenancy lease;
-  private Optional<Attendant> monitor = Optional.empty();
-  private Attendant.Step step = new Attendant.Step(Stage.ACTIVE, 0);
+  private final LeaseClient lease;
+  private Optional<EngineMonitor> monitor = Optional.empty();
+  private EngineMonitor.Step step = new EngineMonitor.Step(Stage.ACTIVE, 0);
   private Optional<String> failure = Optional.empty();
   private long killAt = Long.MAX_VALUE;
   private boolean wasReady;
   private boolean hasAskedToResume;
 
-  EngineSupervisor(Engine engine, Terms terms, Wrapper.Tools tools, Tenancy lease) {
+  EngineSupervisor(Engine engine, LeaseTerms terms, Wrapper.Tools tools, LeaseClient lease) {
     this.engine = engine;
     this.terms = terms;
     this.tools = tools;
@@ -47,11 +47,11 @@ final class EngineSupervisor implements Attendant.Listener {
 
   void start() {
     tools.gate().explain("it is loading");
-    monitor = Optional.of(new Attendant(engine, tools.gate(), step, this).start());
+    monitor = Optional.of(new EngineMonitor(engine, tools.gate(), step, this).start());
   }
 
   void stop() {
-    monitor.ifPresent(Attendant::close);
+    monitor.ifPresent(EngineMonitor::close);
   }
 
   /** Why the engine never became ready. It is empty if the engine was meant to stop. */
@@ -60,10 +60,10 @@ final class EngineSupervisor implements Attendant.Listener {
         monitor.isPresent()
             && !wasReady
             && !lease.wasDrained()
-            && tools.family().dismissal().isEmpty();
+            && tools.children().interruption().isEmpty();
     return failure.isEmpty() && diedWhileLoading
         ? Optional.of(
-            "it exited with code " + tools.family().outcome().orElse(0) + " while loading")
+            "it exited with code " + tools.children().outcome().orElse(0) + " while loading")
         : failure;
   }
 
@@ -75,28 +75,28 @@ final class EngineSupervisor implements Attendant.Listener {
   /** Acts on what has changed at the front, at the daemon and on the clock. */
   void update() {
     if (Self.now() >= killAt) {
-      tools.family().running().ifPresent(Signal.KILL::sendTo);
+      tools.children().running().ifPresent(Signal.KILL::sendTo);
       killAt = Long.MAX_VALUE;
     }
     if (!lease.isConnected() && step.stage() == Stage.YIELDING) {
-      follow(new Attendant.Step(Stage.ACTIVE, 0));
+      follow(new EngineMonitor.Step(Stage.ACTIVE, 0));
     }
     boolean isWanted =
         lease.stage().isParked() && tools.gate().demand().equals(Optional.of(Gate.Need.WORK));
     if (isWanted != hasAskedToResume) {
       hasAskedToResume = isWanted;
-      send(isWanted ? Report.WANTED : Report.UNWANTED, step.number());
+      send(isWanted ? EngineReport.WANTED : EngineReport.UNWANTED, step.number());
     }
     if (lease.stage() == Stage.RECALLED) {
       tools.gate().explain(lease.reason());
     }
   }
 
-  void follow(Attendant.Step next) {
+  void follow(EngineMonitor.Step next) {
     if (next.stage() == Stage.PARKED
         && tools.gate().demand().isPresent()
         && step.stage() == Stage.RECALLED) {
-      tools.gate().turnAway(true, lease.reason());
+      tools.gate().refuseWaiting(true, lease.reason());
     }
     step = next;
     hasAskedToResume &= next.stage() == Stage.RECALLED;
@@ -104,17 +104,17 @@ final class EngineSupervisor implements Attendant.Listener {
   }
 
   @Override
-  public void report(Report report, long number) {
+  public void report(EngineReport report, long number) {
     tools
         .mailbox()
         .post(
             () -> {
-              wasReady |= report != Report.LOADING;
+              wasReady |= report != EngineReport.LOADING;
               send(report, number);
             });
   }
 
-  private void send(Report report, long number) {
+  private void send(EngineReport report, long number) {
     lease.send(Connection.request("report").put("report", report).put("step", number));
   }
 
@@ -129,9 +129,9 @@ final class EngineSupervisor implements Attendant.Listener {
         .mailbox()
         .post(
             () -> {
-              if (tools.family().outcome().isEmpty()) {
+              if (tools.children().outcome().isEmpty()) {
                 failure = Optional.of(why);
-                tools.family().running().ifPresent(Signal.TERM::sendTo);
+                tools.children().running().ifPresent(Signal.TERM::sendTo);
                 killAt = Self.now() + terms.grace();
               }
             });

@@ -1,7 +1,7 @@
 package dev.gpuward.lease.run;
 
 import dev.gpuward.base.Failure;
-import dev.gpuward.lease.core.Conduct;
+import dev.gpuward.lease.core.DrainPolicy;
 import dev.gpuward.lease.wire.Dialer;
 import dev.gpuward.os.Poll;
 import dev.gpuward.os.Self;
@@ -15,41 +15,41 @@ public final class Hold {
 
   /** Returns how it ended. One that is not granted is an {@link Exit}. */
   public static String keep(
-      Wish wish,
+      LeaseOptions leaseOptions,
       Optional<Long> duration,
       Dialer dialer,
       Progress progress,
       Consumer<String> onGrant) {
     var isHeld = new AtomicBoolean();
-    try (var tenancy =
-        new Tenancy(
-            wish,
+    try (var client =
+        new LeaseClient(
+            leaseOptions,
             dialer,
             progress,
             request ->
                 request.put(
                     "running", isHeld.get() ? Optional.of(Self.pid()) : Optional.empty()))) {
-      if (!tenancy.ask()) {
+      if (!client.ask()) {
         throw new Failure(dialer.absence() + ". " + Dialer.HINT);
       }
       Optional<Grant> grant = Optional.empty();
       while (grant.isEmpty()) {
-        grant = tenancy.awaitGrant(new Poll());
+        grant = client.awaitGrant(new Poll());
       }
       isHeld.set(true);
       onGrant.accept(grant.get().labels());
-      long end = Self.now() + duration.orElse(Conduct.NO_LIMIT);
-      while (tenancy.ending().isEmpty() && Self.now() < end) {
-        tenancy.await(new Poll(), end - Self.now());
+      long end = Self.now() + duration.orElse(DrainPolicy.NO_LIMIT);
+      while (client.ending().isEmpty() && Self.now() < end) {
+        client.await(new Poll(), end - Self.now());
         // A daemon that has restarted may refuse it, and then nothing is held.
-        tenancy
+        client
             .takeDenial()
             .ifPresent(
                 denial -> {
                   throw denial;
                 });
       }
-      return tenancy.ending().orElse("its time is up");
+      return client.ending().orElse("its time is up");
     }
   }
 }

@@ -9,22 +9,22 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A command, and the file that it names. */
-public record Program(String file, List<String> words, Inheritance inheritance) {
+public record Program(String file, List<String> words, InheritedState inherited) {
   private static final String DEFAULT_PATH = "/bin:/usr/bin";
 
   /** Looks it up as execvp does, but before the wait, so that a typing error costs no turn. */
-  public static Program find(List<String> words, Inheritance inheritance) {
+  public static Program find(List<String> words, InheritedState inherited) {
     String name = words.getFirst();
     List<String> places =
         name.contains("/") || name.isEmpty()
             ? List.of(name)
-            : Text.split(inheritance.variable("PATH").orElse(DEFAULT_PATH), ':').stream()
+            : Text.split(inherited.variable("PATH").orElse(DEFAULT_PATH), ':').stream()
                 .map(folder -> folder.isEmpty() ? name : folder + "/" + name)
                 .toList();
     return places.stream()
         .filter(Spawn::isExecutable)
         .findFirst()
-        .map(file -> new Program(file, words, inheritance))
+        .map(file -> new Program(file, words, inherited))
         .orElseThrow(
             () ->
                 places.stream().anyMatch(Spawn::exists)
@@ -61,9 +61,8 @@ public record Program(String file, List<String> words, Inheritance inheritance) 
   private int spawn(String program, List<String> arguments, List<String> environment)
       throws IOException {
     try {
-      return new Spawn(
-              program, arguments, environment, inheritance.ignored(), inheritance.blocked())
-          .start(inheritance.descriptors());
+      return new Spawn(program, arguments, environment, inherited.ignored(), inherited.blocked())
+          .start(inherited.descriptors());
     } catch (SystemError e) {
       if (e.errno() != SystemError.NOT_A_PROGRAM || program.equals(Spawn.SHELL)) {
         throw e;

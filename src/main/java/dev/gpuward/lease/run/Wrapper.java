@@ -13,28 +13,29 @@ import java.util.Optional;
 /** Runs a command in a lease: once, again after each drain, or whenever its front is asked for. */
 public final class Wrapper {
   /** What lasts from one stint to the next. */
-  record Tools(Dialer dialer, Progress progress, Mailbox mailbox, Family family, Gate gate) {}
+  record Tools(
+      Dialer dialer, Progress progress, Mailbox mailbox, ChildSupervisor children, Gate gate) {}
 
-  private final Plan plan;
+  private final RunPlan plan;
   private final Tools tools;
-  private final Family family;
+  private final ChildSupervisor children;
 
-  public Wrapper(Plan plan, Dialer dialer, Host proc, Progress progress) throws IOException {
+  public Wrapper(RunPlan plan, Dialer dialer, Host proc, Progress progress) throws IOException {
     var mailbox = new Mailbox();
     this.plan = plan;
-    this.family = new Family(proc, plan.program().inheritance(), mailbox);
+    this.children = new ChildSupervisor(proc, plan.program().inherited(), mailbox);
     this.tools =
         new Tools(
             dialer,
             progress,
             mailbox,
-            family,
+            children,
             new Gate(plan.front().isPresent(), () -> mailbox.post(() -> {})));
   }
 
   /** Returns the exit code. */
   public int run() throws IOException {
-    String name = plan.wish().terms().name();
+    String name = plan.leaseOptions().terms().name();
     plan.engine()
         .ifPresent(
             engine ->
@@ -48,24 +49,26 @@ public final class Wrapper {
                             + engine.url()
                             + ", and is drained between requests (--engine overrides this)"));
     int code = plan.front().isPresent() ? serve(plan.front().get(), name) : runInTurn(name);
-    family.dieIfInterrupted();
+    children.dieIfInterrupted();
     return code;
   }
 
   private int runInTurn(String name) throws IOException {
-    for (Wish wish = plan.wish(); ; wish = plan.wish().meek(Optional.empty())) {
-      try (var stint = new Stint(plan, wish, tools)) {
-        stint.run();
-        stint.failure().ifPresent(why -> tools.progress().warn(name + " did not start: " + why));
-        Tenancy lease = stint.tenancy();
+    for (LeaseOptions leaseOptions = plan.leaseOptions();
+        ;
+        leaseOptions = plan.leaseOptions().withoutPreemption(Optional.empty())) {
+      try (var run = new LeasedRun(plan, leaseOptions, tools)) {
+        run.run();
+        run.failure().ifPresent(why -> tools.progress().warn(name + " did not start: " + why));
+        LeaseClient lease = run.client();
         if (!plan.requeues()
             || !lease.wasDrained()
             || lease.wasStopped()
-            || family.dismissal().isPresent()) {
-          return family.outcome().orElseGet(() -> family.dismissal().orElseThrow());
+            || children.interruption().isPresent()) {
+          return children.outcome().orElseGet(() -> children.interruption().orElseThrow());
         }
       }
-      family.forgetCommand();
+      children.forgetCommand();
       tools.progress().note(name + " is queued again, and will drain nobody");
     }
   }
@@ -75,38 +78,44 @@ public final class Wrapper {
     front.listen(
         name, Engine.address(engine.url()), tools.gate(), EngineKinds.routes(engine.kind()));
     tools.progress().note("listening at " + front + "; " + name + " starts when it is asked for");
-    while (family.dismissal().isEmpty()) {
+    while (children.interruption().isEmpty()) {
       Optional<Gate.Need> demand = tools.gate().demand();
       if (demand.isEmpty()) {
         tools.mailbox().poll().await(Long.MAX_VALUE);
       } else if (!serveOnce(demand.get() == Gate.Need.WORK, name)) {
-        tools.gate().turnAway(true, "it was stopped");
-        return family.outcome().orElse(Exit.NOT_GRANTED);
+        tools.gate().refuseWaiting(true, "it was stopped");
+        return children.outcome().orElse(Exit.NOT_GRANTED);
       }
     }
-    return family.dismissal().getAsInt();
+    return children.interruption().getAsInt();
   }
 
   /**
    * Returns whether to go on listening. A failure is the waiting requests', and not the front's.
    */
   private boolean serveOnce(boolean isForWork, String name) throws IOException {
-    family.forgetCommand();
-    var stint = new Stint(plan, isForWork ? plan.wish() : plan.wish().meek(Optional.of(0L)), tools);
-    try (stint) {
-      stint.run();
-      if (stint.failure().isPresent()) {
-        throw new Exit(Exit.OWN_ERROR, stint.failure().get());
+    children.forgetCommand();
+    var run =
+        new LeasedRun(
+            plan,
+            isForWork
+                ? plan.leaseOptions()
+                : plan.leaseOptions().withoutPreemption(Optional.of(0L)),
+            tools);
+    try (run) {
+      run.run();
+      if (run.failure().isPresent()) {
+        throw new Exit(Exit.OWN_ERROR, run.failure().get());
       }
-      if (family.outcome().isPresent()
-          && !stint.tenancy().wasDrained()
-          && family.dismissal().isEmpty()) {
+      if (children.outcome().isPresent()
+          && !run.client().wasDrained()
+          && children.interruption().isEmpty()) {
         tools
             .progress()
             .warn(
                 name
                     + " exited with code "
-                    + family.outcome().getAsInt()
+                    + children.outcome().getAsInt()
                     + ", and starts again when it is asked for");
       }
     } catch (Exit exit) {
@@ -116,12 +125,12 @@ public final class Wrapper {
       }
       tools
           .gate()
-          .turnAway(
+          .refuseWaiting(
               !wasOnlyBusy,
               wasOnlyBusy
                   ? "another program has the card, and only work takes it back"
                   : String.valueOf(exit.getMessage()));
     }
-    return !stint.tenancy().wasStopped();
+    return !run.client().wasStopped();
   }
 }

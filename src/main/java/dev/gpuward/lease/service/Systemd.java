@@ -81,7 +81,7 @@ public record Systemd(boolean isSystem, Path file, Host host) {
             .expected("systemctl was not found, so run `gpuward daemon` some other way")
             .flatMap(program -> host.run(program, words));
     Child.Output result =
-        output.seen().orElseThrow(() -> new Failure(output.whyUnknown().orElseThrow().reason()));
+        output.ifKnown().orElseThrow(() -> new Failure(output.whyUnknown().orElseThrow().reason()));
     if (result.exit() != 0) {
       String complaint =
           result.stderr().strip().lines().findFirst().orElse("exit " + result.exit());

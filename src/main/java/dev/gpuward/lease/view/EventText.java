@@ -26,12 +26,12 @@ public final class EventText {
         String.format(
             Locale.ROOT,
             "%4d  %s  %-17s  %s%s%s: %s",
-            event.get("sequence").whole(),
+            event.get("sequence").asLong(),
             TIME.format(Instant.parse(event.get("time").text())),
             event.get("event").text(),
             event.find("name").map(name -> name.text() + (hasCards ? " on " : " for ")).orElse(""),
             hasCards || cards.size() == 1 ? list : "a place among " + list,
-            event.find("bytes").map(bytes -> ", " + Sizes.format(bytes.whole())).orElse(""),
+            event.find("bytes").map(bytes -> ", " + Sizes.format(bytes.asLong())).orElse(""),
             event.get("reason").text()));
   }
 }

@@ -68,8 +68,8 @@ public final class StatusText {
   }
 
   private String pool(JsonValue card, String pool) {
-    long used = card.get(pool + "_used_bytes").whole();
-    long total = card.get(pool + "_total_bytes").whole();
+    long used = card.get(pool + "_used_bytes").asLong();
+    long total = card.get(pool + "_total_bytes").asLong();
     return screen.bar(used, total) + "  " + Sizes.formatPart(used, total);
   }
 
@@ -93,7 +93,7 @@ public final class StatusText {
                       : ""),
               size(lease),
               held(lease),
-              lease.find("pid").map(pid -> Long.toString(pid.whole())).orElse("-"),
+              lease.find("pid").map(pid -> Long.toString(pid.asLong())).orElse("-"),
               lease.get("user").text()));
     }
     for (JsonValue card : status.items("cards")) {
@@ -107,7 +107,7 @@ public final class StatusText {
                 "",
                 "",
                 held(user),
-                Long.toString(user.get("pid").whole()),
+                Long.toString(user.get("pid").asLong()),
                 ""));
       }
     }
@@ -181,7 +181,7 @@ public final class StatusText {
         .ifPresent(why -> notes.add("The journal cannot be written: " + why.text()));
     List<String> peaks =
         status.get("peak_bytes").fields().entrySet().stream()
-            .map(peak -> peak.getKey() + " " + Sizes.format(peak.getValue().whole()))
+            .map(peak -> peak.getKey() + " " + Sizes.format(peak.getValue().asLong()))
             .toList();
     if (!peaks.isEmpty()) {
       notes.add("Peaks of earlier runs: " + String.join(", ", peaks));
@@ -196,7 +196,7 @@ public final class StatusText {
   private String name(JsonValue lease) {
     String name = lease.get("name").text();
     return namesakes.getOrDefault(name, 0) > 1
-        ? name + " (id " + lease.get("id").whole() + ")"
+        ? name + " (id " + lease.get("id").asLong() + ")"
         : name;
   }
 
@@ -205,16 +205,16 @@ public final class StatusText {
         lease.items("cards").stream()
             .map(pci -> labels.getOrDefault(pci.text(), pci.text()))
             .toList();
-    long count = lease.get("count").whole();
+    long count = lease.get("count").asLong();
     return count < cards.size() ? count == 1 ? "any" : "any " + count : String.join(",", cards);
   }
 
   private static String age(JsonValue lease) {
-    return Durations.format(lease.get("state_ms").whole());
+    return Durations.format(lease.get("state_ms").asLong());
   }
 
   private static String size(JsonValue lease) {
-    return lease.find("needs_bytes").map(bytes -> Sizes.format(bytes.whole())).orElse("whole");
+    return lease.find("needs_bytes").map(bytes -> Sizes.format(bytes.asLong())).orElse("whole");
   }
 
   private static String held(JsonValue holder) {
@@ -222,7 +222,8 @@ public final class StatusText {
         .find("vram_bytes")
         .map(
             vram ->
-                new Memory(vram.whole(), holder.find("gtt_bytes").map(JsonValue::whole).orElse(0L))
+                new Memory(
+                        vram.asLong(), holder.find("gtt_bytes").map(JsonValue::asLong).orElse(0L))
                     .toString())
         .orElse("?");
   }

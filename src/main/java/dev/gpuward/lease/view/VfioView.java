@@ -6,11 +6,11 @@ import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.Screen;
 import dev.gpuward.base.Text;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.Listing;
-import dev.gpuward.lease.vfio.Lending;
-import dev.gpuward.lease.vfio.Openers;
+import dev.gpuward.host.UnknownReason;
+import dev.gpuward.lease.vfio.DeviceUsers;
+import dev.gpuward.lease.vfio.PassthroughCheck;
 import java.util.List;
 import java.util.Optional;
 
@@ -18,12 +18,12 @@ import java.util.Optional;
 public final class VfioView {
   private VfioView() {}
 
-  public static JsonObject json(Lending card, Host proc) {
-    Listing<Openers.Opener> openers = card.openers(proc);
+  public static JsonObject json(PassthroughCheck card, Host proc) {
+    Listing<DeviceUsers.Opener> openers = card.openers(proc);
     return new JsonObject()
         .put("pci", card.address())
         .put("vendor", card.vendor())
-        .put("driver", card.card().driver().seen())
+        .put("driver", card.card().driver().ifKnown())
         .put(
             "iommu",
             card.group().whyUnknown().isEmpty()
@@ -31,10 +31,10 @@ public final class VfioView {
                 : Optional.empty())
         .put(
             "group",
-            card.group().seen().map(members -> members.stream().map(VfioView::json).toList()))
-        .put("boot_vga", card.isBootVga().seen())
-        .put("drives_display", card.drivesDisplay().seen())
-        .put("reset_method", card.resetMethod().seen())
+            card.group().ifKnown().map(members -> members.stream().map(VfioView::json).toList()))
+        .put("boot_vga", card.isBootVga().ifKnown())
+        .put("drives_display", card.drivesDisplay().ifKnown())
+        .put("reset_method", card.resetMethod().ifKnown())
         .put("reset_warning", card.resetWarning())
         .put("obstacles", card.obstacles(false))
         .put(
@@ -47,19 +47,19 @@ public final class VfioView {
                             .put("program", opener.program())
                             .put("node", opener.node()))
                 .toList())
-        .put("openers_incomplete", openers.gap().map(Gap::reason));
+        .put("openers_incomplete", openers.whyIncomplete().map(UnknownReason::reason));
   }
 
-  private static JsonObject json(Lending.Member member) {
+  private static JsonObject json(PassthroughCheck.Member member) {
     return new JsonObject()
         .put("pci", member.address())
-        .put("driver", member.driver().seen())
-        .put("bridge", member.isBridge().seen());
+        .put("driver", member.driver().ifKnown())
+        .put("bridge", member.isBridge().ifKnown());
   }
 
-  public static void print(Lending card, Host proc, Screen screen) {
+  public static void print(PassthroughCheck card, Host proc, Screen screen) {
     List<String> obstacles = card.obstacles(false);
-    boolean isAway = card.card().driver().seen().equals(Optional.of("vfio-pci"));
+    boolean isAway = card.card().driver().ifKnown().equals(Optional.of("vfio-pci"));
     screen.headline(
         obstacles.isEmpty() ? Screen.Tone.GOOD : Screen.Tone.BAD,
         card.label()
@@ -68,7 +68,7 @@ public final class VfioView {
                 : obstacles.isEmpty() ? " can be passed through." : " cannot be passed through."));
     obstacles.forEach(why -> screen.prose(2, "- " + why));
     card.group()
-        .seen()
+        .ifKnown()
         .ifPresent(
             members ->
                 row(
@@ -79,7 +79,7 @@ public final class VfioView {
                             member ->
                                 member.address()
                                     + " "
-                                    + (member.isBridge().seen().orElse(false)
+                                    + (member.isBridge().ifKnown().orElse(false)
                                         ? "bridge"
                                         : show(member.driver())))
                         .collect(joining(", "))));
@@ -88,12 +88,12 @@ public final class VfioView {
         screen,
         "Reset",
         show(card.resetMethod()) + card.resetWarning().map(warning -> "; " + warning).orElse(""));
-    Listing<Openers.Opener> openers = card.openers(proc);
+    Listing<DeviceUsers.Opener> openers = card.openers(proc);
     row(
         screen,
         "Open in",
         (openers.seen().isEmpty() ? "no process seen" : Text.and(openers.seen()))
-            + openers.gap().map(gap -> "; " + gap.reason()).orElse(""));
+            + openers.whyIncomplete().map(cause -> "; " + cause.reason()).orElse(""));
   }
 
   private static void row(Screen screen, String title, String text) {
@@ -101,6 +101,6 @@ public final class VfioView {
   }
 
   private static String show(Fact<String> fact) {
-    return fact.seen().orElse(fact.isAbsent() ? "none" : "unknown");
+    return fact.ifKnown().orElse(fact.isAbsent() ? "none" : "unknown");
   }
 }

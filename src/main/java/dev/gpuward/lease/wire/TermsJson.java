@@ -4,10 +4,10 @@ import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.gpu.PciAddress;
-import dev.gpuward.lease.core.Conduct;
+import dev.gpuward.lease.core.DrainPolicy;
+import dev.gpuward.lease.core.LeaseTerms;
 import dev.gpuward.lease.core.Priority;
 import dev.gpuward.lease.core.Role;
-import dev.gpuward.lease.core.Terms;
 import dev.gpuward.os.Signal;
 import java.util.List;
 import java.util.Optional;
@@ -23,7 +23,7 @@ public final class TermsJson {
   public static final List<Signal> DRAIN_SIGNALS =
       List.of(Signal.TERM, Signal.INT, Signal.HUP, Signal.QUIT, Signal.USR1, Signal.USR2);
 
-  private static final long LONGEST_TIME = Conduct.NO_LIMIT;
+  private static final long LONGEST_TIME = DrainPolicy.NO_LIMIT;
 
   /** The top class is for holds alone. */
   public static final List<Priority> PRIORITIES =
@@ -31,51 +31,51 @@ public final class TermsJson {
 
   private TermsJson() {}
 
-  public static JsonObject write(Terms terms, JsonObject into) {
+  public static JsonObject write(LeaseTerms terms, JsonObject into) {
     return into.put("name", terms.name())
         .put("priority", terms.priority())
         .put("needs_bytes", terms.needs())
         .put("pinned", terms.pinned())
         .put("wait_if_contested", terms.waitsIfContested())
-        .put("wait_ms", terms.patience())
+        .put("wait_ms", terms.timeout())
         .put("drain_signal", terms.drainSignal())
         .put("grace_ms", terms.grace())
-        .put("role", terms.conduct().role())
-        .put("park", terms.conduct().parks())
-        .put("drain_max_ms", terms.conduct().drainMax())
-        .put("drains_nobody", terms.conduct().drainsNobody())
-        .put("drivers", new TreeMap<>(terms.conduct().drivers()));
+        .put("role", terms.drainPolicy().role())
+        .put("park", terms.drainPolicy().parks())
+        .put("drain_max_ms", terms.drainPolicy().drainMax())
+        .put("drains_nobody", terms.drainPolicy().drainsNobody())
+        .put("drivers", new TreeMap<>(terms.drainPolicy().drivers()));
   }
 
-  public static Terms read(JsonValue json) {
+  public static LeaseTerms read(JsonValue json) {
     String name = json.get("name").text();
     if (name.isBlank() || name.length() > LONGEST_NAME) {
       throw json.get("name").invalid("must have 1 to " + LONGEST_NAME + " characters");
     }
-    Conduct conduct = conduct(json);
-    Optional<Long> patience = json.find("wait_ms").map(value -> value.whole(0, LONGEST_TIME));
-    if (conduct.role().isHold()) {
-      return Terms.ofHold(name, conduct, patience);
+    DrainPolicy drainPolicy = drainPolicy(json);
+    Optional<Long> timeout = json.find("wait_ms").map(value -> value.asLong(0, LONGEST_TIME));
+    if (drainPolicy.role().isHold()) {
+      return LeaseTerms.ofHold(name, drainPolicy, timeout);
     }
-    return new Terms(
+    return new LeaseTerms(
         name,
         json.find("priority")
             .map(value -> value.oneOf(PRIORITIES.toArray(Priority[]::new)))
             .orElse(Priority.INTERACTIVE),
-        json.find("needs_bytes").map(value -> value.whole(1, Sizes.LARGEST)),
+        json.find("needs_bytes").map(value -> value.asLong(1, Sizes.LARGEST)),
         json.isSet("pinned"),
         json.isSet("wait_if_contested"),
-        patience,
+        timeout,
         json.find("drain_signal")
             .map(value -> value.oneOf(DRAIN_SIGNALS.toArray(Signal[]::new)))
             .orElse(Signal.TERM),
         json.find("grace_ms")
-            .map(value -> value.whole(0, LONGEST_TIME))
-            .orElse(Terms.DEFAULT_GRACE),
-        conduct);
+            .map(value -> value.asLong(0, LONGEST_TIME))
+            .orElse(LeaseTerms.DEFAULT_GRACE),
+        drainPolicy);
   }
 
-  private static Conduct conduct(JsonValue json) {
+  private static DrainPolicy drainPolicy(JsonValue json) {
     var drivers = new TreeMap<PciAddress, String>();
     json.find("drivers")
         .ifPresent(
@@ -88,10 +88,10 @@ public final class TermsJson {
                                     .orElseThrow(
                                         () -> driver.invalid("must be under a PCI address")),
                                 driver.text())));
-    return new Conduct(
+    return new DrainPolicy(
         json.find("role").map(value -> value.oneOf(Role.values())).orElse(Role.JOB),
         json.isSet("park"),
-        json.find("drain_max_ms").map(value -> value.whole(0, LONGEST_TIME)),
+        json.find("drain_max_ms").map(value -> value.asLong(0, LONGEST_TIME)),
         json.isSet("drains_nobody"),
         drivers);
   }

@@ -55,8 +55,8 @@ public final class InspectionText {
             "Loads",
             found
                 .obstacles()
-                .gap()
-                .map(gap -> "unknown: " + gap.reason())
+                .whyIncomplete()
+                .map(why -> "unknown: " + why.reason())
                 .orElse("yes: all that it needs is here"));
       }
     }
@@ -65,8 +65,8 @@ public final class InspectionText {
   private static String listed(Listing<?> items) {
     String seen = String.join(" ", items.map(String::valueOf).seen());
     return items
-        .gap()
-        .map(gap -> (seen.isEmpty() ? "unknown: " : seen + ", and perhaps more: ") + gap.reason())
+        .whyIncomplete()
+        .map(why -> (seen.isEmpty() ? "unknown: " : seen + ", and perhaps more: ") + why.reason())
         .orElse(seen.isEmpty() ? "none" : seen);
   }
 

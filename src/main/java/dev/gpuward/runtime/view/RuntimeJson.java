@@ -4,17 +4,17 @@ import dev.gpuward.base.JsonObject;
 import dev.gpuward.binary.Binary;
 import dev.gpuward.binary.Obstacle;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Os;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.runtime.Build;
+import dev.gpuward.runtime.BuildFit;
+import dev.gpuward.runtime.BuildSelection;
+import dev.gpuward.runtime.DetectedGpu;
 import dev.gpuward.runtime.Device;
+import dev.gpuward.runtime.DeviceReply;
 import dev.gpuward.runtime.Inspection;
-import dev.gpuward.runtime.Judgement;
-import dev.gpuward.runtime.Offer;
-import dev.gpuward.runtime.Reply;
-import dev.gpuward.runtime.Selection;
-import dev.gpuward.runtime.Sighting;
+import dev.gpuward.runtime.RuntimeDevices;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -46,13 +46,13 @@ public final class RuntimeJson {
         .put("rocblas_targets", whole(found.kernels()))
         .put("usable_targets", whole(found.usable()))
         .put("needs", whole(found.needs()))
-        .put("loads", Fact.derive("", () -> Fact.known(found.obstacles().isEmpty(), "")).seen())
+        .put("loads", Fact.derive("", () -> Fact.known(found.obstacles().isEmpty(), "")).ifKnown())
         .put("obstacles", found.obstacles().map(this::obstacle).seen())
         .put(
             "unchecked",
             Stream.of(found.compiled(), found.kernels(), found.needs(), found.obstacles())
-                .flatMap(listing -> listing.gap().stream())
-                .map(Gap::reason)
+                .flatMap(listing -> listing.whyIncomplete().stream())
+                .map(UnknownReason::reason)
                 .distinct()
                 .toList());
   }
@@ -65,19 +65,21 @@ public final class RuntimeJson {
         .put("message", obstacle.sentence());
   }
 
-  public JsonObject selection(Selection selection) {
+  public JsonObject selection(BuildSelection selection) {
     return JsonObject.report()
         .put("choice", selection.choice())
         .put("chosen", selection.chosen().map(this::judgement))
         .put("cpu_beside_gpu", selection.leavesGpuIdle())
-        .put("adapters", selection.evidence().adapters().map(RuntimeJson::sighting).seen())
-        .put("adapters_unknown", selection.evidence().adapters().gap().map(Gap::reason))
-        .put("stated", selection.evidence().stated().stream().map(RuntimeJson::sighting).toList())
+        .put("adapters", selection.evidence().adapters().map(RuntimeJson::detected).seen())
+        .put(
+            "adapters_unknown",
+            selection.evidence().adapters().whyIncomplete().map(UnknownReason::reason))
+        .put("stated", selection.evidence().stated().stream().map(RuntimeJson::detected).toList())
         .put("notes", selection.evidence().notes())
         .put("candidates", selection.candidates().stream().map(this::judgement).toList());
   }
 
-  private JsonObject judgement(Judgement judgement) {
+  private JsonObject judgement(BuildFit judgement) {
     return build(new JsonObject(), judgement.build())
         .put("rank", judgement.build().rank())
         .put("fits", judgement.fits())
@@ -94,35 +96,35 @@ public final class RuntimeJson {
         .put(
             "coverage",
             judgement.coverage().stream()
-                .map(entry -> sighting(entry.gpu()).put("covered", entry.isCovered().seen()))
+                .map(entry -> detected(entry.gpu()).put("covered", entry.isCovered().ifKnown()))
                 .toList())
         .put("unchecked", judgement.unchecked());
   }
 
   /** With the given devices, which may be fewer than were offered. */
-  public JsonObject offer(Offer offer, List<Device> devices) {
-    Reply reply = offer.reply();
-    boolean isUnknown = reply.devices().gap().isPresent();
-    return build(JsonObject.report(), offer.build())
+  public JsonObject listed(RuntimeDevices listed, List<Device> devices) {
+    DeviceReply reply = listed.reply();
+    boolean isUnknown = reply.devices().whyIncomplete().isPresent();
+    return build(JsonObject.report(), listed.build())
         .put("version", reply.version())
         .put(
             "devices",
             isUnknown
                 ? Optional.empty()
-                : Optional.of(devices.stream().map(device -> device(offer, device)).toList()))
+                : Optional.of(devices.stream().map(device -> device(listed, device)).toList()))
         .put(
             "other_adapters",
-            offer
+            listed
                 .otherAdapters()
-                .map(adapter -> sighting(adapter).put("index", Optional.empty()))
+                .map(adapter -> detected(adapter).put("index", Optional.empty()))
                 .seen())
-        .put("adapters_unknown", offer.otherAdapters().gap().map(Gap::reason))
-        .put("error", reply.devices().gap().map(Gap::reason))
+        .put("adapters_unknown", listed.otherAdapters().whyIncomplete().map(UnknownReason::reason))
+        .put("error", reply.devices().whyIncomplete().map(UnknownReason::reason))
         .put("skipped_plugins", reply.skipped())
         .put("messages", reply.messages());
   }
 
-  private static JsonObject device(Offer offer, Device device) {
+  private static JsonObject device(RuntimeDevices listed, Device device) {
     return new JsonObject()
         .put("index", device.index())
         .put("name", device.name())
@@ -132,7 +134,7 @@ public final class RuntimeJson {
         .put("memory_total", device.totalBytes())
         .put("pci", device.pins().pci())
         .put("pins", device.pins().all())
-        .put("target", offer.adapterOf(device).flatMap(adapter -> adapter.target().seen()));
+        .put("target", listed.adapterOf(device).flatMap(adapter -> adapter.target().ifKnown()));
   }
 
   private JsonObject build(JsonObject json, Build build) {
@@ -142,17 +144,17 @@ public final class RuntimeJson {
         .put("abi", build.abi());
   }
 
-  private static JsonObject sighting(Sighting gpu) {
+  private static JsonObject detected(DetectedGpu gpu) {
     return new JsonObject()
         .put("label", gpu.label())
         .put("vendor", gpu.vendor())
         .put("pci", gpu.pins().pci())
         .put("pins", gpu.pins().all())
-        .put("target", gpu.target().seen())
+        .put("target", gpu.target().ifKnown())
         .put("origin", gpu.target().source());
   }
 
   private static Optional<List<?>> whole(Listing<?> listing) {
-    return listing.gap().isPresent() ? Optional.empty() : Optional.of(listing.seen());
+    return listing.whyIncomplete().isPresent() ? Optional.empty() : Optional.of(listing.seen());
   }
 }

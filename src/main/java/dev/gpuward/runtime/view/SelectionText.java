@@ -4,10 +4,10 @@ import dev.gpuward.base.Screen;
 import dev.gpuward.host.Os;
 import dev.gpuward.runtime.Backend;
 import dev.gpuward.runtime.Build;
-import dev.gpuward.runtime.Evidence;
-import dev.gpuward.runtime.Judgement;
-import dev.gpuward.runtime.Selection;
-import dev.gpuward.runtime.Sighting;
+import dev.gpuward.runtime.BuildFit;
+import dev.gpuward.runtime.BuildSelection;
+import dev.gpuward.runtime.DetectedGpu;
+import dev.gpuward.runtime.GpuEvidence;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -15,21 +15,21 @@ import java.util.List;
 public final class SelectionText {
   private SelectionText() {}
 
-  public static void print(Screen screen, Selection selection, Os os) {
+  public static void print(Screen screen, BuildSelection selection, Os os) {
     Screen.Tone tone =
         selection.chosen().isEmpty()
             ? Screen.Tone.BAD
             : selection.leavesGpuIdle() ? Screen.Tone.WARNING : Screen.Tone.GOOD;
     screen.headline(tone, headline(selection, os)).blank();
-    Evidence evidence = selection.evidence();
-    for (Sighting gpu : evidence.gpus().seen()) {
+    GpuEvidence evidence = selection.evidence();
+    for (DetectedGpu gpu : evidence.gpus().seen()) {
       String target =
           gpu.target()
-              .seen()
+              .ifKnown()
               .map(known -> ": " + known + ", from " + origin(gpu))
               .or(
                   () ->
-                      gpu.target().whyUnknown().map(gap -> ": target unknown, as " + gap.reason()))
+                      gpu.target().whyUnknown().map(why -> ": target unknown, as " + why.reason()))
               .orElse("");
       screen.span(Screen.Tone.FAINT, "  GPU  ").rest(7, gpu + target);
     }
@@ -38,27 +38,27 @@ public final class SelectionText {
     }
     evidence
         .gpus()
-        .gap()
+        .whyIncomplete()
         .ifPresent(
-            gap -> screen.prose(2, "There may be GPUs that were not seen: " + gap.reason() + "."));
+            why -> screen.prose(2, "There may be GPUs that were not seen: " + why.reason() + "."));
     evidence.notes().forEach(note -> screen.prose(2, "Note: " + note + "."));
     screen.blank();
     selection.candidates().forEach(candidate -> print(screen, selection, candidate));
   }
 
   /** For stderr, when stdout has only the path: what a script's owner must not miss. */
-  public static List<String> warnings(Selection selection, Os os) {
+  public static List<String> warnings(BuildSelection selection, Os os) {
     var lines = new ArrayList<>(selection.evidence().notes());
     if (selection.chosen().isEmpty() || selection.leavesGpuIdle()) {
       lines.add(headline(selection, os));
-      for (Judgement candidate : selection.candidates()) {
+      for (BuildFit candidate : selection.candidates()) {
         candidate.reasons().forEach(reason -> lines.add(candidate.build().id() + ": " + reason));
       }
     }
     return lines;
   }
 
-  private static String headline(Selection selection, Os os) {
+  private static String headline(BuildSelection selection, Os os) {
     if (selection.chosen().isEmpty()) {
       return selection.choice().isAuto()
           ? "No build fits this machine."
@@ -71,7 +71,7 @@ public final class SelectionText {
     return selection.leavesGpuIdle() ? "warning: no GPU will be used. " + use : use;
   }
 
-  private static void print(Screen screen, Selection selection, Judgement candidate) {
+  private static void print(Screen screen, BuildSelection selection, BuildFit candidate) {
     Build build = candidate.build();
     boolean isChosen = selection.chosen().filter(candidate::equals).isPresent();
     String state = isChosen ? "chosen" : candidate.fits() ? "fits, but ranks lower" : "rejected";
@@ -89,8 +89,8 @@ public final class SelectionText {
     candidate.unchecked().forEach(what -> screen.prose(6, "not checked: " + what));
   }
 
-  private static List<String> coverage(List<Judgement.Coverage> gpus) {
-    if (gpus.size() > 2 && gpus.stream().allMatch(gpu -> gpu.isCovered().seen().orElse(false))) {
+  private static List<String> coverage(List<BuildFit.Coverage> gpus) {
+    if (gpus.size() > 2 && gpus.stream().allMatch(gpu -> gpu.isCovered().ifKnown().orElse(false))) {
       return List.of("covers all " + gpus.size() + " GPUs");
     }
     return gpus.stream()
@@ -99,13 +99,13 @@ public final class SelectionText {
                 entry
                         .isCovered()
                         .map(is -> is ? "covers " : "does not cover ")
-                        .seen()
+                        .ifKnown()
                         .orElse("may cover ")
                     + entry.gpu())
         .toList();
   }
 
-  private static String origin(Sighting gpu) {
+  private static String origin(DetectedGpu gpu) {
     return gpu.target().source().contains("/kfd/") ? "KFD" : gpu.target().source();
   }
 }

@@ -9,8 +9,8 @@ import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.storage.Fastpath;
 import dev.gpuward.storage.HipLibrary;
-import dev.gpuward.storage.Readiness;
 import dev.gpuward.storage.Requirement;
+import dev.gpuward.storage.StorageReadiness;
 import dev.gpuward.storage.Volume;
 import java.util.stream.Stream;
 
@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 public final class AisCheckText {
   private AisCheckText() {}
 
-  public static String of(Host host, Readiness readiness, boolean verbose) {
+  public static String of(Host host, StorageReadiness readiness, boolean verbose) {
     var text = new StringBuilder("\n" + Text.safe(uname(host)) + "\n");
     if (verbose) {
       text.append("\nFound these HIP libraries (some may refer to the same library):\n");
@@ -26,7 +26,7 @@ public final class AisCheckText {
         text.append(
             "\t"
                 + Text.safe(library.path().toString())
-                + (library.hasAis().seen().orElse(false)
+                + (library.hasAis().ifKnown().orElse(false)
                     ? " (AIS supported)\n"
                     : " (AIS NOT supported)\n"));
       }
@@ -62,7 +62,7 @@ public final class AisCheckText {
     HostPath kernel = HostPath.of("/proc/sys/kernel");
     return "Linux "
         + Stream.of("hostname", "osrelease", "version", "arch")
-            .flatMap(name -> host.text(kernel.resolve(name)).seen().stream())
+            .flatMap(name -> host.text(kernel.resolve(name)).ifKnown().stream())
             .collect(joining(" "));
   }
 }

@@ -1,9 +1,9 @@
 package dev.gpuward.storage.view;
 
 import dev.gpuward.base.JsonObject;
-import dev.gpuward.host.Gap;
-import dev.gpuward.storage.Readiness;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.storage.Requirement;
+import dev.gpuward.storage.StorageReadiness;
 import dev.gpuward.storage.Volume;
 import java.util.Optional;
 
@@ -11,7 +11,7 @@ import java.util.Optional;
 public final class StorageJson {
   private StorageJson() {}
 
-  public static JsonObject of(Readiness readiness) {
+  public static JsonObject of(StorageReadiness readiness) {
     var checks = new JsonObject();
     var details = new JsonObject();
     for (Requirement check : readiness.checks()) {
@@ -25,7 +25,7 @@ public final class StorageJson {
         .put("checks", checks)
         .put("check_details", details)
         .put("volumes", readiness.volumes().map(StorageJson::volume).seen())
-        .put("volumes_incomplete", readiness.volumes().gap().map(Gap::reason))
+        .put("volumes_incomplete", readiness.volumes().whyIncomplete().map(UnknownReason::reason))
         .put(
             "paths",
             readiness.places().stream()
@@ -44,7 +44,7 @@ public final class StorageJson {
                     library ->
                         new JsonObject()
                             .put("path", library.path())
-                            .put("ais", library.hasAis().seen()))
+                            .put("ais", library.hasAis().ifKnown()))
                 .toList())
         .put("virtual_functions", readiness.virtualFunctions())
         .put("warnings", readiness.warnings());
@@ -57,7 +57,7 @@ public final class StorageJson {
         .put("data_mode", volume.dataMode())
         .put("device", volume.device())
         .put("backing", volume.backing())
-        .put("o_direct", volume.directIo().seen())
+        .put("o_direct", volume.directIo().ifKnown())
         .put("fastpath", volume.fastpath())
         .put("why", Optional.of(volume.allowance().why()).filter(why -> !why.isEmpty()));
   }

@@ -4,12 +4,12 @@ import dev.gpuward.base.Screen;
 import dev.gpuward.base.Table;
 import dev.gpuward.base.Text;
 import dev.gpuward.host.Fact;
-import dev.gpuward.host.Gap;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.storage.Fastpath;
 import dev.gpuward.storage.HipLibrary;
 import dev.gpuward.storage.Layer;
-import dev.gpuward.storage.Readiness;
 import dev.gpuward.storage.Requirement;
+import dev.gpuward.storage.StorageReadiness;
 import dev.gpuward.storage.Volume;
 import java.util.HashSet;
 import java.util.List;
@@ -18,10 +18,10 @@ import java.util.stream.Stream;
 
 /** gpuward storage, for people. */
 public final class StorageText {
-  private final Readiness readiness;
+  private final StorageReadiness readiness;
   private final Screen screen;
 
-  public StorageText(Readiness readiness, Screen screen) {
+  public StorageText(StorageReadiness readiness, Screen screen) {
     this.readiness = readiness;
     this.screen = screen;
   }
@@ -44,8 +44,8 @@ public final class StorageText {
     }
     readiness
         .volumes()
-        .gap()
-        .ifPresent(gap -> screen.prose(0, "There may be more volumes: " + gap.reason() + "."));
+        .whyIncomplete()
+        .ifPresent(cause -> screen.prose(0, "There may be more volumes: " + cause.reason() + "."));
     readiness.places().stream()
         .filter(place -> !place.path().equals(place.volume().mount().point()))
         .forEach(
@@ -63,7 +63,8 @@ public final class StorageText {
 
   /** The first five columns, and then the given cells. */
   static List<String> cells(Volume volume, String... rest) {
-    String probe = volume.directIo().seen().map(opens -> opens ? "yes" : "no").orElse("unverified");
+    String probe =
+        volume.directIo().ifKnown().map(opens -> opens ? "yes" : "no").orElse("unverified");
     String mode =
         volume
             .dataMode()
@@ -125,11 +126,11 @@ public final class StorageText {
       Fact<Boolean> ais = library.hasAis();
       screen.line(
           "  "
-              + ais.seen().map(this::mark).orElse("?")
+              + ais.ifKnown().map(this::mark).orElse("?")
               + " "
               + library.path()
               + ": "
-              + ais.whyUnknown().map(Gap::reason).orElse(ais.source()));
+              + ais.whyUnknown().map(UnknownReason::reason).orElse(ais.source()));
     }
     screen.blank();
   }

@@ -8,28 +8,30 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Block devices and mounts for a {@link Sketch}. A method that adds a device returns its name. */
+/**
+ * Block devices and mounts for a {@link FakeMachine}. A method that adds a device returns its name.
+ */
 public final class Disks {
   private static final String VIRTUAL = "/sys/devices/virtual/block/";
 
-  private final Sketch machine;
+  private final FakeMachine machine;
   private final Map<String, String> numbers = new HashMap<>();
   private final StringBuilder raidTable = new StringBuilder();
   private final StringBuilder mounts = new StringBuilder("1 0 0:1 / / rw - rootfs rootfs rw");
   private int lastMount = 1;
   private int rootMount = 1;
 
-  public Disks(Sketch machine) {
+  public Disks(FakeMachine machine) {
     this.machine = machine;
   }
 
-  static Sketch workstation(Sketch machine) {
+  static FakeMachine workstation(FakeMachine machine) {
     var disks = new Disks(machine);
     disks.mount("/", "ext4", disks.nvme("pcie")).mount("/mnt/archive", "xfs", disks.sata());
     return disks.finish().file("/proc/kallsyms", "0 T _text");
   }
 
-  static Sketch server(Sketch machine) {
+  static FakeMachine server(FakeMachine machine) {
     var disks = new Disks(machine);
     disks
         .mount("/", "ext4", disks.nvme("pcie"))
@@ -43,7 +45,7 @@ public final class Disks {
   }
 
   /** With a driver and a ROCm 7.2.1 that have hipFile's calls. */
-  public Sketch finishWithHipFile() {
+  public FakeMachine finishWithHipFile() {
     machine
         .capture()
         .exports
@@ -125,11 +127,11 @@ public final class Disks {
     return this;
   }
 
-  public Sketch finish() {
+  public FakeMachine finish() {
     return machine
         .file(Mount.TABLE.toString(), mounts)
         .file(
-            "/boot/config-" + new Kernel(machine.host()).release().seen().orElseThrow(),
+            "/boot/config-" + new Kernel(machine.host()).release().ifKnown().orElseThrow(),
             "CONFIG_PCI_P2PDMA=y")
         .program(
             "/usr/sbin/dmsetup", List.of("table", "--target", "raid"), 0, raidTable.toString());

@@ -16,6 +16,6 @@ public record Model(String name, int deviceId, long vramBytes) {
   public static final Model RAPHAEL = new Model("Radeon Graphics", 0x164e, 512 * Sizes.MIB);
 
   public Gfx gfx() {
-    return Knowledge.current().gpus().of(Fact.known(deviceId, name)).seen().orElseThrow().gfx();
+    return Knowledge.current().gpus().of(Fact.known(deviceId, name)).ifKnown().orElseThrow().gfx();
   }
 }

@@ -20,7 +20,7 @@ public final class Samples {
 
   private Samples() {}
 
-  public static Sketch named(String name) {
+  public static FakeMachine named(String name) {
     return switch (name) {
       case "desktop" -> workstation().outsideRenderGroup();
       case "healthy" ->
@@ -29,13 +29,13 @@ public final class Samples {
               .load(0, 17_613 * Sizes.MIB, 93, 71, 312)
               .rocminfo("gfx1100");
       case "ollama" ->
-          Sketch.ubuntu()
+          FakeMachine.ubuntu()
               .with(RX_6700_XT)
               .ollama("gfx1030", "gfx1100")
               .variable("HSA_OVERRIDE_GFX_VERSION", "10.3.0")
-              .file(Sketch.HOME + "/.bashrc", "export HSA_OVERRIDE_GFX_VERSION=10.3.0");
+              .file(FakeMachine.HOME + "/.bashrc", "export HSA_OVERRIDE_GFX_VERSION=10.3.0");
       case "container" ->
-          Sketch.ubuntu()
+          FakeMachine.ubuntu()
               .with(RX_9070_XT)
               .rocmTorch("gfx1201")
               .inContainer()
@@ -43,22 +43,22 @@ public final class Samples {
               .file(
                   "/proc/self/mountinfo", "700 690 0:61 / /dev/shm rw - tmpfs shm rw,size=65536k");
       case "server" ->
-          Disks.server(Sketch.ubuntu())
+          Disks.server(FakeMachine.ubuntu())
               .with(MI300X, MI300X, MI300X, MI300X)
               .rocm("7.2.1", "gfx942")
               .process(9120, "vllm", 0, 171 * Sizes.GIB)
               .load(0, 172 * Sizes.GIB, 100, 78, 690)
-              .file(Sketch.gpu(2) + "/ras/umc_err_count", "ue: 3\nce: 41")
+              .file(FakeMachine.gpu(2) + "/ras/umc_err_count", "ue: 3\nce: 41")
               .file("/proc/sys/kernel/numa_balancing", 1)
               .file("/sys/devices/system/node/online", "0-1");
       case "wsl" ->
-          Sketch.wsl(RX_7900_XTX)
+          FakeMachine.wsl(RX_7900_XTX)
               .rocm("7.2.1", "gfx1100")
               .rocminfo()
               .file("/opt/rocm/lib/librocdxg.so.1", "")
               .variable("HSA_ENABLE_DXG_DETECTION", "1");
       case "windows" ->
-          Sketch.windows(RX_9070_XT)
+          FakeMachine.windows(RX_9070_XT)
               .kernels("/C/Users/sam/AppData/Local/Programs/Ollama/lib/ollama/rocm_v7_1", "gfx1201")
               .without("/C/Windows/System32/vcruntime140_1.dll");
       default ->
@@ -73,10 +73,10 @@ public final class Samples {
     };
   }
 
-  private static Sketch workstation() {
-    return Disks.workstation(Sketch.ubuntu())
+  private static FakeMachine workstation() {
+    return Disks.workstation(FakeMachine.ubuntu())
         .with(RX_7900_XTX, RAPHAEL)
-        .file(Sketch.gpu(1) + "/power/runtime_status", "suspended")
+        .file(FakeMachine.gpu(1) + "/power/runtime_status", "suspended")
         .variable("HIP_VISIBLE_DEVICES", "0")
         .process(2210, "gnome-shell", 0, 410 * Sizes.MIB)
         .load(0, 450 * Sizes.MIB, 2, 41, 19)

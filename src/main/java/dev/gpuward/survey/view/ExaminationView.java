@@ -35,7 +35,7 @@ public final class ExaminationView {
                 .put("state", item.state())
                 .put("value", item.value())
                 .put("source", item.source());
-        item.gap().ifPresent(gap -> fact.put("kind", gap.kind()).put("reason", gap.reason()));
+        item.why().ifPresent(why -> fact.put("kind", why.kind()).put("reason", why.reason()));
         facts.put(item.name(), fact);
       }
     }
@@ -50,7 +50,7 @@ public final class ExaminationView {
         Screen.Tone.STRONG,
         Text.count(items.size(), "fact")
             + ", of which "
-            + items.stream().filter(item -> item.gap().isPresent()).count()
+            + items.stream().filter(item -> item.why().isPresent()).count()
             + " could not be read in full.");
     int width = items.stream().mapToInt(item -> item.name().length()).max().orElse(0) + 2;
     for (Section section : sections) {
@@ -94,10 +94,10 @@ public final class ExaminationView {
                       ? List.of(String.join(", ", all))
                       : all);
             });
-    item.gap()
+    item.why()
         .ifPresent(
-            gap ->
-                lines.add((lines.isEmpty() ? "unknown: " : "and perhaps more: ") + gap.reason()));
+            why ->
+                lines.add((lines.isEmpty() ? "unknown: " : "and perhaps more: ") + why.reason()));
     return lines.isEmpty() ? List.of("none") : lines;
   }
 

@@ -8,7 +8,7 @@ import static dev.gpuward.doctor.advice.Situation.holds;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Node;
 import dev.gpuward.host.capture.Capture;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -57,7 +57,7 @@ final class AccessSituations {
             "for a service, as root",
             faulty("service-user-group")
                 .user("root", 0, 0L)
-                .device("/dev/kfd", Sketch.RENDER, 0640)),
+                .device("/dev/kfd", FakeMachine.RENDER, 0640)),
         holds(
             "render-group",
             "an account from a directory",
@@ -70,14 +70,14 @@ final class AccessSituations {
         holds(
             "relogin-needed",
             "the account's own group",
-            healthy().user("sam", 1000, Sketch.RENDER).device("/dev/kfd", 1000, 0660)),
+            healthy().user("sam", 1000, FakeMachine.RENDER).device("/dev/kfd", 1000, 0660)),
         clear("render-group", "only a new login is needed", faulty("relogin-needed")),
         clear("shm-small", "1 GiB", shm("1048576k")),
         clear("shm-small", "no limit", shm("0k")));
   }
 
-  private static Sketch rootless() {
-    Sketch machine = healthy();
+  private static FakeMachine rootless() {
+    FakeMachine machine = healthy();
     machine
         .capture()
         .nodes
@@ -87,7 +87,7 @@ final class AccessSituations {
     return machine;
   }
 
-  private static Sketch shm(String size) {
+  private static FakeMachine shm(String size) {
     return healthy()
         .file("/proc/self/mountinfo", "9 8 0:6 / /dev/shm rw - tmpfs shm rw,size=" + size);
   }

@@ -12,10 +12,10 @@ import static dev.gpuward.survey.sample.Model.*;
 import dev.gpuward.base.Durations;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.doctor.ServerCases;
-import dev.gpuward.machine.Demands;
 import dev.gpuward.machine.Focus;
+import dev.gpuward.machine.ServerExpectations;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Model;
-import dev.gpuward.survey.sample.Sketch;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -24,7 +24,7 @@ final class KernelSituations {
   static final String OS = "/etc/os-release";
   static final List<String> DISTRIBUTIONS =
       List.of("debian", "fedora", "arch", "opensuse", "gentoo");
-  private static final String GPU = Sketch.gpu(0);
+  private static final String GPU = FakeMachine.gpu(0);
   private static final String BLACKLIST = "/etc/modprobe.d/a.conf";
 
   private KernelSituations() {}
@@ -126,7 +126,7 @@ final class KernelSituations {
         holds(
             "gpu-unsupported",
             "RDNA 2 on WSL",
-            Sketch.wsl(RX_6700_XT).rocm("7.2.1", "gfx1030").rocminfo()),
+            FakeMachine.wsl(RX_6700_XT).rocm("7.2.1", "gfx1030").rocminfo()),
         clear("gpu-unsupported", "RDNA 3 on WSL", wsl().rocminfo()),
         holds(
                 "gpu-unsupported",
@@ -206,7 +206,7 @@ final class KernelSituations {
             "a crowd",
             faulty("iommu-translated")
                 .with(RX_7900_XTX)
-                .file(Sketch.gpu(2) + "/iommu_group/type", "DMA")),
+                .file(FakeMachine.gpu(2) + "/iommu_group/type", "DMA")),
         clear(
             "numa-balancing",
             "Radeons",
@@ -304,14 +304,16 @@ final class KernelSituations {
   }
 
   private static Focus expecting(int gpus) {
-    return Focus.NONE.withDemands(new Demands(Optional.of(gpus), Optional.empty(), false));
+    return Focus.NONE.withExpectations(
+        new ServerExpectations(Optional.of(gpus), Optional.empty(), false));
   }
 
   private static Focus since(long millis, boolean wholeNode) {
-    return Focus.NONE.withDemands(new Demands(Optional.empty(), Optional.of(millis), wholeNode));
+    return Focus.NONE.withExpectations(
+        new ServerExpectations(Optional.empty(), Optional.of(millis), wholeNode));
   }
 
-  private static Sketch hung(String... lines) {
+  private static FakeMachine hung(String... lines) {
     return healthy()
         .file("/proc/uptime", "200.0 9.0")
         .log(
@@ -320,11 +322,11 @@ final class KernelSituations {
                 .toArray(String[]::new));
   }
 
-  private static Sketch dead(Model model, String kernel) {
+  private static FakeMachine dead(Model model, String kernel) {
     return ubuntu().kernel(kernel).withDead(model).driverLoaded();
   }
 
-  private static Sketch halo(String kernel) {
+  private static FakeMachine halo(String kernel) {
     return ubuntu().kernel(kernel).with(STRIX_HALO).rocmTorch("gfx1151");
   }
 }

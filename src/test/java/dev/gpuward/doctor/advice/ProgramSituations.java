@@ -13,7 +13,7 @@ import dev.gpuward.binary.ElfFile;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.machine.Focus;
 import dev.gpuward.machine.Trial;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -83,7 +83,7 @@ final class ProgramSituations {
             healthy().file("/usr/lib/libvulkan.so.1", "")));
   }
 
-  private static Situation program(String name, Sketch machine, ElfFile program) {
+  private static Situation program(String name, FakeMachine machine, ElfFile program) {
     return holds(
             "program-cannot-load",
             name,

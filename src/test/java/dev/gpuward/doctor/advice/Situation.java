@@ -9,7 +9,7 @@ import dev.gpuward.doctor.Finding;
 import dev.gpuward.doctor.Inquiry;
 import dev.gpuward.machine.Focus;
 import dev.gpuward.machine.Machine;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -17,12 +17,12 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** A machine, and whether one entry holds on it. */
-record Situation(String id, String name, boolean holds, Sketch machine, Focus focus) {
-  static Situation holds(String id, String name, Sketch machine) {
+record Situation(String id, String name, boolean holds, FakeMachine machine, Focus focus) {
+  static Situation holds(String id, String name, FakeMachine machine) {
     return new Situation(id, name, true, machine, Focus.NONE);
   }
 
-  static Situation clear(String id, String name, Sketch machine) {
+  static Situation clear(String id, String name, FakeMachine machine) {
     return new Situation(id, name, false, machine, Focus.NONE);
   }
 

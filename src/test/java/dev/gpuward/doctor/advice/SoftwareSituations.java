@@ -8,16 +8,16 @@ import static dev.gpuward.doctor.advice.KernelSituations.OS;
 import static dev.gpuward.doctor.advice.Situation.clear;
 import static dev.gpuward.doctor.advice.Situation.holds;
 import static dev.gpuward.gpu.amd.AmdGpus.OVERRIDE;
+import static dev.gpuward.survey.sample.FakeMachine.SITE;
 import static dev.gpuward.survey.sample.Model.*;
-import static dev.gpuward.survey.sample.Sketch.SITE;
 
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Model;
-import dev.gpuward.survey.sample.Sketch;
 import java.util.List;
 import java.util.stream.Stream;
 
 final class SoftwareSituations {
-  private static final String BASHRC = Sketch.HOME + "/.bashrc";
+  private static final String BASHRC = FakeMachine.HOME + "/.bashrc";
   private static final String DROP_IN = "/etc/systemd/system/ollama.service.d/a.conf";
   private static final String APT = "/etc/apt/sources.list.d/";
   private static final String HIP = "HIP_VISIBLE_DEVICES";
@@ -150,7 +150,7 @@ final class SoftwareSituations {
         holds(
             "torch-not-rocm",
             "under uv",
-            faulty("torch-not-rocm").file(Sketch.HOME + "/venv/pyvenv.cfg", "uv = 0.9.0")),
+            faulty("torch-not-rocm").file(FakeMachine.HOME + "/venv/pyvenv.cfg", "uv = 0.9.0")),
         holds(
             "torch-not-rocm",
             "for a GPU with no wheel of its own",
@@ -158,7 +158,7 @@ final class SoftwareSituations {
         holds(
             "torch-not-rocm",
             "in a folder with a space, on Windows",
-            Sketch.windows(RX_7900_XTX)
+            FakeMachine.windows(RX_7900_XTX)
                 .variable("VIRTUAL_ENV", "C:\\my env")
                 .file("/C/my env/Scripts/python.exe", "")
                 .file("/C/my env/Lib/site-packages/torch/version.py", "__version__ = '2.9.1+cpu'")),
@@ -169,15 +169,15 @@ final class SoftwareSituations {
                 .with(RX_7900_XTX)
                 .ollama("gfx1100")
                 .file(
-                    Sketch.HOME + "/.local/lib/python3.13/site-packages/torch/version.py",
+                    FakeMachine.HOME + "/.local/lib/python3.13/site-packages/torch/version.py",
                     "__version__ = '2.9.1+cpu'")),
         clear(
             "torch-not-rocm",
             "for the NVIDIA GPU beside it",
             faulty("torch-not-rocm")
-                .file(Sketch.gpu(1) + "/vendor", "0x10de")
-                .file(Sketch.gpu(1) + "/class", "0x030000")
-                .file(Sketch.gpu(1) + "/device", "0x2684")),
+                .file(FakeMachine.gpu(1) + "/vendor", "0x10de")
+                .file(FakeMachine.gpu(1) + "/class", "0x030000")
+                .file(FakeMachine.gpu(1) + "/device", "0x2684")),
         clear(
             "wheel-rocm-mismatch", "on NixOS", faulty("wheel-rocm-mismatch").file(OS, "ID=nixos")),
         holds(
@@ -252,13 +252,13 @@ final class SoftwareSituations {
         holds(
             "rocm-not-on-path",
             "on Windows",
-            Sketch.windows(RX_7900_XTX)
+            FakeMachine.windows(RX_7900_XTX)
                 .variable("HIP_PATH", "C:\\Program Files\\AMD\\ROCm\\6.4")
                 .file("/C/Program Files/AMD/ROCm/6.4/bin/hipInfo.exe", "")
                 .file("/C/Program Files/AMD/ROCm/6.4/bin/amdhip64_6.dll", "")),
         holds(
             "rocm-env-stale", "on Windows", windows(RX_7900_XTX).variable("HIP_PATH", "C:\\gone")),
-        holds("rocm-missing", "on Windows", Sketch.windows(RX_7900_XTX)),
+        holds("rocm-missing", "on Windows", FakeMachine.windows(RX_7900_XTX)),
         holds(
             "package-broken",
             "not the driver",

@@ -9,8 +9,8 @@ import static dev.gpuward.doctor.advice.Situation.holds;
 import static dev.gpuward.survey.sample.Model.*;
 
 import dev.gpuward.base.JsonObject;
-import dev.gpuward.gpu.Adapter;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.gpu.WindowsAdapter;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.util.Arrays;
 import java.util.List;
 
@@ -69,21 +69,21 @@ final class WindowsSituations {
         holds(
             "windows-known-pair",
             "RDNA 2 on ROCm 7.1",
-            Sketch.windows(RX_6700_XT).kernels(OLLAMA + "rocm_v7_1", "gfx1031")),
+            FakeMachine.windows(RX_6700_XT).kernels(OLLAMA + "rocm_v7_1", "gfx1031")),
         holds(
             "windows-known-pair",
             "RDNA 2 on ROCm 7.2",
-            Sketch.windows(RX_6700_XT).kernels(OLLAMA + "rocm_v7_2", "gfx1031")),
+            FakeMachine.windows(RX_6700_XT).kernels(OLLAMA + "rocm_v7_2", "gfx1031")),
         clear(
             "windows-known-pair",
             "RDNA 3 on ROCm 7.2",
-            Sketch.windows(RX_7900_XTX).kernels(OLLAMA + "rocm_v7_2", "gfx1100")),
+            FakeMachine.windows(RX_7900_XTX).kernels(OLLAMA + "rocm_v7_2", "gfx1100")),
         holds("windows-known-pair", "ZLUDA", zluda("25.5.1")),
         clear("windows-known-pair", "ZLUDA on an earlier driver", zluda("25.4.1")),
         clear("windows-known-pair", "ZLUDA on a later driver", zluda("25.10.1")));
   }
 
-  private static Sketch zluda(String release) {
+  private static FakeMachine zluda(String release) {
     return adrenalin(windows(RX_7900_XTX), release).variable("PATH", "C:\\zluda");
   }
 
@@ -94,10 +94,10 @@ final class WindowsSituations {
         .put("ConfigManagerErrorCode", errorCode);
   }
 
-  private static Sketch adapters(Sketch machine, String drive, JsonObject... adapters) {
+  private static FakeMachine adapters(FakeMachine machine, String drive, JsonObject... adapters) {
     return machine.program(
         drive + "/Windows/System32/WindowsPowerShell/v1.0/powershell.exe",
-        Adapter.QUERY,
+        WindowsAdapter.QUERY,
         0,
         Arrays.toString(adapters));
   }

@@ -3,8 +3,8 @@ package dev.gpuward.fleet.slurm;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.doctor.ServerCases;
+import dev.gpuward.fleet.FleetPolicy;
 import dev.gpuward.fleet.Health;
-import dev.gpuward.fleet.Policy;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -59,13 +59,13 @@ class DrainTest {
   @Test
   void undrainsOnlyForAnEntryThatRanOrIsTolerated() {
     var node = Drain.Standing.parse("drain gpuward: gpus-missing: Found 0");
-    Function<Policy, List<String>> update =
+    Function<FleetPolicy, List<String>> update =
         policy -> Drain.decide(Health.of(ServerCases.server(1).host(), policy), node).update();
 
-    assertThat(update.apply(Policy.USUAL)).isEmpty();
-    assertThat(update.apply(Policy.USUAL.demanding(Optional.of(1), Optional.empty())))
+    assertThat(update.apply(FleetPolicy.USUAL)).isEmpty();
+    assertThat(update.apply(FleetPolicy.USUAL.demanding(Optional.of(1), Optional.empty())))
         .containsExactly("State=UNDRAIN");
-    assertThat(update.apply(Policy.USUAL.changing(Set.of(), Set.of("gpus-missing"))))
+    assertThat(update.apply(FleetPolicy.USUAL.changing(Set.of(), Set.of("gpus-missing"))))
         .containsExactly("State=UNDRAIN");
   }
 

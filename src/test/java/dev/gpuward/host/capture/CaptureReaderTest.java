@@ -10,8 +10,8 @@ import dev.gpuward.base.Sizes;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Samples;
-import dev.gpuward.survey.sample.Sketch;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -156,8 +156,8 @@ class CaptureReaderTest {
                   link(tar, "root/c", "../capture.json");
                 }));
 
-    assertThat(host.text(HostPath.of("/a")).seen()).contains("inside");
-    assertThat(host.text(HostPath.of("/b")).seen()).contains("inside");
+    assertThat(host.text(HostPath.of("/a")).ifKnown()).contains("inside");
+    assertThat(host.text(HostPath.of("/b")).ifKnown()).contains("inside");
     assertThat(host.text(HostPath.of("/c")).isAbsent()).isTrue();
   }
 
@@ -221,16 +221,12 @@ class CaptureReaderTest {
 
   @Test
   void aCapturePackedAgainGivesTheSameResult() throws Exception {
-    Sketch sketch = Samples.named("desktop");
-    Machines.unpack(sketch, folder.resolve("top"));
+    FakeMachine fake = Samples.named("desktop");
+    Machines.unpack(fake, folder.resolve("top"));
     Machines.exec("tar", "-czf", folder.resolve("wrapped.tgz"), "-C", folder, "top");
     Machines.exec("tar", "-czf", folder.resolve("dotted.tgz"), "-C", folder.resolve("top"), ".");
     String original =
-        gpuward(
-                "examine",
-                "--json",
-                "--from",
-                Machines.pack(sketch, folder.resolve("original.tgz")))
+        gpuward("examine", "--json", "--from", Machines.pack(fake, folder.resolve("original.tgz")))
             .result();
 
     assertThat(original).contains("gfx1100");
@@ -257,6 +253,6 @@ class CaptureReaderTest {
                 host.variable("PATH"),
                 host.user()))
         .allMatch(fact -> fact.whyUnknown().isPresent());
-    assertThat(host.list(HostPath.of("/etc"), "*").gap()).isPresent();
+    assertThat(host.list(HostPath.of("/etc"), "*").whyIncomplete()).isPresent();
   }
 }

@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpuward.Machines;
 import dev.gpuward.gpu.Inventory;
 import dev.gpuward.gpu.Readings;
-import dev.gpuward.host.Gap;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Os;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.host.User;
 import dev.gpuward.survey.sample.Samples;
 import java.io.IOException;
@@ -39,7 +39,7 @@ class LiveHostTest {
     Files.createSymbolicLink(folder.resolve("climbing"), Path.of("../../../../../etc"));
 
     for (String path : List.of("/absolute", "/climbing/passwd", "/../../etc/passwd")) {
-      assertThat(rooted().text(HostPath.of(path)).seen()).contains("inside");
+      assertThat(rooted().text(HostPath.of(path)).ifKnown()).contains("inside");
     }
   }
 
@@ -74,8 +74,8 @@ class LiveHostTest {
             new LiveHost(HostPath.ROOT, System.getenv(), Duration.ofMillis(200))
                 .run(program)
                 .whyUnknown())
-        .map(Gap::kind)
-        .contains(Gap.Kind.TIMED_OUT);
+        .map(UnknownReason::kind)
+        .contains(UnknownReason.Kind.TIMED_OUT);
   }
 
   @Test
@@ -83,7 +83,7 @@ class LiveHostTest {
     HostPath program =
         LocalPaths.toHost(Machines.script(folder.resolve("noisy"), "printf 'a\\377b'"));
 
-    assertThat(new LiveHost(HostPath.ROOT, Map.of()).run(program).seen().orElseThrow().stdout())
+    assertThat(new LiveHost(HostPath.ROOT, Map.of()).run(program).ifKnown().orElseThrow().stdout())
         .startsWith("a")
         .endsWith("b");
   }
@@ -107,8 +107,10 @@ class LiveHostTest {
         new LiveSource(wedged, _ -> {}, Duration.ofSeconds(2))
             .read(host -> new Inventory(host).all().seen().getFirst().readings());
 
-    assertThat(readings.busyPercent().whyUnknown()).map(Gap::kind).contains(Gap.Kind.TIMED_OUT);
-    assertThat(readings.celsius().seen()).contains(38.0);
+    assertThat(readings.busyPercent().whyUnknown())
+        .map(UnknownReason::kind)
+        .contains(UnknownReason.Kind.TIMED_OUT);
+    assertThat(readings.celsius().ifKnown()).contains(38.0);
     assertThat(asked).doesNotHaveDuplicates();
   }
 

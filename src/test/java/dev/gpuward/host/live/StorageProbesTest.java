@@ -41,12 +41,12 @@ class StorageProbesTest {
     Fact<Boolean> existing = host.directIo(odd);
     assertThat(existing.isKnown()).isTrue();
     // Not every file system has unnamed files.
-    assertThat(unnamed.seen()).isIn(existing.seen(), Optional.empty());
+    assertThat(unnamed.ifKnown()).isIn(existing.ifKnown(), Optional.empty());
   }
 
   @Test
   void aFileThatRefusesDirectIoIsNotPassed() {
-    assertThat(host.directIo(HostPath.of("/proc/version")).seen()).contains(false);
+    assertThat(host.directIo(HostPath.of("/proc/version")).ifKnown()).contains(false);
   }
 
   @Test
@@ -79,7 +79,7 @@ class StorageProbesTest {
     Path library = folder.resolve("libamdhip64.so");
     assertThat(Machines.exec("gcc", "-shared", "-fPIC", "-o", library, source).exit()).isZero();
 
-    assertThat(host.exports(LocalPaths.toHost(library), CALLS).map(List::size).seen())
+    assertThat(host.exports(LocalPaths.toHost(library), CALLS).map(List::size).ifKnown())
         .isEqualTo(Optional.ofNullable(provided));
   }
 }

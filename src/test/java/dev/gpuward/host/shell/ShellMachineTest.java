@@ -26,7 +26,7 @@ import dev.gpuward.host.Transcript;
 import dev.gpuward.host.live.LiveHost;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.survey.Examination;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -70,7 +70,7 @@ class ShellMachineTest {
 
   private static List<?> essence(Answer answer) {
     return List.of(
-        answer.absent(), answer.gap().isPresent(), answer.values().stream().sorted().toList());
+        answer.absent(), answer.why().isPresent(), answer.values().stream().sorted().toList());
   }
 
   @ParameterizedTest
@@ -110,24 +110,24 @@ class ShellMachineTest {
   @ValueSource(strings = {"dash", "busybox"})
   void everySearchMeansTheSameToGrep(String shell) throws Exception {
     var searches = new ArrayList<Question>();
-    var sketches =
+    var fakes =
         new ArrayList<>(Case.all().stream().map(example -> example.faulty().get()).toList());
-    sketches.add(
+    fakes.add(
         healthy()
             .ollama()
             .file(
                 "/etc/systemd/system/ollama.service.d/a.conf",
                 "# x\r\nEnvironment=\"A=1\" \"HIP_VISIBLE_DEVICES=0\" \\\n ROCM_PATH=/a\r\nEnvironment="));
-    for (Sketch sketch : sketches) {
-      var asked = new Transcript(sketch.host());
+    for (FakeMachine fake : fakes) {
+      var asked = new Transcript(fake.host());
       Examination.of(new Machine(asked));
-      Path root = Machines.unpack(sketch, Files.createTempDirectory(folder, "machine"));
+      Path root = Machines.unpack(fake, Files.createTempDirectory(folder, "machine"));
       asked.exchanges().stream()
           .filter(
               exchange ->
                   exchange.question().kind() == SEARCH
                       && !exchange.answer().values().isEmpty()
-                      && sketch.host().os() == Os.LINUX)
+                      && fake.host().os() == Os.LINUX)
           .map(Transcript.Exchange::question)
           .forEach(
               search ->
@@ -135,7 +135,7 @@ class ShellMachineTest {
                       new Question(
                           SEARCH,
                           root.toString()
-                              + sketch.host().realPath(search.path()).seen().orElseThrow(),
+                              + fake.host().realPath(search.path()).ifKnown().orElseThrow(),
                           search.arguments())));
     }
     List<Answer> answers = machine(shell).answer(searches);
@@ -158,7 +158,7 @@ class ShellMachineTest {
 
     assertThat(machine.answer(List.of(Question.of(SEARCH, cut, "", "a", ""))))
         .singleElement()
-        .matches(answer -> answer.gap().isPresent());
+        .matches(answer -> answer.why().isPresent());
   }
 
   @Test
@@ -175,7 +175,8 @@ class ShellMachineTest {
     assertThat(log.apply(new LiveHost(HostPath.ROOT, path)))
         .containsExactly("[   12.500000] amdgpu: up");
     assertThat(
-            new Rounds(new ShellMachine(Route.container("box", path))::answer, _ -> {}).read(log))
+            new BatchedSource(new ShellMachine(Route.container("box", path))::answer, _ -> {})
+                .read(log))
         .containsExactly("[   12.500000] amdgpu: up");
   }
 }

@@ -13,16 +13,16 @@ import org.junit.jupiter.api.Test;
  * signalled.
  */
 class AdoptedTest {
-  private final Board card = new Board(0, false);
-  private final World world = new World(Policy.DEFAULT, card);
+  private final SimulatedCard card = new SimulatedCard(0, false);
+  private final World world = new World(DaemonPolicy.DEFAULT, card);
   private final Task server = new Task(new ProcessId(900, 1), null);
 
   private long id;
 
   /** The card is watched, the engine loads 8 GiB, and the daemon books it. */
-  private Outcome loaded() {
+  private Scenario loaded() {
     Job engine = new Job("ollama", server.id, List.of(card)).playing(Role.ADOPTED);
-    Outcome watched = Outcome.of(world).sampled(world.now, card, world.tasks);
+    Scenario watched = Scenario.of(world).sampled(world.now, card, world.tasks);
     id = watched.state().counters().lease() + 1;
     server.holds(card, 8 * GIB);
     return watched.then(
@@ -33,23 +33,23 @@ class AdoptedTest {
             true));
   }
 
-  private Outcome serving() {
+  private Scenario serving() {
     return loaded()
         .then(world.now, new Input.Counted(id, Set.of(server.id), Set.of(), true))
         .sampled(world.now, card, List.of(server))
-        .then(world.now, new Input.Reported(id, Report.IDLE, 0));
+        .then(world.now, new Input.Reported(id, EngineReport.IDLE, 0));
   }
 
-  private Outcome answering(Outcome before, long now, Report report) {
+  private Scenario answering(Scenario before, long now, EngineReport report) {
     return before.then(now, new Input.Reported(id, report, before.lease(id).phase().step()));
   }
 
   @Test
   void itsBaselineIsFromBeforeItsLoad() {
-    Outcome booked = loaded();
+    Scenario booked = loaded();
 
     assertThat(booked.events()).containsExactly("lease.reattached: it was already running");
-    assertThat(booked.lease(id).share(card.address()).baseline()).contains(Board.DESKTOP);
+    assertThat(booked.lease(id).share(card.address()).baseline()).contains(SimulatedCard.DESKTOP);
     assertThat(booked.lease(id).client().isInternal()).isTrue();
   }
 
@@ -57,7 +57,7 @@ class AdoptedTest {
   void oneThatLoadsOntoALeasedCardIsAskedToLeave() {
     Job holder = world.run(world.job("holder", card));
 
-    Outcome booked = loaded();
+    Scenario booked = loaded();
 
     assertThat(booked.events())
         .containsExactly(
@@ -71,13 +71,16 @@ class AdoptedTest {
   void anUnloadThatWasSeenInAnEarlierStepIsNotThisOnes() {
     long earlier = new Phase(Stage.ACTIVE, world.now - 1000, 0).step();
 
-    assertThat(serving().then(world.now, new Input.Reported(id, Report.UNLOADED, earlier)).events())
+    assertThat(
+            serving()
+                .then(world.now, new Input.Reported(id, EngineReport.UNLOADED, earlier))
+                .events())
         .isEmpty();
   }
 
   @Test
   void anUnloadOfItsOwnEndsTheLeaseOnlyOnTheDriversProof() {
-    Outcome unloaded = answering(serving(), world.now + 1000, Report.UNLOADED);
+    Scenario unloaded = answering(serving(), world.now + 1000, EngineReport.UNLOADED);
     assertThat(unloaded.events())
         .containsExactly("lease.unloaded: it says that it has given its memory back");
     assertThat(unloaded.sampled(world.now + 1500, card, List.of(server)).events()).isEmpty();
@@ -90,11 +93,12 @@ class AdoptedTest {
 
   @Test
   void oneThatDoesNotUnloadIsWrittenOffAndNotSignalled() {
-    Outcome asked =
-        answering(serving().then(world.now, new Input.Stop(id, "sam")), world.now, Report.DONE);
+    Scenario asked =
+        answering(
+            serving().then(world.now, new Input.Stop(id, "sam")), world.now, EngineReport.DONE);
     assertThat(asked.events()).containsExactly("lease.yielded: it is between requests");
 
-    assertThat(answering(asked, world.now, Report.FAILED).events())
+    assertThat(answering(asked, world.now, EngineReport.FAILED).events())
         .containsExactly("lease.written_off: it did not unload: its call failed");
     assertThat(asked.at(world.now + 119_999).lease(id).stage()).isEqualTo(Stage.PARKING);
     assertThat(asked.at(world.now + 120_000).events())
@@ -113,8 +117,8 @@ class AdoptedTest {
     Job engine = world.run(world.job("engine", card).playing(Role.ENGINE));
 
     assertThat(
-            Outcome.of(world)
-                .then(world.now, new Input.Reported(engine.lease, Report.UNLOADED, 0))
+            Scenario.of(world)
+                .then(world.now, new Input.Reported(engine.lease, EngineReport.UNLOADED, 0))
                 .stage(engine))
         .isEqualTo(Stage.ACTIVE);
   }

@@ -15,13 +15,13 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Which card a request gets, who gives way for it, and what it is told meanwhile. */
 class ChoiceTest {
-  private static final long FREE = Board.TOTAL - Board.DESKTOP.vram();
+  private static final long FREE = SimulatedCard.TOTAL - SimulatedCard.DESKTOP.vram();
 
-  private final Board card = new Board(0, false);
-  private final Board other = new Board(1, false);
-  private World world = new World(Policy.DEFAULT, card, other);
+  private final SimulatedCard card = new SimulatedCard(0, false);
+  private final SimulatedCard other = new SimulatedCard(1, false);
+  private World world = new World(DaemonPolicy.DEFAULT, card, other);
 
-  private Job sized(String name, long bytes, Board... cards) {
+  private Job sized(String name, long bytes, SimulatedCard... cards) {
     return world.run(world.job(name, cards).any(1).needing(bytes));
   }
 
@@ -49,12 +49,12 @@ class ChoiceTest {
 
   @Test
   void theLastFreeByteIsGivenAndTheReserveIsNot() {
-    world = new World(new Policy(GIB, 0, 30_000, false, List.of(), 0), card, other);
+    world = new World(new DaemonPolicy(GIB, 0, 30_000, false, List.of(), 0), card, other);
 
     assertThat(sized("fits", FREE - GIB, card).isRunning()).isTrue();
-    assertThat(sized("waits", Board.TOTAL - GIB, other).told.reason())
+    assertThat(sized("waits", SimulatedCard.TOTAL - GIB, other).told.reason())
         .endsWith("missing; the driver and processes that cannot be seen hold 300 MiB");
-    assertThat(sized("refused", Board.TOTAL - GIB + 1, other).last().reason())
+    assertThat(sized("refused", SimulatedCard.TOTAL - GIB + 1, other).last().reason())
         .endsWith("card1 can give 23 GiB at most");
   }
 
@@ -71,9 +71,9 @@ class ChoiceTest {
   @ParameterizedTest
   @CsvSource({"2048, 0, an APU needs more than 2 GiB", "4096, 10, wait for it 10% of the time"})
   void anApuWaitsAtItsFloorOfRamOrUnderPressure(long availableMib, double pressure, String reason) {
-    var apu = new Board(0, true);
+    var apu = new SimulatedCard(0, true);
     apu.ram = new Sample.Ram(Optional.of(availableMib * MIB), Optional.of(pressure));
-    world = new World(Policy.DEFAULT, apu);
+    world = new World(DaemonPolicy.DEFAULT, apu);
 
     assertThat(world.run(world.job("job", apu)).told.reason()).endsWith(reason);
     assertThat(world.run(world.job("parker", apu).parking()).last().reason())
@@ -116,12 +116,12 @@ class ChoiceTest {
   void aWaitRunsOutWhenItIsOverAndNotBefore() {
     world.run(world.job("holder", card));
     Job waiter = world.job("waiter", card);
-    waiter.patience = Optional.of(2000L);
+    waiter.timeout = Optional.of(2000L);
     long asked = world.now;
     world.run(waiter);
 
-    assertThat(Outcome.of(world).at(asked + 1999).events()).isEmpty();
-    assertThat(Outcome.of(world).at(asked + 2000).events())
+    assertThat(Scenario.of(world).at(asked + 1999).events()).isEmpty();
+    assertThat(Scenario.of(world).at(asked + 2000).events())
         .singleElement()
         .asString()
         .startsWith("lease.refused: its wait of 2 s ran out");
@@ -179,7 +179,7 @@ class ChoiceTest {
     Job waiter = world.run(world.job("waiter", card));
     Function<Long, String> reason =
         millis ->
-            Outcome.of(world)
+            Scenario.of(world)
                 .sampled(granted + millis, card, List.of())
                 .lease(waiter.lease)
                 .told()
@@ -195,7 +195,7 @@ class ChoiceTest {
   @CsvSource({"true, 0, true", "true, 1, false", "false, 0, true", "false, 1, false"})
   void anInnerRequestIsRefusedOnlyIfItCouldNeverFitBesideItsOuterLease(
       boolean isOuterSeen, long excess, boolean mayWait) {
-    world = new World(new Policy(GIB, 0, 30_000, false, List.of(), 0), card);
+    world = new World(new DaemonPolicy(GIB, 0, 30_000, false, List.of(), 0), card);
     Job outer = sized("outer", 4 * GIB, card);
     outer.main.holds(card, isOuterSeen ? 4 * GIB : 0);
     world.pass(1500);
@@ -204,7 +204,7 @@ class ChoiceTest {
         world.run(
             world
                 .job("inner", card)
-                .needing((isOuterSeen ? Board.TOTAL : FREE) - 5 * GIB + excess)
+                .needing((isOuterSeen ? SimulatedCard.TOTAL : FREE) - 5 * GIB + excess)
                 .within(outer));
 
     assertThat(inner.history().contains(Event.Kind.REFUSED)).isEqualTo(!mayWait);

@@ -12,15 +12,15 @@ import org.junit.jupiter.api.Test;
 
 /** Clients that go and come back, and daemons that restart. */
 class ClientsTest {
-  private final Board card = new Board(0, false);
-  private final Board other = new Board(1, false);
-  private final World world = new World(Policy.DEFAULT, card, other);
+  private final SimulatedCard card = new SimulatedCard(0, false);
+  private final SimulatedCard other = new SimulatedCard(1, false);
+  private final World world = new World(DaemonPolicy.DEFAULT, card, other);
 
-  private Outcome restarted(long now, Card... governed) {
+  private Scenario restarted(long now, Card... governed) {
     State old = world.state;
-    return Outcome.of(
+    return Scenario.of(
         Scheduler.start(
-            Policy.DEFAULT,
+            DaemonPolicy.DEFAULT,
             List.of(governed),
             new Restart.Stored(
                 List.copyOf(old.leases().values()),
@@ -46,7 +46,7 @@ class ClientsTest {
   void aGrantThatItsClientMissedIsGivenAgainAndOnlyThen() {
     Job job = grantedAndNotStarted();
 
-    Outcome missed = restarted(world.now, card.card).then(world.now, again(job, false));
+    Scenario missed = restarted(world.now, card.card).then(world.now, again(job, false));
 
     assertThat(missed.events()).containsExactly("lease.reattached: its client is back");
     assertThat(missed.only(Effect.Start.class)).hasSize(1);
@@ -62,17 +62,17 @@ class ClientsTest {
     Job job = grantedAndNotStarted();
     world.step(new Input.Stop(job.lease, "sam"));
 
-    assertThat(Outcome.of(world).then(world.now, again(job, false)).events())
+    assertThat(Scenario.of(world).then(world.now, again(job, false)).events())
         .endsWith("lease.released: it was stopped before it had started");
-    assertThat(Outcome.of(world).then(world.now, again(job, true)).stage(job))
+    assertThat(Scenario.of(world).then(world.now, again(job, true)).stage(job))
         .isEqualTo(Stage.DRAINING);
   }
 
   @Test
   void aCommandThatNeverStartedOrHasAlreadyEndedReleasesItsLease() {
     Job job = grantedAndNotStarted();
-    Outcome counted =
-        Outcome.of(world)
+    Scenario counted =
+        Scenario.of(world)
             .then(
                 world.now,
                 new Input.Counted(job.lease, Set.of(new ProcessId(77, 1)), Set.of(), true));
@@ -90,7 +90,7 @@ class ClientsTest {
     world.run(world.job("holder", card));
     Job waiter = world.run(world.job("waiter", card));
 
-    Outcome back = restarted(world.now, card.card).then(world.now, again(waiter, true));
+    Scenario back = restarted(world.now, card.card).then(world.now, again(waiter, true));
 
     assertThat(back.events())
         .containsExactly("lease.reattached: it was already running, and overlaps holder");
@@ -100,7 +100,7 @@ class ClientsTest {
                 .lease(waiter.lease)
                 .share(card.address())
                 .baseline())
-        .contains(Board.DESKTOP);
+        .contains(SimulatedCard.DESKTOP);
   }
 
   @Test
@@ -108,7 +108,7 @@ class ClientsTest {
     Job job = world.run(world.job("job", card));
     var noticed = new Input.Counted(job.lease, Set.of(job.main.id), Set.of(), false);
 
-    Outcome orphaned = Outcome.of(world).then(world.now, noticed);
+    Scenario orphaned = Scenario.of(world).then(world.now, noticed);
 
     assertThat(orphaned.events())
         .containsExactly("lease.orphaned: its client went away; it lasts while its command does");
@@ -126,7 +126,7 @@ class ClientsTest {
     Job absent = world.run(world.job("absent", card));
     Job present = world.run(world.job("present", card));
     long start = world.now + 60_000;
-    Outcome back =
+    Scenario back =
         restarted(start, card.card)
             .then(start, new Input.Counted(holder.lease, Set.of(), Set.of(), true))
             .then(start, again(present, false))
@@ -162,7 +162,7 @@ class ClientsTest {
             Optional.of("it has no counters"),
             Optional.empty());
 
-    Outcome narrower = restarted(world.now, refused, other.card);
+    Scenario narrower = restarted(world.now, refused, other.card);
 
     assertThat(narrower.events())
         .containsExactly(
@@ -186,10 +186,10 @@ class ClientsTest {
     Job vm = world.job("vm", card).playing(Role.PASSTHROUGH);
     world.dial(vm);
 
-    Outcome granted = Outcome.of(world).sampled(world.now, card, List.of());
+    Scenario granted = Scenario.of(world).sampled(world.now, card, List.of());
     world.pass(200);
 
-    for (Outcome outcome : List.of(granted, restarted(world.now, card.card))) {
+    for (Scenario outcome : List.of(granted, restarted(world.now, card.card))) {
       assertThat(outcome.events()).endsWith("card.passthrough: vm has it");
       assertThat(outcome.only(Effect.Rest.class)).containsExactly(new Effect.Rest(card.address()));
       assertThat(outcome.only(Effect.Read.class)).isEmpty();
@@ -204,16 +204,16 @@ class ClientsTest {
     world.pass(200);
     long due = world.state.lease(vm.lease).orElseThrow().phase().since() + 60_000;
 
-    assertThat(Outcome.of(world).at(due - 1).stage(vm)).isEqualTo(Stage.RELEASING);
-    assertThat(Outcome.of(world).at(due).then(due, new Input.Reclaim(vm.lease)).events())
+    assertThat(Scenario.of(world).at(due - 1).stage(vm)).isEqualTo(Stage.RELEASING);
+    assertThat(Scenario.of(world).at(due).then(due, new Input.Reclaim(vm.lease)).events())
         .containsExactly("lease.written_off: card0 is passed through: its audio is on vfio-pci");
   }
 
   @Test
   void aClientMayAskAgainOnceItsLeaseLacksOnlyItsProof() {
     Job job = world.run(world.job("job", card));
-    Outcome straggling =
-        Outcome.of(world)
+    Scenario straggling =
+        Scenario.of(world)
             .then(
                 world.now,
                 new Input.Counted(job.lease, Set.of(new ProcessId(77, 1)), Set.of(), true));
@@ -233,9 +233,9 @@ class ClientsTest {
     Job holder = world.run(world.job("holder", card));
     Job waiter = world.run(world.job("waiter", card));
 
-    assertThat(Outcome.of(world).then(world.now, new Input.Stop(waiter.lease, "sam")).events())
+    assertThat(Scenario.of(world).then(world.now, new Input.Stop(waiter.lease, "sam")).events())
         .containsExactly("lease.cancelled: stopped by sam");
-    Outcome stopped = Outcome.of(world).then(world.now, new Input.Stop(holder.lease, "sam"));
+    Scenario stopped = Scenario.of(world).then(world.now, new Input.Stop(holder.lease, "sam"));
     assertThat(stopped.only(Effect.Count.class)).hasSize(1);
     assertThat(stopped.at(world.now + 29_999).only(Effect.Send.class)).isEmpty();
     assertThat(stopped.at(world.now + 30_000).only(Effect.Send.class))

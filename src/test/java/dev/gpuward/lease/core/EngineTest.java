@@ -24,24 +24,24 @@ import org.junit.jupiter.params.provider.CsvSource;
 class EngineTest {
   private static final long MINUTE = Durations.MINUTE;
 
-  private final Board card = new Board(0, false);
-  private final Board other = new Board(1, false);
-  private final World world = new World(Policy.DEFAULT, card, other);
+  private final SimulatedCard card = new SimulatedCard(0, false);
+  private final SimulatedCard other = new SimulatedCard(1, false);
+  private final World world = new World(DaemonPolicy.DEFAULT, card, other);
 
   /** Loaded, and past its minimum turn. */
-  private Job serving(Job engine, Report mood) {
-    engine.mood = mood;
+  private Job serving(Job engine, EngineReport activity) {
+    engine.activity = activity;
     world.run(engine).main.holds(engine.cards.getFirst(), 8 * GIB);
     world.pass(11_000);
     return engine;
   }
 
-  private Job engine(Report mood) {
-    return serving(world.job("engine", card).playing(Role.ENGINE), mood);
+  private Job engine(EngineReport activity) {
+    return serving(world.job("engine", card).playing(Role.ENGINE), activity);
   }
 
   private Job parker() {
-    return serving(world.job("engine", card).parking(), Report.IDLE);
+    return serving(world.job("engine", card).parking(), EngineReport.IDLE);
   }
 
   private Job waiter() {
@@ -56,14 +56,14 @@ class EngineTest {
 
   @Test
   void anEqualWaitsForABusyEngineWithoutLimitAndHearsEachMinute() {
-    Job engine = engine(Report.BUSY);
+    Job engine = engine(EngineReport.BUSY);
     Job waiter = waiter();
 
     world.pass(20 * MINUTE);
     assertThat(waiter.told.reason()).endsWith("is finishing its requests, for 20 min now");
     assertThat(engine.main.signals).isEmpty();
 
-    engine.mood = Report.IDLE;
+    engine.activity = EngineReport.IDLE;
     world.pass(500);
     assertThat(waiter.isRunning()).isTrue();
   }
@@ -75,8 +75,8 @@ class EngineTest {
     "UNRESPONSIVE, JOB, INTERACTIVE, 300"
   })
   void anEngineThatStaysBusyIsStoppedAtTheWaitersLimit(
-      Report mood, Role role, Priority priority, int seconds) {
-    Job engine = engine(mood);
+      EngineReport activity, Role role, Priority priority, int seconds) {
+    Job engine = engine(activity);
     world.run(world.job("waiter", card).as(priority).playing(role));
 
     world.pass(seconds * 1000L - 500);
@@ -88,12 +88,12 @@ class EngineTest {
 
   @Test
   void aTurnIsAsLongAsTheLoadAndOnlyAHoldCutsIt() {
-    Job engine = serving(world.job("engine", card).playing(Role.ENGINE), Report.LOADING);
+    Job engine = serving(world.job("engine", card).playing(Role.ENGINE), EngineReport.LOADING);
     Job urgent = world.run(world.job("urgent", card).as(Priority.FOREGROUND));
     world.pass(29_000);
     assertThat(urgent.told.reason()).endsWith(", loading");
 
-    engine.mood = Report.IDLE;
+    engine.activity = EngineReport.IDLE;
     world.pass(39_000);
     assertThat(engine.history()).doesNotContain(DRAINING);
 
@@ -104,7 +104,7 @@ class EngineTest {
 
   @Test
   void aDrainIsCalledOffWhenItsWaiterLeaves() {
-    Job engine = engine(Report.BUSY);
+    Job engine = engine(EngineReport.BUSY);
 
     world.killClient(waiter());
 
@@ -114,7 +114,7 @@ class EngineTest {
 
   @Test
   void anEngineThatHasLongBeenIdleYieldsEvenToALowerClass() {
-    engine(Report.IDLE);
+    engine(EngineReport.IDLE);
     Job batch = world.run(world.job("batch", card).as(Priority.BATCH));
 
     world.pass(4 * MINUTE);
@@ -163,7 +163,7 @@ class EngineTest {
   @Test
   void ofTwoThatParkAtOnceWithRamForOneTheOtherIsStopped() {
     Job first = parker();
-    Job second = serving(world.job("second", other).parking(), Report.IDLE);
+    Job second = serving(world.job("second", other).parking(), EngineReport.IDLE);
 
     world.run(world.job("both", card, other));
     world.pass(1500);
@@ -176,11 +176,11 @@ class EngineTest {
   void aResumeIsNotInItsOwnWayNorInAHoldsAndCanBeWithdrawn() {
     Job engine = parker();
     Job job = waiter();
-    world.step(new Input.Reported(engine.lease, Report.WANTED, 0));
-    world.step(new Input.Reported(engine.lease, Report.UNWANTED, 0));
+    world.step(new Input.Reported(engine.lease, EngineReport.WANTED, 0));
+    world.step(new Input.Reported(engine.lease, EngineReport.UNWANTED, 0));
     assertThat(stage(engine)).isEqualTo(Stage.PARKED);
 
-    world.step(new Input.Reported(engine.lease, Report.WANTED, 0));
+    world.step(new Input.Reported(engine.lease, EngineReport.WANTED, 0));
     Job hold = world.run(world.job("hold", card).playing(Role.HOLD));
     world.pass(500);
     assertThat(List.of(job.last().kind(), hold.last().kind())).containsExactly(FREED, GRANTED);
@@ -196,12 +196,12 @@ class EngineTest {
     Job engine = parker();
     waiter();
 
-    engine.mood = Report.BUSY;
+    engine.activity = EngineReport.BUSY;
     engine.main.holds(card, 8 * GIB);
     world.pass(1500);
     assertThat(engine.history()).endsWith(PARKED, UNPARKED, DRAINING);
 
-    engine.mood = Report.IDLE;
+    engine.activity = EngineReport.IDLE;
     world.pass(1500);
     assertThat(engine.last().kind()).isEqualTo(PARKED);
   }

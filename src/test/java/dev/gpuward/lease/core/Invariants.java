@@ -135,7 +135,7 @@ final class Invariants {
             world.state.lease(id).filter(lease -> lease.turn().mustStop()).isPresent()
                 || before.leases().values().stream().anyMatch(lease -> lease.role().isHold());
         require(
-            job.mood == Report.IDLE
+            job.activity == EngineReport.IDLE
                 || world.now - askedToYieldAt.get(id) >= (isUrgent ? 30_000 : 300_000),
             "a busy engine has until its limit",
             event);
@@ -184,8 +184,8 @@ final class Invariants {
     }
   }
 
-  private void granted(Job job, Board board) {
-    Board.Answer answer = board.delivered;
+  private void granted(Job job, SimulatedCard board) {
+    SimulatedCard.Answer answer = board.delivered;
     require(
         answer != null && answer.sample().isPresent() && world.now - answer.at() <= 3000,
         "a grant needs a valid, fresh sample",
@@ -259,7 +259,8 @@ final class Invariants {
         "a minimum turn is kept",
         event);
     boolean isLongIdle =
-        lease.turn().mood() == Report.IDLE && world.now - lease.turn().moodSince() >= 300_000;
+        lease.turn().activity() == EngineReport.IDLE
+            && world.now - lease.turn().activitySince() >= 300_000;
     require(
         waiter.priority.compareTo(victim.priority) < 0
             || (victim.role == Role.ENGINE && (waiter.priority == victim.priority || isLongIdle)),
@@ -274,8 +275,8 @@ final class Invariants {
         event);
   }
 
-  private void parked(Job job, Board board, Event event) {
-    Board.Answer answer = board.delivered;
+  private void parked(Job job, SimulatedCard board, Event event) {
+    SimulatedCard.Answer answer = board.delivered;
     require(
         answer != null && answer.sample().isPresent() && answer.began() > job.lastParkReply,
         "a park's proof is a sample begun after its reply",
@@ -286,8 +287,8 @@ final class Invariants {
         event);
   }
 
-  private void freed(Job job, Board board, Event event) {
-    Board.Answer answer = board.delivered;
+  private void freed(Job job, SimulatedCard board, Event event) {
+    SimulatedCard.Answer answer = board.delivered;
     require(job.tasks.isEmpty(), "a lease is not freed while a member lives", event);
     require(
         answer != null && answer.sample().isPresent() && answer.began() > job.lastExit,
@@ -318,12 +319,12 @@ final class Invariants {
             .state
             .lease(send.lease())
             .flatMap(Lease::stopping)
-            .filter(Stopping::reclaimed)
+            .filter(StopProgress::reclaimed)
             .isPresent();
     require(
         send.signal() != Signal.KILL
             || isReclaimed
-            || world.now - stoppedAt.get(send.lease()) >= Terms.DEFAULT_GRACE,
+            || world.now - stoppedAt.get(send.lease()) >= LeaseTerms.DEFAULT_GRACE,
         "the grace is kept",
         send);
   }

@@ -13,11 +13,11 @@ import java.util.Optional;
 final class Job {
   final String name;
   final ProcessId client;
-  List<Board> candidates;
+  List<SimulatedCard> candidates;
   int count;
   Priority priority = Priority.INTERACTIVE;
   Optional<Long> needs = Optional.empty();
-  Optional<Long> patience = Optional.empty();
+  Optional<Long> timeout = Optional.empty();
   boolean pinned;
   boolean waitsIfContested;
 
@@ -28,7 +28,7 @@ final class Job {
   boolean parks;
 
   /** What an engine is doing, whether it answers, and what a park leaves on the card. */
-  Report mood = Report.IDLE;
+  EngineReport activity = EngineReport.IDLE;
 
   boolean answers = true;
   long residual = 512 * MIB;
@@ -50,14 +50,14 @@ final class Job {
   /** Hidden memory other than its own has changed, so no proof can be exact. */
   boolean isTainted;
 
-  List<Board> cards = List.of();
+  List<SimulatedCard> cards = List.of();
   Task main;
   final List<Task> tasks = new ArrayList<>();
   final List<Event> events = new ArrayList<>();
   Wait told;
   long lastExit;
 
-  Job(String name, ProcessId client, List<Board> candidates) {
+  Job(String name, ProcessId client, List<SimulatedCard> candidates) {
     this.name = name;
     this.client = client;
     this.candidates = candidates;
@@ -102,20 +102,20 @@ final class Job {
     return this;
   }
 
-  Terms terms() {
-    var conduct = new Conduct(role, parks, Optional.empty(), false, Map.of());
+  LeaseTerms terms() {
+    var drainPolicy = new DrainPolicy(role, parks, Optional.empty(), false, Map.of());
     return role.isHold()
-        ? Terms.ofHold(name, conduct, patience)
-        : new Terms(
+        ? LeaseTerms.ofHold(name, drainPolicy, timeout)
+        : new LeaseTerms(
             name,
             priority,
             needs,
             pinned,
             waitsIfContested,
-            patience,
+            timeout,
             Signal.TERM,
-            Terms.DEFAULT_GRACE,
-            conduct);
+            LeaseTerms.DEFAULT_GRACE,
+            drainPolicy);
   }
 
   boolean isRunning() {

@@ -12,9 +12,9 @@ import org.junit.jupiter.api.Test;
 
 /** The limits of an engine's drain, its park and its return. */
 class ParkingTest {
-  private final Board card = new Board(0, false);
-  private final Board other = new Board(1, false);
-  private final World world = new World(Policy.DEFAULT, card, other);
+  private final SimulatedCard card = new SimulatedCard(0, false);
+  private final SimulatedCard other = new SimulatedCard(1, false);
+  private final World world = new World(DaemonPolicy.DEFAULT, card, other);
 
   private Job serving(Job engine) {
     world.run(engine).main.holds(engine.cards.getFirst(), 8 * GIB);
@@ -22,13 +22,13 @@ class ParkingTest {
     return engine;
   }
 
-  private Job waiterOn(Board board) {
+  private Job waiterOn(SimulatedCard board) {
     Job waiter = world.run(world.job("waiter" + world.jobs.size(), board));
     world.pass(500);
     return waiter;
   }
 
-  private Job parked(Board board) {
+  private Job parked(SimulatedCard board) {
     Job engine = serving(world.job("engine", board).parking());
     waiterOn(board);
     return engine;
@@ -38,7 +38,7 @@ class ParkingTest {
     return world.state.lease(job.lease).orElseThrow();
   }
 
-  private Outcome answering(Outcome before, Job engine, Report report) {
+  private Scenario answering(Scenario before, Job engine, EngineReport report) {
     return before.then(
         world.now,
         new Input.Reported(engine.lease, report, before.lease(engine.lease).phase().step()));
@@ -54,7 +54,7 @@ class ParkingTest {
   @Test
   void anEngineGetsTenSecondsToUnloadUnlessItsClientDies() {
     Job engine = yielding(world.job("engine", card).playing(Role.ENGINE), Priority.INTERACTIVE);
-    Outcome unloading = answering(Outcome.of(world), engine, Report.DONE);
+    Scenario unloading = answering(Scenario.of(world), engine, EngineReport.DONE);
 
     assertThat(unloading.at(world.now + 9999).stage(engine)).isEqualTo(Stage.UNLOADING);
     assertThat(unloading.at(world.now + 10_000).stage(engine)).isEqualTo(Stage.DRAINING);
@@ -72,8 +72,8 @@ class ParkingTest {
     assertThat(world.jobs.getLast().told.cause()).isEqualTo(Wait.Cause.HANDOFF);
     assertThat(world.jobs.getLast().told.reason())
         .endsWith("for 1 min now, and is stopped within 4 min");
-    assertThat(Outcome.of(world).at(since + 299_999).events()).isEmpty();
-    assertThat(Outcome.of(world).at(since + 300_000).events())
+    assertThat(Scenario.of(world).at(since + 299_999).events()).isEmpty();
+    assertThat(Scenario.of(world).at(since + 300_000).events())
         .containsExactly("lease.yielded: its time to finish has run out");
   }
 
@@ -82,7 +82,7 @@ class ParkingTest {
     Job engine = yielding(world.job("engine", card).playing(Role.ENGINE), Priority.INTERACTIVE);
     Job equal = world.jobs.getLast();
     Job urgent = world.run(world.job("urgent", card).as(Priority.FOREGROUND));
-    assertThat(Outcome.of(world).at(world.now + 300_000).stage(engine)).isEqualTo(Stage.UNLOADING);
+    assertThat(Scenario.of(world).at(world.now + 300_000).stage(engine)).isEqualTo(Stage.UNLOADING);
 
     world.run(world.job("batch", card).as(Priority.BATCH));
     world.killClient(urgent);
@@ -102,12 +102,13 @@ class ParkingTest {
   @Test
   void aParksCostIsWhatItTookFromTheRam() {
     Job engine = yielding(world.job("engine", card).parking(), Priority.INTERACTIVE);
-    Outcome replied =
-        answering(answering(Outcome.of(world), engine, Report.DONE), engine, Report.DONE);
+    Scenario replied =
+        answering(
+            answering(Scenario.of(world), engine, EngineReport.DONE), engine, EngineReport.DONE);
     engine.main.holds(card, 2 * GIB);
     card.ram = new Sample.Ram(Optional.of(13 * GIB), Optional.empty());
 
-    Outcome settled =
+    Scenario settled =
         replied
             .then(
                 world.now, new Input.Sampled(card.address(), card.read(world.tasks).orElseThrow()))
@@ -146,30 +147,30 @@ class ParkingTest {
     waiterOn(other);
     long due = lease(older).phase().since() + 30 * Durations.MINUTE;
 
-    assertThat(Outcome.of(world).at(due - 1).stage(older)).isEqualTo(Stage.PARKED);
-    assertThat(Outcome.of(world).at(due).events())
+    assertThat(Scenario.of(world).at(due - 1).stage(older)).isEqualTo(Stage.PARKED);
+    assertThat(Scenario.of(world).at(due).events())
         .contains("lease.evicted: it has been parked for 30 min");
-    assertThat(Outcome.of(world).at(due).at(due + 1000).stage(newer)).isEqualTo(Stage.PARKED);
+    assertThat(Scenario.of(world).at(due).at(due + 1000).stage(newer)).isEqualTo(Stage.PARKED);
   }
 
   @Test
   void aParkedEngineWakesWhenItIsBusyAndNotWhenItIsIdle() {
     Job engine = parked(card);
 
-    assertThat(answering(Outcome.of(world), engine, Report.IDLE).events()).isEmpty();
-    assertThat(answering(Outcome.of(world), engine, Report.BUSY).events())
+    assertThat(answering(Scenario.of(world), engine, EngineReport.IDLE).events()).isEmpty();
+    assertThat(answering(Scenario.of(world), engine, EngineReport.BUSY).events())
         .startsWith("lease.unparked: it woke by itself");
   }
 
   @Test
   void whatAnEngineSaidBeforeItParkedDoesNotWakeItButAReportWithNoStepDoes() {
     Job engine = serving(world.job("engine", card).parking());
-    var late = new Input.Reported(engine.lease, Report.BUSY, lease(engine).phase().step());
-    var unnumbered = new Input.Reported(engine.lease, Report.BUSY, 0);
+    var late = new Input.Reported(engine.lease, EngineReport.BUSY, lease(engine).phase().step());
+    var unnumbered = new Input.Reported(engine.lease, EngineReport.BUSY, 0);
     waiterOn(card);
 
-    assertThat(Outcome.of(world).then(world.now, late).stage(engine)).isEqualTo(Stage.PARKED);
-    assertThat(Outcome.of(world).then(world.now, unnumbered).events())
+    assertThat(Scenario.of(world).then(world.now, late).stage(engine)).isEqualTo(Stage.PARKED);
+    assertThat(Scenario.of(world).then(world.now, unnumbered).events())
         .startsWith("lease.unparked: it woke by itself");
   }
 
@@ -178,14 +179,14 @@ class ParkingTest {
     Job engine = parked(card);
     Job earlier = world.run(world.job("earlier", card));
 
-    Outcome recalled = answering(Outcome.of(world), engine, Report.WANTED);
+    Scenario recalled = answering(Scenario.of(world), engine, EngineReport.WANTED);
 
     assertThat(recalled.events()).containsExactly("lease.waiting: asked to resume");
     assertThat(recalled.stage(engine).shown()).isEqualTo(Stage.WAITING);
     assertThat(Stream.of(earlier, engine))
         .extracting(job -> recalled.lease(job.lease).told().orElseThrow().place())
         .containsExactly(1, 2);
-    assertThat(answering(recalled, engine, Report.UNWANTED).events())
+    assertThat(answering(recalled, engine, EngineReport.UNWANTED).events())
         .containsExactly("lease.resume_cancelled: it is no longer asked for");
   }
 
@@ -196,7 +197,7 @@ class ParkingTest {
     world.exit(world.jobs.getLast().main);
     world.pass(11_000);
 
-    assertThat(answering(Outcome.of(world), engine, Report.FAILED).events())
+    assertThat(answering(Scenario.of(world), engine, EngineReport.FAILED).events())
         .containsExactly("lease.draining: it did not resume: its call failed");
   }
 

@@ -22,8 +22,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** From the end of a command to the proof that its memory is back. */
 class ReleaseTest {
-  private final Board card = new Board(0, false);
-  private World world = new World(Policy.DEFAULT, card);
+  private final SimulatedCard card = new SimulatedCard(0, false);
+  private World world = new World(DaemonPolicy.DEFAULT, card);
 
   private Job holding(long bytes, long lag) {
     Job job = world.run(world.job("holder", card));
@@ -154,7 +154,7 @@ class ReleaseTest {
 
   @Test
   void aStrictDaemonWritesOffOnlyOnReclaim() {
-    world = new World(new Policy(0, 0, 30_000, true, List.of(), 0), card);
+    world = new World(new DaemonPolicy(0, 0, 30_000, true, List.of(), 0), card);
     Job holder = holding(8 * GIB, 0);
     card.hidden = Memory.ofVram(2 * GIB);
     world.pass(7000);
@@ -171,7 +171,7 @@ class ReleaseTest {
   void aDesktopThatShrankDoesNotHideWhatLingers() {
     card.hidden = Memory.ofVram(5 * GIB);
     Job holder = holding(4 * GIB, 20_000);
-    card.hidden = Board.DESKTOP;
+    card.hidden = SimulatedCard.DESKTOP;
     world.pass(1500);
 
     world.exit(holder.main);
@@ -259,9 +259,9 @@ class ReleaseTest {
 
   @Test
   void anApuIsNotFreedWhileItsGttLingersHoweverFarItsVramFalls() {
-    var apu = new Board(0, true);
+    var apu = new SimulatedCard(0, true);
     apu.hidden = Memory.ofVram(4 * GIB);
-    world = new World(Policy.DEFAULT, apu);
+    world = new World(DaemonPolicy.DEFAULT, apu);
     Job holder = world.run(world.job("holder", apu));
     holder.main.memory.put(apu, new Memory(0, 2 * GIB));
     holder.main.lag = 20_000;
@@ -276,8 +276,8 @@ class ReleaseTest {
 
   @Test
   void growthPastTheSizeAndMemoryOnAnotherCardAreReportedOnceAndStopNothing() {
-    var other = new Board(1, false);
-    world = new World(Policy.DEFAULT, card, other);
+    var other = new SimulatedCard(1, false);
+    world = new World(DaemonPolicy.DEFAULT, card, other);
     Job job = world.run(world.job("job", card).needing(GIB));
     job.main.holds(card, 20 * GIB).holds(other, 20 * GIB);
     world.pass(1500);

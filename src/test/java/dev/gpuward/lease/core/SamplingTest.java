@@ -15,10 +15,10 @@ import org.junit.jupiter.api.Test;
 
 /** When a card is read, and what its readings are worth. */
 class SamplingTest {
-  private final Board card = new Board(0, false);
-  private final World world = new World(Policy.DEFAULT, card);
+  private final SimulatedCard card = new SimulatedCard(0, false);
+  private final World world = new World(DaemonPolicy.DEFAULT, card);
 
-  private static List<Effect.Purpose> reads(Outcome outcome) {
+  private static List<Effect.Purpose> reads(Scenario outcome) {
     return outcome.only(Effect.Read.class).stream().map(Effect.Read::purpose).toList();
   }
 
@@ -28,9 +28,9 @@ class SamplingTest {
 
   @Test
   void anIdleDaemonReadsNothingUntilSomeoneLooks() {
-    assertThat(world.state.patience()).isEqualTo(Long.MAX_VALUE);
-    assertThat(reads(Outcome.of(world).at(world.now + 60_000))).isEmpty();
-    assertThat(reads(Outcome.of(world).then(world.now, new Input.Look(List.of(card.address())))))
+    assertThat(world.state.timeout()).isEqualTo(Long.MAX_VALUE);
+    assertThat(reads(Scenario.of(world).at(world.now + 60_000))).isEmpty();
+    assertThat(reads(Scenario.of(world).then(world.now, new Input.Look(List.of(card.address())))))
         .containsExactly(Effect.Purpose.SURVEY);
   }
 
@@ -40,13 +40,13 @@ class SamplingTest {
     Task worker = world.spawn(job);
     world.pass(300);
 
-    assertThat(world.state.patience()).isEqualTo(1000);
-    assertThat(reads(Outcome.of(world).at(lastAsked() + 999))).isEmpty();
-    assertThat(reads(Outcome.of(world).at(lastAsked() + 1000)))
+    assertThat(world.state.timeout()).isEqualTo(1000);
+    assertThat(reads(Scenario.of(world).at(lastAsked() + 999))).isEmpty();
+    assertThat(reads(Scenario.of(world).at(lastAsked() + 1000)))
         .containsExactly(Effect.Purpose.ROUTINE);
     assertThat(
             reads(
-                Outcome.of(world)
+                Scenario.of(world)
                     .then(
                         world.now,
                         new Input.Counted(
@@ -54,14 +54,14 @@ class SamplingTest {
         .isEmpty();
     assertThat(
             reads(
-                Outcome.of(world)
+                Scenario.of(world)
                     .then(
                         world.now,
                         new Input.Counted(job.lease, Set.of(job.main.id), Set.of(), true))))
         .containsExactly(Effect.Purpose.ROUTINE);
     assertThat(
             reads(
-                Outcome.of(world)
+                Scenario.of(world)
                     .then(world.now, new Input.Counted(job.lease, Set.of(), Set.of(), true))))
         .containsExactly(Effect.Purpose.PROOF);
   }
@@ -71,8 +71,8 @@ class SamplingTest {
     world.run(world.job("holder", card));
     Job waiter = world.job("waiter", card);
 
-    Outcome asked =
-        Outcome.of(world)
+    Scenario asked =
+        Scenario.of(world)
             .then(
                 world.now,
                 new Input.Asked(
@@ -85,7 +85,7 @@ class SamplingTest {
         .singleElement()
         .extracting(told -> told.why().cause())
         .hasToString("sampling");
-    assertThat(asked.state().patience()).isEqualTo(100);
+    assertThat(asked.state().timeout()).isEqualTo(100);
     assertThat(
             reads(
                 asked.then(
@@ -104,7 +104,7 @@ class SamplingTest {
 
   @Test
   void theLowestFigureIsOfTheLastFiveSecondsOrElseTheLatest() {
-    Outcome outcome = Outcome.of(world);
+    Scenario outcome = Scenario.of(world);
     for (int second = 0; second <= 6; second++) {
       card.hidden = Memory.ofVram((1 + second) * GIB);
       outcome = outcome.sampled(world.now + second * 1000L, card, List.of());
@@ -142,12 +142,14 @@ class SamplingTest {
             card.ram,
             Optional.empty());
 
-    assertThat(Outsiders.on(sample, List.of(), Policy.DEFAULT))
-        .extracting(each -> Outsiders.describe(each.getKey(), each.getValue()))
+    assertThat(UnleasedProcesses.on(sample, List.of(), DaemonPolicy.DEFAULT))
+        .extracting(each -> UnleasedProcesses.describe(each.getKey(), each.getValue()))
         .containsExactly(
             "p (pid 3 in container abc, no lease) holds 1 GiB",
             "p (pid 2 in container abc, no lease) holds 64 MiB");
-    assertThat(Outsiders.on(sample, List.of(), new Policy(0, 0, 0, false, List.of("q*"), 0)))
+    assertThat(
+            UnleasedProcesses.on(
+                sample, List.of(), new DaemonPolicy(0, 0, 0, false, List.of("q*"), 0)))
         .hasSize(2);
   }
 
@@ -155,7 +157,7 @@ class SamplingTest {
   void anOutsiderThatStaysIsNeitherNamedAgainNorSaidToHaveGone() {
     world.spawn(null).holds(card, GIB);
 
-    Outcome seen = Outcome.of(world).sampled(world.now, card, world.tasks);
+    Scenario seen = Scenario.of(world).sampled(world.now, card, world.tasks);
 
     assertThat(seen.events()).singleElement().asString().startsWith("unleased.seen");
     assertThat(seen.sampled(world.now, card, world.tasks).events()).isEmpty();

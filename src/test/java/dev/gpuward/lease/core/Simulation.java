@@ -35,7 +35,7 @@ final class Simulation {
     random = new Random(new SplittableRandom(seed).nextLong());
     hasHiddenChanges = random.nextBoolean();
     var policy =
-        new Policy(
+        new DaemonPolicy(
             random.nextInt(2) * GIB,
             random.nextInt(3) * 5000L,
             30_000,
@@ -46,8 +46,8 @@ final class Simulation {
         new World(
             policy,
             IntStream.range(0, 1 + random.nextInt(3))
-                .mapToObj(number -> new Board(number, chance(5)))
-                .toArray(Board[]::new));
+                .mapToObj(number -> new SimulatedCard(number, chance(5)))
+                .toArray(SimulatedCard[]::new));
   }
 
   World run() {
@@ -99,7 +99,7 @@ final class Simulation {
     if (!chance(40)) {
       return;
     }
-    Board board = pick(world.boards);
+    SimulatedCard board = pick(world.boards);
     var sysfs = new Sysfs(random, board.card.isApu(), board.total(), board.used(world.tasks));
     world.tasks.forEach(task -> sysfs.add(task.id, task.held(board), task.isReadable));
     if (board.fails || board.isOnVfio) {
@@ -137,13 +137,13 @@ final class Simulation {
     Job job =
         world.job(
             "job" + ++named,
-            boards.subList(0, 1 + random.nextInt(boards.size())).toArray(Board[]::new));
+            boards.subList(0, 1 + random.nextInt(boards.size())).toArray(SimulatedCard[]::new));
     job.any(1 + random.nextInt(job.candidates.size())).as(pick(TermsJson.PRIORITIES));
     job.needs =
         chance(3)
             ? Optional.empty()
             : Optional.of((chance(20) ? 30 : 1 + random.nextInt(14)) * GIB);
-    job.patience = chance(5) ? Optional.of((long) random.nextInt(20_000)) : Optional.empty();
+    job.timeout = chance(5) ? Optional.of((long) random.nextInt(20_000)) : Optional.empty();
     job.pinned = chance(8);
     job.waitsIfContested = chance(6);
     job.playing(
@@ -185,9 +185,14 @@ final class Simulation {
     } else if (job.role == Role.PASSTHROUGH && job.isRunning()) {
       job.cards.forEach(board -> board.isOnVfio = true);
     } else if (stage.isParked() && job.isConnected) {
-      world.step(new Input.Reported(job.lease, chance(4) ? Report.UNWANTED : Report.WANTED, 0));
+      world.step(
+          new Input.Reported(
+              job.lease, chance(4) ? EngineReport.UNWANTED : EngineReport.WANTED, 0));
     } else {
-      job.mood = stage == Stage.ACTIVE && job.isConnected && chance(2) ? Report.BUSY : Report.IDLE;
+      job.activity =
+          stage == Stage.ACTIVE && job.isConnected && chance(2)
+              ? EngineReport.BUSY
+              : EngineReport.IDLE;
       job.answers = !chance(10);
     }
   }
@@ -217,7 +222,7 @@ final class Simulation {
       taintAll();
     }
     boolean strays = hasHiddenChanges && chance(30);
-    Board board = pick(strays ? world.boards : task.job.cards);
+    SimulatedCard board = pick(strays ? world.boards : task.job.cards);
     long bytes = random.nextLong(8) * 512 * MIB;
     task.memory.put(
         board,
@@ -250,7 +255,7 @@ final class Simulation {
   }
 
   private void fault() {
-    Board board = pick(world.boards);
+    SimulatedCard board = pick(world.boards);
     switch (random.nextInt(16)) {
       case 0 -> world.crash = pick(List.of(World.Crash.values()));
       case 1 -> board.fails = chance(2);
@@ -282,7 +287,7 @@ final class Simulation {
       case 12 ->
           board.hidden =
               board.card.isApu() && hasHiddenChanges && chance(3)
-                  ? hide(new Memory(0, Board.TOTAL))
+                  ? hide(new Memory(0, SimulatedCard.TOTAL))
                   : board.hidden;
       default ->
           board.hidden =
@@ -295,7 +300,7 @@ final class Simulation {
     return bytes;
   }
 
-  private void heal(Board board) {
+  private void heal(SimulatedCard board) {
     board.fails = false;
     board.isOnVfio = false;
     board.hangs = false;
@@ -324,8 +329,8 @@ final class Simulation {
    * Forgets jobs that are over, and notes hidden memory that belongs to no lease that is leaving.
    */
   private void tidy() {
-    for (Board board : world.boards) {
-      for (Board.Lingering left : board.lingering) {
+    for (SimulatedCard board : world.boards) {
+      for (SimulatedCard.Lingering left : board.lingering) {
         Optional<Lease> lease =
             Optional.ofNullable(left.job()).flatMap(job -> world.state.lease(job.lease));
         if (lease
@@ -357,7 +362,7 @@ final class Simulation {
     }
     taintAll();
     for (int round = 0; round < 12 * MOST_JOBS && !world.state.leases().isEmpty(); round++) {
-      for (Board board : world.boards) {
+      for (SimulatedCard board : world.boards) {
         heal(board);
         board.hidden = Memory.NONE;
         board.lingering.clear();

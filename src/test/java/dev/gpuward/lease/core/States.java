@@ -7,9 +7,9 @@ public final class States {
   private States() {}
 
   public static State withAnOutsider() {
-    var card = new Board(0, true);
-    var world = new World(Policy.DEFAULT, card);
+    var card = new SimulatedCard(0, true);
+    var world = new World(DaemonPolicy.DEFAULT, card);
     world.spawn(null).holds(card, GIB);
-    return Outcome.of(world).sampled(world.now, card, world.tasks).state();
+    return Scenario.of(world).sampled(world.now, card, world.tasks).state();
   }
 }

@@ -14,7 +14,7 @@ final class Task {
   /** Null for a program that has no lease. */
   final Job job;
 
-  final Map<Board, Memory> memory = new LinkedHashMap<>();
+  final Map<SimulatedCard, Memory> memory = new LinkedHashMap<>();
   final List<Signal> signals = new ArrayList<>();
   boolean isReadable = true;
   boolean obeys = true;
@@ -28,11 +28,11 @@ final class Task {
     this.job = job;
   }
 
-  Memory held(Board board) {
+  Memory held(SimulatedCard board) {
     return memory.getOrDefault(board, Memory.NONE);
   }
 
-  Task holds(Board board, long vram) {
+  Task holds(SimulatedCard board, long vram) {
     memory.put(board, Memory.ofVram(vram));
     return this;
   }

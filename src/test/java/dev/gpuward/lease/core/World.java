@@ -27,8 +27,8 @@ final class World {
     AFTER_THE_JOURNAL
   }
 
-  final Policy policy;
-  final List<Board> boards;
+  final DaemonPolicy policy;
+  final List<SimulatedCard> boards;
   final List<Task> tasks = new ArrayList<>();
   final List<Job> jobs = new ArrayList<>();
   final Deque<Event> events = new ArrayDeque<>();
@@ -48,13 +48,13 @@ final class World {
   private int lastPid;
   private long lastStep;
 
-  World(Policy policy, Board... boards) {
+  World(DaemonPolicy policy, SimulatedCard... boards) {
     this.policy = policy;
     this.boards = List.of(boards);
     start(new Restart.Stored(List.of(), 0, 0, true));
   }
 
-  Board board(PciAddress address) {
+  SimulatedCard board(PciAddress address) {
     return boards.stream().filter(board -> board.address().equals(address)).findAny().orElseThrow();
   }
 
@@ -62,7 +62,7 @@ final class World {
     return jobs.stream().filter(job -> job.lease == lease).findAny();
   }
 
-  Job job(String name, Board... candidates) {
+  Job job(String name, SimulatedCard... candidates) {
     var job = new Job(name, newId(), List.of(candidates));
     jobs.add(job);
     return job;
@@ -95,7 +95,8 @@ final class World {
         .filter(other -> other.lease == job.lease && !other.equals(job))
         .forEach(other -> other.lease = -1);
     List<PciAddress> cards =
-        (job.main == null ? job.candidates : job.cards).stream().map(Board::address).toList();
+        (job.main == null ? job.candidates : job.cards)
+            .stream().map(SimulatedCard::address).toList();
 
     step(
         new Input.Asked(
@@ -120,7 +121,7 @@ final class World {
     tasks.remove(task);
     task.memory.forEach(
         (board, bytes) ->
-            board.lingering.add(new Board.Lingering(task.job, bytes, now + task.lag)));
+            board.lingering.add(new SimulatedCard.Lingering(task.job, bytes, now + task.lag)));
     if (task.job != null) {
       task.job.tasks.remove(task);
       task.job.lastExit = ++moment;
@@ -169,8 +170,8 @@ final class World {
       return;
     }
     long number = lease.phase().step();
-    if (lease.is(Stage.ACTIVE) || (lease.is(Stage.YIELDING) && job.mood != Report.IDLE)) {
-      step(new Input.Reported(job.lease, job.mood, number));
+    if (lease.is(Stage.ACTIVE) || (lease.is(Stage.YIELDING) && job.activity != EngineReport.IDLE)) {
+      step(new Input.Reported(job.lease, job.activity, number));
     } else if (!lease.stage().isParked()
         && number != job.answeredStep
         && !lease.park().hasReplied()) {
@@ -180,7 +181,7 @@ final class World {
         job.lastParkReply = ++moment;
       }
       job.resumeCalls += lease.is(Stage.RESUMING) ? 1 : 0;
-      step(new Input.Reported(job.lease, Report.DONE, number));
+      step(new Input.Reported(job.lease, EngineReport.DONE, number));
     }
   }
 
@@ -188,7 +189,8 @@ final class World {
     task.memory.replaceAll(
         (board, bytes) -> {
           board.lingering.add(
-              new Board.Lingering(task.job, bytes.minus(Memory.ofVram(kept)), now + task.lag));
+              new SimulatedCard.Lingering(
+                  task.job, bytes.minus(Memory.ofVram(kept)), now + task.lag));
           return bytes.min(Memory.ofVram(kept));
         });
     advance(0);
@@ -231,13 +233,13 @@ final class World {
     }
   }
 
-  void deliver(Board board) {
+  void deliver(SimulatedCard board) {
     if (isCountDue) {
       count();
     }
     if (isUp && board.pending != null && !board.hangs) {
       board.delivered =
-          new Board.Answer(
+          new SimulatedCard.Answer(
               board.pending.sample(), board.pending.isAway(), board.pending.began(), now);
       board.pending = null;
       step(
@@ -317,7 +319,7 @@ final class World {
               .forEach(task -> task.signals.add(send.signal()));
       case Effect.Read read ->
           board(read.card()).pending =
-              new Board.Answer(
+              new SimulatedCard.Answer(
                   board(read.card()).read(tasks), board(read.card()).isOnVfio, ++moment, 0);
       case Effect.Announce _, Effect.Rest _ -> {}
     }
@@ -327,7 +329,7 @@ final class World {
     crash = null;
     isUp = false;
     jobs.forEach(job -> job.isConnected = false);
-    for (Board board : boards) {
+    for (SimulatedCard board : boards) {
       board.pending = null;
       board.delivered = null;
     }

@@ -26,9 +26,9 @@ class FrontTest {
   private final Gate gate = new Gate(true, () -> {});
   private int port;
 
-  private void listen(int engine, long patience) throws IOException {
+  private void listen(int engine, long timeout) throws IOException {
     port = Web.freePort();
-    new Front(Front.parse("--front", Integer.toString(port)), patience)
+    new Front(Front.parse("--front", Integer.toString(port)), timeout)
         .listen(
             "chat",
             new InetSocketAddress(InetAddress.getLoopbackAddress(), engine),
@@ -117,7 +117,7 @@ class FrontTest {
       try (Socket client =
               send("GET /ws?id=1 HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n");
           Socket served = engine.accept()) {
-        assertThat(Head.read(served.getInputStream()).lines())
+        assertThat(HttpHead.read(served.getInputStream()).lines())
             .contains("Connection: Upgrade", "Upgrade: websocket");
         served
             .getOutputStream()
@@ -126,7 +126,7 @@ class FrontTest {
                     .getBytes(ISO_8859_1));
         client.getOutputStream().write(0x82);
 
-        assertThat(Head.read(client.getInputStream()).lines()).contains("Connection: Upgrade");
+        assertThat(HttpHead.read(client.getInputStream()).lines()).contains("Connection: Upgrade");
         assertThat(List.of(client.getInputStream().read(), served.getInputStream().read()))
             .containsExactly(0x81, 0x82);
         assertThat(gate.isEmpty()).isTrue();

@@ -10,16 +10,16 @@ import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.lease.Cards;
 import dev.gpuward.lease.core.Client;
+import dev.gpuward.lease.core.DaemonPolicy;
 import dev.gpuward.lease.core.Effect;
 import dev.gpuward.lease.core.Event;
 import dev.gpuward.lease.core.Input;
 import dev.gpuward.lease.core.Lease;
-import dev.gpuward.lease.core.Policy;
+import dev.gpuward.lease.core.LeaseTerms;
 import dev.gpuward.lease.core.Request;
 import dev.gpuward.lease.core.Restart;
 import dev.gpuward.lease.core.Scheduler;
 import dev.gpuward.lease.core.State;
-import dev.gpuward.lease.core.Terms;
 import dev.gpuward.lease.wire.TermsJson;
 import dev.gpuward.system.ProcessId;
 import java.io.IOException;
@@ -49,7 +49,7 @@ class JournalTest {
     journal = new Journal(file, "boot-1", new EventLog(), log::add);
     record(
         Scheduler.start(
-            Policy.DEFAULT, List.of(Cards.ANY), new Restart.Stored(List.of(), 0, 0, true), 0),
+            DaemonPolicy.DEFAULT, List.of(Cards.ANY), new Restart.Stored(List.of(), 0, 0, true), 0),
         0);
   }
 
@@ -65,7 +65,8 @@ class JournalTest {
   }
 
   private void ask(int pid, long now) {
-    Terms terms = TermsJson.read(JsonValue.parse("terms", "{\"name\":\"é\\n\"}".getBytes(UTF_8)));
+    LeaseTerms terms =
+        TermsJson.read(JsonValue.parse("terms", "{\"name\":\"é\\n\"}".getBytes(UTF_8)));
     var client = new Client(new ProcessId(pid, 5), 1000, 1, Set.of(), 0, Client.Link.CONNECTED);
     record(
         Scheduler.step(
@@ -125,7 +126,7 @@ class JournalTest {
   @Test
   void whatWasWrittenDuringTheQuietAfterALossIsNotTrustedEither() {
     journal = new Journal(file, "boot-1", new EventLog(), log::add);
-    record(Scheduler.start(Policy.DEFAULT, List.of(Cards.ANY), stored().doubted(), 0), 0);
+    record(Scheduler.start(DaemonPolicy.DEFAULT, List.of(Cards.ANY), stored().doubted(), 0), 0);
     ask(1, 2999);
     assertThat(stored().isWhole()).isFalse();
 

@@ -11,17 +11,17 @@ import dev.gpuward.host.Host;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Question;
 import dev.gpuward.host.Undecided;
-import dev.gpuward.lease.core.Conduct;
+import dev.gpuward.lease.core.DrainPolicy;
 import dev.gpuward.lease.core.Effect;
 import dev.gpuward.lease.core.Lease;
+import dev.gpuward.lease.core.LeaseTerms;
 import dev.gpuward.lease.core.Members;
 import dev.gpuward.lease.core.Memory;
 import dev.gpuward.lease.core.Request;
 import dev.gpuward.lease.core.Role;
 import dev.gpuward.lease.core.Sample;
-import dev.gpuward.lease.core.Terms;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Model;
-import dev.gpuward.survey.sample.Sketch;
 import dev.gpuward.system.ProcessId;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,8 +36,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class AmdProbeTest {
   private static final ProcessId FIRST = new ProcessId(10, 500);
 
-  private Sketch machine =
-      Sketch.ubuntu().with(Model.RX_7900_XTX, Model.RX_9070_XT).load(0, 8 * GIB, 0, 30, 10);
+  private FakeMachine machine =
+      FakeMachine.ubuntu().with(Model.RX_7900_XTX, Model.RX_9070_XT).load(0, 8 * GIB, 0, 30, 10);
   private final List<Question> asked = new ArrayList<>();
   private Consumer<Question> meanwhile = _ -> {};
 
@@ -68,7 +68,7 @@ class AmdProbeTest {
   }
 
   private List<Probe> probes() {
-    return new Probes(host, host, List.of(), false).find(Backend.AMD).seen();
+    return new Probes(host, host, List.of(), false).find(GpuBackend.AMD).seen();
   }
 
   private Sample sample(Lease... holders) throws Undecided {
@@ -78,7 +78,8 @@ class AmdProbeTest {
   static Lease leaseOf(ProcessId member) {
     return new Lease(
         1,
-        new Request(Terms.ofHold("member", Conduct.of(Role.HOLD), Optional.empty()), List.of(), 1),
+        new Request(
+            LeaseTerms.ofHold("member", DrainPolicy.of(Role.HOLD), Optional.empty()), List.of(), 1),
         null,
         null,
         Map.of(),
@@ -138,7 +139,7 @@ class AmdProbeTest {
     if (file.equals("fdinfo")) {
       client(10, 5, 1, content);
     } else {
-      machine.file(Sketch.gpu(0) + "/" + file, content);
+      machine.file(FakeMachine.gpu(0) + "/" + file, content);
     }
 
     assertThatThrownBy(this::sample).isInstanceOf(Undecided.class);
@@ -190,9 +191,9 @@ class AmdProbeTest {
   @Test
   void anApuHasTwoPoolsAndAClientWithOnlyGttIsAHolder() throws Undecided {
     machine =
-        Sketch.ubuntu()
+        FakeMachine.ubuntu()
             .with(Model.STRIX_HALO)
-            .file(Sketch.gpu(0) + "/mem_info_gtt_used", 3 * GIB)
+            .file(FakeMachine.gpu(0) + "/mem_info_gtt_used", 3 * GIB)
             .file("/proc/meminfo", "MemAvailable:    4194304 kB")
             .file("/proc/pressure/memory", "some avg10=12.50 avg60=0.00\nfull avg10=1.00");
     client(10, 5, 1, "drm-memory-vram: 0 KiB;drm-memory-gtt: \t2 GiB");
@@ -229,9 +230,11 @@ class AmdProbeTest {
 
   @Test
   void aCardThatIsFoundOnVfioIsAwayAndIsReadOnceItIsBack() throws Undecided {
-    Sketch home = machine;
+    FakeMachine home = machine;
     machine =
-        Sketch.ubuntu().withDead(Model.RX_7900_XTX).link(Sketch.gpu(0) + "/driver", "../vfio-pci");
+        FakeMachine.ubuntu()
+            .withDead(Model.RX_7900_XTX)
+            .link(FakeMachine.gpu(0) + "/driver", "../vfio-pci");
     Probe probe = probes().getFirst();
     assertThat(probe.whyAway(List.of())).contains("0000:03:00.0 is on vfio-pci");
 
@@ -258,7 +261,8 @@ class AmdProbeTest {
             "false the accounting is unvalidated on gfx942",
             "true ",
             "false no driver has started it");
-    assertThatThrownBy(() -> new Probes(host, host, List.of(), false).find(Backend.NVIDIA).seen())
+    assertThatThrownBy(
+            () -> new Probes(host, host, List.of(), false).find(GpuBackend.NVIDIA).seen())
         .hasMessageStartingWith("there is no NVIDIA GPU to lease");
   }
 }

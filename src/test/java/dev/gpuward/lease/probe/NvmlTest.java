@@ -14,7 +14,7 @@ import dev.gpuward.host.Undecided;
 import dev.gpuward.lease.core.Effect;
 import dev.gpuward.lease.core.Sample;
 import dev.gpuward.os.Child;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.system.ProcessId;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,8 +35,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class NvmlTest {
   @TempDir Path folder;
 
-  private final Sketch machine =
-      Sketch.ubuntu()
+  private final FakeMachine machine =
+      FakeMachine.ubuntu()
           .file("/sys/bus/pci/devices/0000:0c:00.0/vendor", "0x10de")
           .file("/sys/bus/pci/devices/0000:0c:00.0/class", "0x030200")
           .link("/proc/self/ns/pid", "pid:[4026531836]")
@@ -66,7 +66,7 @@ class NvmlTest {
 
   private Probe probe(List<String> library) {
     return new Probes(machine.host(), machine.host(), library, false)
-        .find(Backend.AUTO)
+        .find(GpuBackend.AUTO)
         .seen()
         .getFirst();
   }
@@ -101,15 +101,15 @@ class NvmlTest {
                         .mapToObj(pid -> " " + pid + " 2")
                         .collect(joining())));
 
-    Gpu gpu = inventory.all().need().getFirst();
+    Gpu gpu = inventory.all().require().getFirst();
 
-    assertThat(gpu.name().need()).isEqualTo("Stand-in 80GB");
-    assertThat(List.of(gpu.readings().busyPercent().need(), gpu.readings().watts().need()))
+    assertThat(gpu.name().require()).isEqualTo("Stand-in 80GB");
+    assertThat(List.of(gpu.readings().busyPercent().require(), gpu.readings().watts().require()))
         .isEqualTo(List.of(93L, 70.5));
     assertThat(gpu.readings().celsius().whyUnknown()).isPresent();
-    assertThat(inventory.processes().need())
+    assertThat(inventory.processes().require())
         .hasSize(300)
-        .allMatch(process -> process.vram().seen().equals(Optional.of(2 * MIB)));
+        .allMatch(process -> process.vram().ifKnown().equals(Optional.of(2 * MIB)));
   }
 
   @ParameterizedTest

@@ -11,7 +11,7 @@ import dev.gpuward.host.HostPath;
 import dev.gpuward.host.live.LiveHost;
 import dev.gpuward.lease.Rig;
 import dev.gpuward.lease.core.Effect;
-import dev.gpuward.survey.sample.Sketch;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,8 +35,8 @@ class SmiProbeTest {
           --query-gpu=index*) echo "0, GPU-1234, 00000000:0C:00.0, GPU, with comma, 580.1, 9.0, 81559, $(cat used), 61263, Disabled" ;;
         esac""");
     Host host = new LiveHost(HostPath.ROOT, Map.of("PATH", folder + ":/usr/bin:/bin"));
-    return new Probes(Sketch.ubuntu().host(), host, List.of(), streams)
-        .find(Backend.NVIDIA)
+    return new Probes(FakeMachine.ubuntu().host(), host, List.of(), streams)
+        .find(GpuBackend.NVIDIA)
         .seen()
         .getFirst();
   }
@@ -62,7 +62,7 @@ class SmiProbeTest {
     Probe probe = probe(true);
     try {
       probe.sample(Effect.Purpose.GRANT, List.of());
-      Rig.await(() -> "the stream", () -> probe.glance().isKnown());
+      Rig.await(() -> "the stream", () -> probe.usedMemory().isKnown());
       use(9216);
 
       assertThat(probe.sample(Effect.Purpose.ROUTINE, List.of()).used().vram()).isEqualTo(3 * GIB);

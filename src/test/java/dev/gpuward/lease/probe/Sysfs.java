@@ -13,8 +13,8 @@ import dev.gpuward.host.Undecided;
 import dev.gpuward.lease.core.Effect;
 import dev.gpuward.lease.core.Memory;
 import dev.gpuward.lease.core.Sample;
+import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Model;
-import dev.gpuward.survey.sample.Sketch;
 import dev.gpuward.system.ProcessId;
 import java.util.HashSet;
 import java.util.List;
@@ -29,7 +29,7 @@ import java.util.Set;
 public final class Sysfs {
   private final Random random;
   private final boolean isApu;
-  private final Sketch machine;
+  private final FakeMachine machine;
   private final Set<ProcessId> members = new HashSet<>();
   private int clients;
 
@@ -37,9 +37,9 @@ public final class Sysfs {
   public Sysfs(Random random, boolean isApu, Memory total, Memory used) {
     this.random = random;
     this.isApu = isApu;
-    String card = Sketch.gpu(1) + "/mem_info_";
+    String card = FakeMachine.gpu(1) + "/mem_info_";
     machine =
-        Sketch.ubuntu()
+        FakeMachine.ubuntu()
             .with(Model.RX_7900_XTX, isApu ? Model.STRIX_HALO : Model.RX_9070_XT)
             .file(card + "vram_total", total.vram())
             .file(card + "vram_used", used.vram())
@@ -54,7 +54,7 @@ public final class Sysfs {
         "drm-client-id:\t"
             + ++clients
             + "\ndrm-pdev:\t"
-            + Sketch.address(1)
+            + FakeMachine.address(1)
             + region("vram", held.vram())
             + region("gtt", isApu ? held.gtt() : GIB);
     descriptor(process, 5, own);
@@ -65,7 +65,7 @@ public final class Sysfs {
         "drm-client-id:\t"
             + clients
             + "\ndrm-pdev:\t0001"
-            + Sketch.address(1).toString().substring(4)
+            + FakeMachine.address(1).toString().substring(4)
             + region("vram", GIB));
     if (!isReadable) {
       machine.unreadable("/proc/" + process.pid() + "/fd");
@@ -100,7 +100,7 @@ public final class Sysfs {
 
   public void garble() {
     machine.file(
-        Sketch.gpu(1) + "/mem_info_vram_" + (random.nextBoolean() ? "used" : "total"),
+        FakeMachine.gpu(1) + "/mem_info_vram_" + (random.nextBoolean() ? "used" : "total"),
         List.of("", "-1", "12 kB", "99999999999999999999").get(random.nextInt(4)));
   }
 
@@ -125,7 +125,7 @@ public final class Sysfs {
             host,
             host,
             new Inventory(host).cards().seen().getLast(),
-            new ClientSearch(Sketch.ubuntu().host(), () -> Long.MIN_VALUE / 2));
+            new ClientSearch(FakeMachine.ubuntu().host(), () -> Long.MIN_VALUE / 2));
     try {
       return Optional.of(
           probe.sample(Effect.Purpose.GRANT, members.stream().map(AmdProbeTest::leaseOf).toList()));

@@ -1,0 +1,157 @@
+package dev.gpuward.binary;
+
+import dev.gpuward.base.Text;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
+import dev.gpuward.host.UnknownReason;
+import dev.gpuward.system.Environment;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** All that the loader would take for some files, breadth first, and what stands in its way. */
+final class DependencyWalk {
+  static final int MOST_LIBRARIES = 2000;
+  private static final int MOST_PLACES = 100_000;
+
+  private final Host host;
+  private final Linking linking;
+  private final Binary first;
+  private final List<Loaded> loaded = new ArrayList<>();
+
+  /** Empty for a name that was looked for in vain, so that it is reported once. */
+  private final Map<String, Optional<Binary>> byName = new HashMap<>();
+
+  private final List<Obstacle> obstacles = new ArrayList<>();
+  private Optional<UnknownReason> doubt = Optional.empty();
+  private int followed;
+  private int places;
+
+  /** The files are loaded in their order, and are all for one system and processor. */
+  DependencyWalk(Host host, List<Binary> files, Environment environment) {
+    this.host = host;
+    first = files.getFirst();
+    linking =
+        first instanceof Elf elf
+            ? new ElfLinking(host, environment, first.path().parent(), first.cpu(), elf.usesMusl())
+            : new PeLinking(environment, first.path().parent(), first.cpu());
+    for (Binary file : files) {
+      // What a program opens later is looked for along that program's RPATH too.
+      boolean isProgram = first instanceof Elf program && program.interpreter().isPresent();
+      var root = new Loaded(file, isProgram ? loaded.stream().findFirst() : Optional.empty());
+      take(file.path().name(), root);
+      if (file instanceof Elf elf && followed == 0) {
+        elf.interpreter().ifPresent(interpreter -> load(interpreter, root, true));
+        Fact<String> preloads = environment.variable("LD_PRELOAD");
+        Text.words(preloads.ifKnown().orElse("").replace(':', ' '))
+            .forEach(name -> load(name, root, false));
+      }
+      while (followed < loaded.size()) {
+        follow(loaded.get(followed++));
+      }
+    }
+  }
+
+  List<Loaded> loaded() {
+    return List.copyOf(loaded);
+  }
+
+  Listing<Obstacle> obstacles() {
+    return new Listing<>(obstacles, doubt, first.path().toString());
+  }
+
+  private void follow(Loaded asker) {
+    for (String name : new LinkedHashSet<>(asker.binary().needs())) {
+      if (linking.isBuiltIn(name)) {
+        continue;
+      }
+      if (!byName.containsKey(linking.key(name))) {
+        load(name, asker, true);
+      }
+      byName
+          .getOrDefault(linking.key(name), Optional.empty())
+          .ifPresent(library -> compare(asker, name, library));
+    }
+  }
+
+  private void compare(Loaded asker, String name, Binary library) {
+    try {
+      linking
+          .lack(asker.binary(), name, library)
+          .ifPresent(
+              lack ->
+                  report(
+                      Obstacle.Kind.TOO_OLD,
+                      name,
+                      asker,
+                      lack + " from " + name + ", and " + shown(library.path()) + " lacks it"));
+    } catch (Undecided undecided) {
+      doubt(undecided.why());
+    }
+  }
+
+  private void load(String name, Loaded asker, boolean isRequired) {
+    if (byName.size() >= MOST_LIBRARIES || places > MOST_PLACES) {
+      doubt(UnknownReason.unavailable(first.path() + " needs more libraries than are followed"));
+      return;
+    }
+    byName.put(linking.key(name), Optional.empty());
+    Optional<Binary> foreign = Optional.empty();
+    boolean isCertain = true;
+    // It goes on past an unknown place, so that a remote host is asked about all at once.
+    for (Fact<HostPath> place : linking.candidates(name, asker)) {
+      places++;
+      Fact<Binary> file = place.flatMap(path -> Binary.read(host, path));
+      if (file.whyUnknown().isPresent()) {
+        doubt(file.whyUnknown().get());
+        isCertain = false;
+      }
+      Optional<Binary> fit =
+          file.ifKnown()
+              .filter(found -> found.os() == first.os() && found.cpu().equals(first.cpu()));
+      if (fit.isPresent()) {
+        if (isCertain) {
+          take(name, new Loaded(fit.get(), Optional.of(asker)));
+        }
+        return;
+      }
+      foreign = foreign.or(file::ifKnown);
+    }
+    if (isCertain && isRequired) {
+      report(
+          foreign.isEmpty() ? Obstacle.Kind.MISSING : Obstacle.Kind.WRONG_MACHINE,
+          name,
+          asker,
+          name
+              + foreign
+                  .map(other -> ", and " + shown(other.path()) + " is built for " + other.cpu())
+                  .orElse(", which the loader cannot find"));
+    }
+  }
+
+  private void take(String name, Loaded file) {
+    loaded.add(file);
+    byName.put(linking.key(name), Optional.of(file.binary()));
+    if (file.binary() instanceof Elf elf) {
+      elf.dynamic().soname().ifPresent(soname -> byName.putIfAbsent(soname, Optional.of(elf)));
+    }
+  }
+
+  private void report(Obstacle.Kind kind, String name, Loaded asker, String need) {
+    obstacles.add(new Obstacle(kind, asker.path().name() + " needs " + need, name, asker.path()));
+  }
+
+  private String shown(HostPath path) {
+    return path.shownOn(host.os());
+  }
+
+  private void doubt(UnknownReason cause) {
+    doubt = doubt.or(() -> Optional.of(cause));
+  }
+}

@@ -1,0 +1,126 @@
+package dev.gpuward.lease.core;
+
+import dev.gpuward.base.Text;
+import dev.gpuward.gpu.PciAddress;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Clients that come, come back, and go. */
+final class ClientEvents {
+  private ClientEvents() {}
+
+  static void admit(StateBuilder builder, Input.Asked asked) {
+    Request leaseOptions = asked.request();
+    Lease lease =
+        new Lease(
+            builder.nextLease(),
+            leaseOptions,
+            asked.client(),
+            builder.begin(Stage.WAITING),
+            Map.of(),
+            Members.NONE,
+            Turn.NONE,
+            Park.NEVER,
+            Optional.empty(),
+            Optional.empty());
+    List<String> refusals = new ArrayList<>();
+    List<PciAddress> usable = new ArrayList<>();
+    for (PciAddress address : leaseOptions.candidates()) {
+      refusal(builder.card(address).card(), leaseOptions.terms())
+          .ifPresentOrElse(refusals::add, () -> usable.add(address));
+    }
+    if (usable.size() < leaseOptions.count()) {
+      builder.end(lease, Event.Kind.REFUSED, refusals.getFirst());
+      return;
+    }
+    lease =
+        builder.put(
+            lease.with(
+                new Request(leaseOptions.terms(), List.copyOf(usable), leaseOptions.count())));
+    if (asked.running()) {
+      attachLate(builder, lease, usable.subList(0, leaseOptions.count()));
+    } else {
+      builder.announce(Event.Kind.WAITING, lease, "asked as " + leaseOptions.terms().priority());
+    }
+  }
+
+  private static Optional<String> refusal(Card card, LeaseTerms terms) {
+    if (card.isApu() && !terms.isWhole()) {
+      return Optional.of(
+          card.label()
+              + " is an APU, whose two pools have no one size. Lease it whole, without --needs");
+    }
+    if (card.isApu() && terms.drainPolicy().parks()) {
+      return Optional.of(
+          card.label()
+              + " is an APU, whose memory is the RAM that a park would fill. Leave out --park");
+    }
+    return card.refusal().map(why -> card.label() + " cannot be leased: " + why);
+  }
+
+  /** Its command is running whatever we say, so all that can be done is to count it. */
+  private static void attachLate(StateBuilder builder, Lease lease, List<PciAddress> cards) {
+    var shares = new LinkedHashMap<PciAddress, CardUsage>();
+    var others = new LinkedHashSet<String>();
+    for (PciAddress card : cards) {
+      // An adopted engine's card is always watched, so the figure from before its load is known.
+      Optional<Memory> before =
+          lease.role() == Role.ADOPTED
+              ? builder.card(card).lowestSince(0, builder.now)
+              : Optional.empty();
+      shares.put(card, before.map(CardUsage.LATE::withBaseline).orElse(CardUsage.LATE));
+      builder.holdersOf(card).forEach(other -> others.add(other.name()));
+    }
+    Lease attached =
+        builder.put(
+            lease
+                .with(builder.begin(Stage.ACTIVE))
+                .with(shares)
+                .with(Turn.granted(lease.role(), builder.now, builder.policy)));
+    builder.announce(
+        Event.Kind.REATTACHED,
+        attached,
+        "it was already running" + (others.isEmpty() ? "" : ", and overlaps " + Text.and(others)));
+    Sampling.sendAway(builder, attached);
+    if (lease.role() == Role.ADOPTED) {
+      EngineDrain.yieldIfInTheWay(builder, attached);
+    }
+  }
+
+  static void reattach(StateBuilder builder, Lease known, boolean running) {
+    Lease lease = builder.put(known.with(Client.Link.CONNECTED));
+    if (running && lease.is(Stage.WAITING)) {
+      // The journal missed its grant.
+      attachLate(builder, lease, lease.request().candidates().subList(0, lease.request().count()));
+      return;
+    }
+    builder.announce(Event.Kind.REATTACHED, lease, "its client is back");
+    if (!running && lease.is(Stage.ACTIVE)) {
+      builder.add(new Effect.Start(lease));
+    } else if (!running
+        && lease.stage().isLeaving()
+        && lease.members().isEmpty()
+        && !lease.stage().hasEnded()) {
+      Holders.release(builder, lease, "it was stopped before it had started");
+    }
+  }
+
+  static void left(StateBuilder builder, Lease lease) {
+    if (lease.is(Stage.WAITING)) {
+      builder.end(lease, Event.Kind.CANCELLED, "its client went away");
+    } else if (lease.role() == Role.HOLD) {
+      builder.end(lease, Event.Kind.FREED, "the hold has ended");
+    } else if (lease.client().link() != Client.Link.LOST) {
+      Lease alone = builder.put(lease.with(Client.Link.LOST));
+      Parking.withdraw(builder, alone, "its client went away");
+      if (!lease.stage().hasEnded()) {
+        builder.announce(
+            Event.Kind.ORPHANED, alone, "its client went away; it lasts while its command does");
+      }
+    }
+  }
+}

@@ -1,0 +1,27 @@
+package dev.gpuward.lease.core;
+
+import dev.gpuward.gpu.PciAddress;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * How a lease behaves towards others.
+ *
+ * @param parks whether an engine gives its memory back and lives on, instead of being stopped
+ * @param drainMax how long an engine may stay busy in a drain, if the waiter is not to decide
+ * @param drainsNobody whether it only takes what is free
+ * @param drivers for a passthrough, the driver that each function of the card must return to
+ */
+public record DrainPolicy(
+    Role role,
+    boolean parks,
+    Optional<Long> drainMax,
+    boolean drainsNobody,
+    Map<PciAddress, String> drivers) {
+  /** A time that never comes. */
+  public static final long NO_LIMIT = 1L << 50;
+
+  public static DrainPolicy of(Role role) {
+    return new DrainPolicy(role, false, Optional.empty(), false, Map.of());
+  }
+}

@@ -1,0 +1,127 @@
+package dev.gpuward.lease.core;
+
+import dev.gpuward.base.Durations;
+import dev.gpuward.os.Signal;
+import dev.gpuward.system.ProcessId;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Stops a lease's members: its drain signal and SIGCONT, then SIGKILL once its grace is over. */
+final class StopSequence {
+  private static final long RECLAIM_GRACE = 5 * Durations.SECOND;
+
+  private StopSequence() {}
+
+  /** At a person's wish, which no pin or minimum turn resists. */
+  static void stop(StateBuilder builder, Lease before, String reason) {
+    Lease lease = builder.put(before.with(before.turn().stopped()));
+    if (lease.is(Stage.WAITING)) {
+      builder.end(lease, Event.Kind.CANCELLED, reason);
+    } else if (lease.role() == Role.HOLD) {
+      builder.end(lease, Event.Kind.FREED, reason);
+    } else if (isServing(lease)) {
+      EngineDrain.stop(builder, lease, reason);
+    } else if (lease.stopping().isEmpty()
+        && !lease.is(Stage.UNLOADING)
+        && lease.role() != Role.ADOPTED) {
+      builder.announce(Event.Kind.DRAINING, lease, reason);
+      signal(builder, lease);
+    }
+  }
+
+  static void drain(StateBuilder builder, Lease lease, Lease waiter) {
+    String reason = "drained for " + waiter.name() + " (" + waiter.terms().priority() + ")";
+    if (isServing(lease)) {
+      EngineDrain.askToYield(builder, lease, waiter, reason);
+    } else if (lease.stage().isParked()) {
+      Parking.evict(builder, lease, reason);
+    } else if (lease.is(Stage.ACTIVE) || lease.is(Stage.RESUMING)) {
+      builder.announce(Event.Kind.DRAINING, lease, reason);
+      signal(builder, lease);
+    }
+  }
+
+  private static boolean isServing(Lease lease) {
+    return lease.role().serves() && (lease.is(Stage.ACTIVE) || lease.is(Stage.YIELDING));
+  }
+
+  static void signal(StateBuilder builder, Lease lease) {
+    builder.put(
+        begin(builder, lease, lease.terms().drainSignal()).with(builder.begin(Stage.DRAINING)));
+    builder.add(new Effect.Count());
+  }
+
+  /** For the members that outlive their command. */
+  static Lease sweep(StateBuilder builder, Lease lease) {
+    if (lease.role() == Role.PASSTHROUGH) {
+      return lease.with(StopProgress.NEVER);
+    }
+    if (!lease.members().alive().isEmpty()) {
+      builder.add(new Effect.Count());
+    }
+    return lease
+        .stopping()
+        .map(begun -> lease.with(begun.owing(Signal.TERM)))
+        .orElseGet(() -> begin(builder, lease, Signal.TERM));
+  }
+
+  static void reclaim(StateBuilder builder, Lease lease) {
+    if (lease.is(Stage.STUCK)
+        && lease.role() == Role.PASSTHROUGH
+        && !lease.members().isCommandAlive()) {
+      builder.end(lease, Event.Kind.WRITTEN_OFF, ReleaseCheck.lack(lease, builder::card));
+    } else if (lease.is(Stage.STUCK)) {
+      builder.put(lease.with(StopProgress.with(Signal.TERM, builder.now + RECLAIM_GRACE, true)));
+      builder.add(new Effect.Count());
+    }
+  }
+
+  private static Lease begin(StateBuilder builder, Lease lease, Signal signal) {
+    return (lease.stage().isShedding() ? lease : ReleaseCheck.markFloors(builder, lease))
+        .with(StopProgress.with(signal, builder.now + lease.terms().grace(), false));
+  }
+
+  /**
+   * Sends what is owed to the members just counted. Those born later are spared until the kill, as
+   * they may be saving the work.
+   */
+  static void sendPending(StateBuilder builder, Lease lease) {
+    StopProgress stopping = lease.stopping().orElse(null);
+    if (stopping == null
+        || stopping.killing()
+        || stopping.pendingSignal().isEmpty()
+        || lease.members().alive().isEmpty()) {
+      return;
+    }
+    send(builder, lease, stopping.signalled(), stopping.pendingSignal().get());
+    // A stopped process acts on nothing else until it is continued.
+    send(builder, lease, stopping.signalled(), Signal.CONT);
+    builder.put(lease.with(stopping.sentTo(lease.members().alive(), false)));
+  }
+
+  static void advance(StateBuilder builder, Lease lease) {
+    StopProgress stopping = lease.stopping().orElseThrow();
+    Set<ProcessId> alive = lease.members().alive();
+    if (builder.now < stopping.killAt()
+        || (stopping.killing() && stopping.signalled().containsAll(alive))) {
+      return;
+    }
+    send(builder, lease, stopping.killing() ? stopping.signalled() : Set.of(), Signal.KILL);
+    Lease killed = builder.put(lease.with(stopping.sentTo(alive, true)));
+    if (killed.is(Stage.DRAINING)) {
+      Holders.release(
+          builder,
+          killed,
+          "it was killed after its grace of " + Durations.format(lease.terms().grace()));
+    }
+  }
+
+  private static void send(
+      StateBuilder builder, Lease lease, Set<ProcessId> spared, Signal signal) {
+    for (ProcessId member : new TreeSet<>(lease.members().alive())) {
+      if (!spared.contains(member)) {
+        builder.add(new Effect.Send(lease.id(), member, signal));
+      }
+    }
+  }
+}

@@ -1,0 +1,226 @@
+package dev.gpuward.lease.daemon;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.gpuward.base.Durations;
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.UnknownReason;
+import dev.gpuward.lease.core.Client;
+import dev.gpuward.lease.core.Input;
+import dev.gpuward.lease.core.Lease;
+import dev.gpuward.lease.core.Members;
+import dev.gpuward.lease.core.Role;
+import dev.gpuward.lease.core.Stage;
+import dev.gpuward.lease.core.State;
+import dev.gpuward.os.Self;
+import dev.gpuward.system.ProcessId;
+import dev.gpuward.system.ProcessStat;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Finds each lease's members: those already recorded, and the descendants of them or its client.
+ */
+final class MemberScanner {
+  private static final int MOST_PASSES = 4;
+
+  /** After this long without a look, a pid that was judged may be another process's. */
+  private static final long MEMORY = 3 * Durations.SECOND;
+
+  private final Host proc;
+
+  /** Only new pids are read, which keeps a count cheap on a busy machine. */
+  private final Set<Integer> judged = new HashSet<>();
+
+  private final Map<String, Long> containers = new HashMap<>();
+  private long lastTaken;
+
+  MemberScanner(Host proc) {
+    this.proc = proc;
+  }
+
+  /** A lease has come whose members were already running. */
+  void forget() {
+    judged.clear();
+  }
+
+  void addContainer(long lease, String id) {
+    containers.put(id, lease);
+    forget();
+  }
+
+  long lastTaken() {
+    return lastTaken;
+  }
+
+  /** For the holders, and for waiters whose clients are not connected. */
+  List<Input.Counted> take(State state, long now) {
+    if (now - lastTaken > MEMORY) {
+      forget();
+    }
+    lastTaken = now;
+    containers.values().retainAll(state.leases().keySet());
+    var count = new Count(state);
+    // The dead come first: whatever they forked is then sure to be in the listing.
+    count.members.keySet().removeIf(member -> ProcessStat.isGone(proc, member));
+    List<Lease> leases =
+        state.leases().values().stream()
+            .filter(lease -> !lease.client().isInternal())
+            .filter(
+                lease -> !lease.is(Stage.WAITING) || lease.client().link() != Client.Link.CONNECTED)
+            .toList();
+    Set<ProcessId> goneClients =
+        leases.stream()
+            .map(lease -> lease.client().process())
+            .filter(client -> ProcessStat.isGone(proc, client))
+            .collect(toSet());
+    for (int pass = 0; pass < MOST_PASSES && !count.judgeNewcomers(); pass++) {
+      count.stats.clear();
+    }
+    return leases.stream()
+        .map(lease -> count.result(lease, !goneClients.contains(lease.client().process())))
+        .toList();
+  }
+
+  private final class Count {
+    final Map<ProcessId, Long> members = new HashMap<>();
+    final Map<ProcessId, Lease> clients = new HashMap<>();
+    final Map<Integer, Fact<ProcessStat>> stats = new HashMap<>();
+    final Set<ProcessId> askers;
+    final Map<ProcessId, Long> contained = new HashMap<>();
+
+    /** A client's later lease replaces its earlier one, and an inner lease takes from an outer. */
+    Count(State state) {
+      askers =
+          state.leases().values().stream().map(lease -> lease.client().process()).collect(toSet());
+      for (Lease lease : state.holders()) {
+        lease.members().alive().forEach(member -> members.put(member, lease.id()));
+        if (lease.role() != Role.HOLD) {
+          clients.put(lease.client().process(), lease);
+        }
+      }
+    }
+
+    Fact<ProcessStat> stat(int pid) {
+      return stats.computeIfAbsent(pid, _ -> ProcessStat.of(proc, pid));
+    }
+
+    /** False if one exited meanwhile: it may have left a child that the listing lacks. */
+    boolean judgeNewcomers() {
+      List<Integer> pids = ProcessStat.pids(proc).seen();
+      judged.retainAll(Set.copyOf(pids));
+      boolean isSettled = true;
+      for (int pid : pids) {
+        if (judged.add(pid)) {
+          stat(pid).ifKnown().ifPresent(this::judge);
+          isSettled &= !stat(pid).isAbsent();
+          stat(pid)
+              .whyUnknown()
+              .filter(why -> why.kind() != UnknownReason.Kind.REFUSED)
+              .ifPresent(_ -> judged.remove(pid));
+        }
+      }
+      return isSettled;
+    }
+
+    /** Anyone can name any container, so its processes are only ever presumed. */
+    void judge(ProcessStat process) {
+      Optional<Long> owner = ancestralOwner(process);
+      owner.ifPresent(lease -> members.merge(process.id(), lease, Long::max));
+      if (owner.isEmpty() && !containers.isEmpty() && !members.containsKey(process.id())) {
+        ProcessStat.container(proc, process.id().pid())
+            .ifKnown()
+            .map(containers::get)
+            .ifPresent(lease -> contained.put(process.id(), lease));
+      }
+    }
+
+    Optional<Long> ancestralOwner(ProcessStat process) {
+      ProcessStat child = process;
+      for (Optional<ProcessStat> parent = parentOf(child);
+          parent.isPresent();
+          parent = parentOf(child)) {
+        Lease led = clients.get(parent.get().id());
+        if (led != null && !led.client().unrelatedPids().contains(child.id().pid())) {
+          return Optional.of(led.id());
+        }
+        if (members.containsKey(parent.get().id())) {
+          return Optional.ofNullable(members.get(parent.get().id()));
+        }
+        child = parent.get();
+      }
+      return Optional.empty();
+    }
+
+    /** If its parent has just exited, it has a new one by now. */
+    Optional<ProcessStat> parentOf(ProcessStat child) {
+      return stat(child.parent())
+          .orIfAbsent(
+              () -> ProcessStat.of(proc, child.id().pid()).flatMap(again -> stat(again.parent())))
+          .ifKnown()
+          .filter(
+              parent ->
+                  parent.id().start() <= child.id().start()
+                      && parent.id().pid() != child.id().pid());
+    }
+
+    Input.Counted result(Lease lease, boolean clientLives) {
+      Set<ProcessId> alive =
+          members.entrySet().stream()
+              .filter(member -> member.getValue() == lease.id())
+              .map(Map.Entry::getKey)
+              .collect(toSet());
+      Set<ProcessId> presumed =
+          Stream.concat(
+                  lease.members().presumed().stream(),
+                  contained.keySet().stream()
+                      .filter(process -> Objects.equals(contained.get(process), lease.id())))
+              .filter(process -> !ProcessStat.isGone(proc, process))
+              .collect(toSet());
+      Members before = lease.members();
+      boolean wasUnwatched =
+          before.main().isEmpty() || lease.client().link() != Client.Link.CONNECTED;
+      boolean mayHaveLeftOrphans =
+          !lease.is(Stage.WAITING)
+              && !lease.stage().hasEnded()
+              && wasUnwatched
+              && lease.role() != Role.HOLD;
+      return new Input.Counted(
+          lease.id(),
+          alive,
+          mayHaveLeftOrphans && !clientLives && alive.isEmpty() && presumed.isEmpty()
+              ? orphansOf(lease)
+              : presumed,
+          clientLives);
+    }
+
+    /** With its client dead, nobody adopts a lease's orphans. They stay in its process group. */
+    Set<ProcessId> orphansOf(Lease lease) {
+      Client client = lease.client();
+      long since = lease.turn().grantedAt();
+      return ProcessStat.pids(proc).collect(this::stat).seen().stream()
+          .filter(
+              process -> process.group() == client.group() && process.id().mayHaveBegunAfter(since))
+          .filter(
+              process ->
+                  !members.containsKey(process.id())
+                      && !client.unrelatedPids().contains(process.id().pid()))
+          .filter(process -> process.id().pid() != Self.pid() && !askers.contains(process.id()))
+          .filter(
+              process ->
+                  process.parent() == 1
+                      || parentOf(process)
+                          .filter(parent -> parent.group() == client.group())
+                          .isEmpty())
+          .map(ProcessStat::id)
+          .collect(toSet());
+    }
+  }
+}

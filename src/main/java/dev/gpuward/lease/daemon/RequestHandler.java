@@ -1,0 +1,311 @@
+package dev.gpuward.lease.daemon;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.gpuward.base.Durations;
+import dev.gpuward.base.Failure;
+import dev.gpuward.base.JsonObject;
+import dev.gpuward.base.JsonValue;
+import dev.gpuward.base.Spelling;
+import dev.gpuward.base.Text;
+import dev.gpuward.host.Host;
+import dev.gpuward.lease.core.Card;
+import dev.gpuward.lease.core.CardState;
+import dev.gpuward.lease.core.Client;
+import dev.gpuward.lease.core.EngineReport;
+import dev.gpuward.lease.core.Input;
+import dev.gpuward.lease.core.Lease;
+import dev.gpuward.lease.core.LeaseTerms;
+import dev.gpuward.lease.core.Request;
+import dev.gpuward.lease.core.Role;
+import dev.gpuward.lease.core.Stage;
+import dev.gpuward.lease.core.State;
+import dev.gpuward.lease.journal.EventLog;
+import dev.gpuward.lease.wire.Connection;
+import dev.gpuward.lease.wire.TermsJson;
+import dev.gpuward.os.Self;
+import dev.gpuward.system.Accounts;
+import dev.gpuward.system.ProcessStat;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Answers clients' requests. Who asks is what the kernel says, never what a message does. */
+final class RequestHandler {
+  /** How long `status` waits for a card's new sample. */
+  private static final long SAMPLE_TIMEOUT = Durations.SECOND;
+
+  private static final int MOST_UNRELATED_PIDS = 1000;
+
+  private final Broker broker;
+  private final Host proc;
+  private final Collection<ClientSession> sessions;
+  private final boolean isSimulated;
+
+  RequestHandler(
+      Broker broker, Host proc, Collection<ClientSession> sessions, boolean isSimulated) {
+    this.broker = broker;
+    this.proc = proc;
+    this.sessions = sessions;
+    this.isSimulated = isSimulated;
+  }
+
+  void answer(ClientSession session, JsonValue request) {
+    long version = request.get("v").asLong();
+    if (version != Connection.VERSION) {
+      throw new Failure(
+          "the daemon speaks protocol "
+              + Connection.VERSION
+              + ", not "
+              + version
+              + ". Restart it with the same gpuward as its clients.");
+    }
+    switch (request.get("op").text()) {
+      case "acquire" -> acquire(session, request);
+      case "started" ->
+          broker.started(ownLease(session), request.find("pid").map(RequestHandler::pid), false);
+      case "container" -> broker.addContainer(ownLease(session), request.get("container").text());
+      case "report" ->
+          broker.step(
+              new Input.Reported(
+                  ownLease(session),
+                  request.get("report").oneOf(EngineReport.values()),
+                  request.find("step").map(JsonValue::asLong).orElse(0L)));
+      case "resume" ->
+          command(
+              session,
+              meant(session, request.get("name").text()),
+              lease -> new Input.Reported(lease.id(), EngineReport.WANTED, 0));
+      case "status" -> askStatus(session);
+      case "events" -> events(session, request);
+      case "stop" ->
+          command(
+              session,
+              meant(session, request.get("name").text()),
+              lease -> new Input.Stop(lease.id(), new Accounts(proc).userName(session.peer.uid())));
+      case "reclaim" ->
+          reclaim(session, request.find("name").map(JsonValue::text), request.isSet("yes"));
+      default -> throw request.get("op").invalid("is not one that this daemon knows");
+    }
+  }
+
+  private void acquire(ClientSession session, JsonValue json) {
+    ProcessStat process =
+        ProcessStat.of(proc, session.peer.pid())
+            .ifKnown()
+            .orElseThrow(
+                () ->
+                    new Failure(
+                        "the daemon cannot see the process that asks. It must run in the same pid namespace, or one above."));
+    LeaseTerms terms = TermsJson.read(json);
+    if (terms.drainPolicy().role() == Role.ADOPTED) {
+      throw json.get("role")
+          .invalid("cannot be asked for: an engine is adopted through the config");
+    }
+    List<Card> all = broker.cards();
+    List<String> selectors = json.items("gpu").stream().map(JsonValue::text).toList();
+    CardSelection cards =
+        terms.drainPolicy().role().isHold()
+            // A card that a virtual machine has needs no clearing, and would hold up the rest.
+            ? CardSelection.forHold(
+                all.stream()
+                    .filter(
+                        card ->
+                            !selectors.isEmpty() || !broker.state().card(card.address()).isAway())
+                    .toList(),
+                selectors)
+            : CardSelection.of(
+                all,
+                selectors,
+                json.find("count").map(count -> (int) count.asLong(1, Integer.MAX_VALUE)));
+    Set<Integer> unrelatedPids =
+        json.items("bystanders").stream()
+            .limit(MOST_UNRELATED_PIDS)
+            .map(RequestHandler::pid)
+            // They are spared signals, so nobody may name another's process.
+            .filter(
+                pid ->
+                    ProcessStat.of(proc, pid)
+                        .ifKnown()
+                        .filter(child -> child.parent() == process.id().pid())
+                        .isPresent())
+            .collect(toSet());
+    Optional<Integer> running = json.find("running").map(RequestHandler::pid);
+    // The client may be a member of another lease, or its earlier lease may just have ended.
+    broker.count();
+    long id =
+        broker
+            .state()
+            .leaseOf(process.id())
+            .map(Lease::id)
+            .orElse(broker.state().counters().lease() + 1);
+    sessions.stream()
+        .filter(other -> other.isClientOf(id))
+        .forEach(other -> other.lease = Optional.empty());
+    session.lease = Optional.of(id);
+    broker.step(
+        new Input.Asked(
+            new Request(terms, cards.candidates(), cards.count()),
+            new Client(
+                process.id(),
+                session.peer.uid(),
+                process.group(),
+                unrelatedPids,
+                Self.now(),
+                Client.Link.CONNECTED),
+            running.isPresent()));
+    json.find("container").ifPresent(container -> broker.addContainer(id, container.text()));
+    running.ifPresent(_ -> broker.started(id, running, true));
+    broker.state().lease(id).ifPresent(broker::inform);
+  }
+
+  private static long ownLease(ClientSession session) {
+    return session.lease.orElseThrow(() -> new Failure("that request must follow \"acquire\""));
+  }
+
+  private static int pid(JsonValue json) {
+    return (int) json.asLong(1, Integer.MAX_VALUE);
+  }
+
+  private void askStatus(ClientSession session) {
+    session.statusAsked =
+        Optional.of(new CardState.Stamp(broker.state().counters().sample(), Self.now()));
+    broker.step(new Input.Look(List.copyOf(broker.state().cards().keySet())));
+  }
+
+  /** Sends the status to those whose samples have come. Returns whether any is still waiting. */
+  boolean sendStatuses() {
+    State state = broker.state();
+    long now = Self.now();
+    for (ClientSession session : sessions) {
+      if (session
+          .statusAsked
+          .filter(
+              asked ->
+                  state.cards().values().stream()
+                      .noneMatch(card -> isWorthWaitingFor(card, asked, now)))
+          .isPresent()) {
+        session.statusAsked = Optional.empty();
+        JsonObject report =
+            JsonObject.report()
+                .put("daemon_pid", Self.pid())
+                .put("simulated", isSimulated)
+                .put("journal_error", broker.journal().problem());
+        session.connection.send(
+            Connection.reply("status")
+                .put("status", new StatusJson(state, new Accounts(proc), now).into(report)));
+      }
+    }
+    return sessions.stream().anyMatch(session -> session.statusAsked.isPresent());
+  }
+
+  private static boolean isWorthWaitingFor(CardState card, CardState.Stamp asked, long now) {
+    return card.isBeingRead()
+        && card.answered().number() <= asked.number()
+        && now - Math.min(card.asked().at(), asked.at()) < SAMPLE_TIMEOUT;
+  }
+
+  private void events(ClientSession session, JsonValue request) {
+    // A number from the future was given before a journal was lost, and numbering began anew.
+    long since =
+        request
+            .find("since")
+            .map(sequence -> sequence.asLong(0, Long.MAX_VALUE))
+            .filter(sequence -> sequence <= broker.state().counters().event())
+            .orElse(0L);
+    EventLog log = broker.journal().events();
+    session.followsEvents = request.isSet("follow");
+    session.connection.send(
+        Connection.reply("events")
+            .put("events", log.after(since))
+            .put("missed", log.missedAfter(since))
+            .put("last", broker.state().counters().event()));
+  }
+
+  private List<Lease> meant(ClientSession session, String name) {
+    List<Lease> named = named(name);
+    // A new run may wait behind an old one of its name that has already ended.
+    List<Lease> live = named.stream().filter(lease -> !lease.stage().hasEnded()).toList();
+    List<Lease> own = live.stream().filter(lease -> mayCommand(session, lease)).toList();
+    List<Lease> meant = !own.isEmpty() ? own : !live.isEmpty() ? live : named;
+    // A claim has a lease on each card, and they go together.
+    if (meant.size() > 1 && !meant.stream().allMatch(lease -> lease.client().isInternal())) {
+      throw new Failure(
+          meant.size()
+              + " leases are called "
+              + name
+              + ". Name one by its id: "
+              + Text.and(
+                  meant.stream()
+                      .map(
+                          lease ->
+                              lease.id()
+                                  + " ("
+                                  + lease.stage()
+                                  + lease
+                                      .members()
+                                      .main()
+                                      .map(main -> ", pid " + main.pid())
+                                      .orElse("")
+                                  + ")")
+                      .toList()));
+    }
+    return meant;
+  }
+
+  private void reclaim(ClientSession session, Optional<String> name, boolean yes) {
+    List<Lease> stuck =
+        name.map(this::named).orElseGet(broker.state()::holders).stream()
+            .filter(lease -> lease.is(Stage.STUCK))
+            .toList();
+    if (yes) {
+      command(session, stuck, lease -> new Input.Reclaim(lease.id()));
+    } else {
+      session.connection.send(
+          Connection.reply("leases")
+              .put("leases", stuck.stream().map(lease -> describe(session, lease)).toList()));
+    }
+  }
+
+  /** Lists the leases, and then sends the events of those that this user may command. */
+  private void command(ClientSession session, List<Lease> leases, Function<Lease, Input> order) {
+    session.connection.send(
+        Connection.reply("leases")
+            .put("leases", leases.stream().map(lease -> describe(session, lease)).toList()));
+    for (Lease lease : leases) {
+      if (mayCommand(session, lease)) {
+        session.watched.add(lease.id());
+        broker.step(order.apply(lease));
+      }
+    }
+  }
+
+  private JsonObject describe(ClientSession session, Lease lease) {
+    return new StatusJson(broker.state(), new Accounts(proc), Self.now())
+        .lease(lease)
+        .put("permitted", mayCommand(session, lease));
+  }
+
+  private static boolean mayCommand(ClientSession session, Lease lease) {
+    return session.peer.uid() == 0 || session.peer.uid() == lease.client().uid();
+  }
+
+  private List<Lease> named(String name) {
+    Collection<Lease> all = broker.state().leases().values();
+    List<Lease> found =
+        all.stream().filter(lease -> Long.toString(lease.id()).equals(name)).toList();
+    found =
+        found.isEmpty() ? all.stream().filter(lease -> lease.name().equals(name)).toList() : found;
+    if (found.isEmpty()) {
+      throw new Failure(
+          "there is no lease "
+              + name
+              + "."
+              + Spelling.suggest(name, all.stream().map(Lease::name).toList())
+              + " See `gpuward status`.");
+    }
+    return found;
+  }
+}

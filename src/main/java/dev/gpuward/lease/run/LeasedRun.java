@@ -1,0 +1,157 @@
+package dev.gpuward.lease.run;
+
+import dev.gpuward.base.Durations;
+import dev.gpuward.base.JsonObject;
+import dev.gpuward.lease.core.Stage;
+import dev.gpuward.lease.engine.EngineMonitor;
+import dev.gpuward.lease.wire.Dialer;
+import dev.gpuward.os.Self;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One run of the command, in one lease. Losing the daemon neither stops a command nor starts one.
+ */
+final class LeasedRun implements LeaseClient.Holder, AutoCloseable {
+  /** How long the daemon gets to notice that the command has ended. */
+  private static final long NOTICE = 2 * Durations.SECOND;
+
+  private final RunPlan plan;
+  private final Wrapper.Tools tools;
+  private final ChildSupervisor children;
+  private final Progress progress;
+  private final LeaseClient client;
+  private final Optional<EngineSupervisor> engine;
+  private final ContainerWatch container;
+
+  LeasedRun(RunPlan plan, LeaseOptions leaseOptions, Wrapper.Tools tools) {
+    this.plan = plan;
+    this.tools = tools;
+    this.children = tools.children();
+    this.progress = tools.progress();
+    this.client = new LeaseClient(leaseOptions, tools.dialer(), progress, this);
+    this.engine =
+        plan.engine()
+            .map(found -> new EngineSupervisor(found, leaseOptions.terms(), tools, client));
+    this.container = new ContainerWatch(plan.container(), leaseOptions.terms(), tools);
+  }
+
+  LeaseClient client() {
+    return client;
+  }
+
+  /** Why the engine never became ready, unless it was meant to stop. */
+  Optional<String> failure() {
+    return engine.flatMap(EngineSupervisor::failure);
+  }
+
+  /** Returns once the command has ended, or has ceased to be wanted before it began. */
+  void run() throws IOException {
+    Optional<List<String>> environment = client.ask() ? awaitPlace() : Optional.of(withoutDaemon());
+    if (environment.isEmpty()) {
+      return;
+    }
+    try {
+      if (plan.front().isPresent()) {
+        engine.ifPresent(EngineSupervisor::requireFreePort);
+      }
+      children.started(plan.program().start(environment.get()));
+    } finally {
+      client.started(children.running());
+    }
+    if (plan.front().isEmpty() && !plan.requeues()) {
+      plan.program().inherited().releaseDescriptors();
+    }
+    engine.ifPresent(EngineSupervisor::start);
+    container.start(client);
+    while (children.running().isPresent()) {
+      watchOnce();
+    }
+    engine.ifPresent(EngineSupervisor::stop);
+    awaitCleanup();
+  }
+
+  private Optional<List<String>> awaitPlace() {
+    while (true) {
+      Optional<Grant> grant = client.awaitGrant(tools.mailbox().poll());
+      if (children.interruption().isPresent()
+          || (plan.front().isPresent() && tools.gate().demand().isEmpty())) {
+        grant.ifPresent(_ -> client.started(Optional.empty()));
+        return Optional.empty();
+      }
+      if (grant.isPresent()) {
+        return Optional.of(
+            grant.get().place(plan.program().inherited().environment(), progress::warn));
+      }
+      tools.gate().explain(client.reason());
+    }
+  }
+
+  private List<String> withoutDaemon() {
+    String absence = tools.dialer().absence();
+    if (plan.leaseOptions().failsClosed()) {
+      throw new Exit(Exit.NOT_GRANTED, absence + ", so nothing was run. " + Dialer.HINT);
+    }
+    progress.warn(
+        absence
+            + ", so this runs without a lease"
+            + (plan.leaseOptions().gpus().isEmpty() ? "" : ", and --gpu is not applied")
+            + ". "
+            + Dialer.HINT);
+    return plan.program().inherited().environment();
+  }
+
+  private void watchOnce() {
+    client.await(
+        tools.mailbox().poll(),
+        engine.map(EngineSupervisor::millisUntilDue).orElse(Long.MAX_VALUE));
+    client
+        .takeDenial()
+        .ifPresent(
+            denial ->
+                progress.warn(
+                    plan.leaseOptions().terms().name()
+                        + " goes on without a lease: "
+                        + denial.getMessage()));
+    engine.ifPresent(EngineSupervisor::update);
+  }
+
+  /** While the daemon stops what is left we stay its parent, so that nothing escapes by forking. */
+  private void awaitCleanup() {
+    container.stop();
+    long timeout = Self.now() + NOTICE;
+    while (client.isConnected()
+        && !client.isCleanedUp()
+        && (client.stage().hasEnded() || Self.now() < timeout)) {
+      client.await(tools.mailbox().poll(), NOTICE);
+    }
+    if (client.wasGranted() && !client.isCleanedUp()) {
+      children.stopRemaining(plan.leaseOptions().terms().grace());
+    }
+  }
+
+  @Override
+  public void describe(JsonObject request) {
+    request
+        .put("bystanders", children.unrelatedPids())
+        .put("running", children.running())
+        .put("container", container.id());
+  }
+
+  @Override
+  public void follow(EngineMonitor.Step next) {
+    if (next.stage() != Stage.WAITING) {
+      engine.ifPresent(supervisor -> supervisor.follow(next));
+    }
+    if (next.stage() == Stage.DRAINING) {
+      container.stop();
+    }
+  }
+
+  @Override
+  public void close() {
+    client.close();
+    container.close();
+  }
+}

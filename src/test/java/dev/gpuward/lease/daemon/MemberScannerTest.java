@@ -1,0 +1,100 @@
+package dev.gpuward.lease.daemon;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuward.Machines;
+import dev.gpuward.base.JsonValue;
+import dev.gpuward.host.Os;
+import dev.gpuward.lease.Cards;
+import dev.gpuward.lease.core.Client;
+import dev.gpuward.lease.core.DaemonPolicy;
+import dev.gpuward.lease.core.Input;
+import dev.gpuward.lease.core.LeaseTerms;
+import dev.gpuward.lease.core.Request;
+import dev.gpuward.lease.core.Restart;
+import dev.gpuward.lease.core.Scheduler;
+import dev.gpuward.lease.core.State;
+import dev.gpuward.lease.wire.TermsJson;
+import dev.gpuward.survey.sample.FakeMachine;
+import dev.gpuward.system.ProcessId;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class MemberScannerTest {
+  private static final String CONTAINER = "c".repeat(64);
+
+  private final FakeMachine machine = FakeMachine.ubuntu();
+  private State state =
+      Scheduler.start(
+              DaemonPolicy.DEFAULT,
+              List.of(Cards.ANY),
+              new Restart.Stored(List.of(), 0, 0, true),
+              0)
+          .state();
+
+  private ProcessId process(int pid, int parent, long start) {
+    machine.file(
+        "/proc/" + pid + "/stat",
+        pid + " (p) S " + parent + " 1" + " 0".repeat(14) + " 1 0 " + start);
+    return new ProcessId(pid, start);
+  }
+
+  private void running(ProcessId client) {
+    LeaseTerms terms =
+        TermsJson.read(JsonValue.parse("terms", "{\"name\":\"job\"}".getBytes(UTF_8)));
+    step(
+        new Input.Asked(
+            new Request(terms, List.of(Cards.ANY.address()), 1),
+            new Client(client, 0, 1, Set.of(), 0, Client.Link.CONNECTED),
+            true));
+  }
+
+  private void step(Input input) {
+    state = Scheduler.step(state, 0, input).state();
+  }
+
+  @Test
+  void theInnermostLeaseWinsAndAContainersProcessIsOnlyPresumed() {
+    running(process(10, 1, 1));
+    ProcessId inner = process(11, 10, 2);
+    running(inner);
+    ProcessId command = process(12, 11, 3);
+    ProcessId contained = process(20, 1, 4);
+    process(21, 1, 4);
+    machine.file("/proc/20/cgroup", "0::/docker/" + CONTAINER);
+    var scanner = new MemberScanner(machine.host());
+    scanner.addContainer(2, CONTAINER);
+
+    assertThat(scanner.take(state, 0))
+        .containsExactly(
+            new Input.Counted(1, Set.of(inner), Set.of(), true),
+            new Input.Counted(2, Set.of(command), Set.of(contained), true));
+  }
+
+  @Test
+  void aReusedPidInheritsNoMembership() {
+    running(process(10, 1, 1));
+    process(11, 10, 2);
+    new MemberScanner(machine.host()).take(state, 0).forEach(this::step);
+
+    process(11, 1, 9);
+    process(12, 11, 9);
+
+    assertThat(new MemberScanner(machine.host()).take(state, 0).getFirst().alive()).isEmpty();
+  }
+
+  @Test
+  void aProcessThatCouldNotBeReadOnceIsLookedAtAgain() {
+    running(process(10, 1, 1));
+    machine.file("/proc/11/stat", "garbled");
+    var scanner =
+        new MemberScanner(Machines.answering(Os.LINUX, question -> machine.host().ask(question)));
+    scanner.take(state, 0);
+
+    ProcessId command = process(11, 10, 2);
+
+    assertThat(scanner.take(state, 1).getFirst().alive()).containsExactly(command);
+  }
+}
