@@ -8,9 +8,15 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.gpuward.base.Text;
+import dev.gpuward.doctor.Catalog;
+import dev.gpuward.gpu.Vendor;
+import dev.gpuward.software.Framework;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class RoomsTest {
@@ -81,7 +87,14 @@ class RoomsTest {
   void readersNeverGoAroundTheHost() {
     noClasses()
         .that()
-        .resideInAnyPackage("dev.gpuward.system..", "dev.gpuward.gpu..", "dev.gpuward.doctor..")
+        .resideInAnyPackage(
+            "dev.gpuward.system..",
+            "dev.gpuward.gpu..",
+            "dev.gpuward.binary..",
+            "dev.gpuward.software..",
+            "dev.gpuward.machine..",
+            "dev.gpuward.storage..",
+            "dev.gpuward.doctor..")
         .and()
         .resideOutsideOfPackage("dev.gpuward.doctor.fix..")
         .should()
@@ -102,5 +115,34 @@ class RoomsTest {
                         && call.getName().matches("(thenC|c)omparing.*")))
         .because("base.Order starts faster")
         .check(SOURCE);
+  }
+
+  @Test
+  void theDoctorsEngineNamesNoVendorAndNoFramework() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.gpuward.doctor")
+        .and()
+        .doNotBelongToAnyOf(Catalog.class)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("dev.gpuward.gpu.amd..", "dev.gpuward.gpu.nvidia..")
+        .orShould()
+        .dependOnClassesThat()
+        .implement(Framework.class)
+        .orShould()
+        .accessField(Vendor.class, "AMD")
+        .orShould()
+        .accessField(Vendor.class, "NVIDIA")
+        .check(SOURCE);
+  }
+
+  @Test
+  void noTwoClassesShareAName() throws IOException {
+    try (Stream<Path> files = Files.walk(Path.of("src"))) {
+      assertThat(files.map(file -> file.getFileName().toString()))
+          .filteredOn(name -> name.matches("[A-Z].*\\.java"))
+          .doesNotHaveDuplicates();
+    }
   }
 }

@@ -18,7 +18,7 @@ public final class AtomicFile {
     READABLE_BY_ALL,
     /** For a file that is there, and that root may be editing for someone. */
     SAME_OWNER,
-    /** It must outlive a loss of power. */
+    /** The file is flushed to the disk, so that it survives a loss of power. */
     SYNCED
   }
 

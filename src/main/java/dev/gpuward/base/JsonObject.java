@@ -43,7 +43,7 @@ public final class JsonObject {
     return written(new Indented());
   }
 
-  /** The same on one line, with its newline. */
+  /** The JSON on one line, followed by a newline. */
   public String line() {
     return written(ObjectWriteContext.empty());
   }

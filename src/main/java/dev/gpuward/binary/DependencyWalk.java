@@ -104,7 +104,8 @@ final class DependencyWalk {
     byName.put(linking.key(name), Optional.empty());
     Optional<Binary> foreign = Optional.empty();
     boolean isCertain = true;
-    // It goes on past an unknown place, so that a remote host is asked about all at once.
+    // The search goes on past a folder that is unknown, so that a remote host gets all questions in
+    // one batch.
     for (Fact<HostPath> place : linking.candidates(name, asker)) {
       places++;
       Fact<Binary> file = place.flatMap(path -> Binary.read(host, path));

@@ -156,7 +156,10 @@ public final class Loader {
         : List.of(folder.map(path -> path.resolve(name)));
   }
 
-  /** A gap comes first, since a file that was not seen might have been taken before the others. */
+  /**
+   * If part of the list is unknown, that comes first, since the loader might have taken a file that
+   * we did not see.
+   */
   private static List<Fact<HostPath>> asCandidates(Listing<HostPath> files) {
     var candidates = new ArrayList<Fact<HostPath>>();
     files.whyIncomplete().ifPresent(why -> candidates.add(Fact.unknown(why, files.source())));

@@ -13,8 +13,8 @@ import java.nio.ByteOrder;
 import java.util.Optional;
 
 /**
- * A file of any size, read in small windows. A lying file can ask for endless reads, and a host
- * remembers every answer, so each reader has a budget.
+ * A file of any size, read in small windows. A corrupt file can lead to endless reads, and a host
+ * remembers every answer, so each reader may read only so much.
  */
 final class Ranges {
   static final long BUDGET = 96 * Sizes.MIB;

@@ -23,7 +23,7 @@ public final class Main {
   }
 
   public static int run(List<String> words, Console console) {
-    // Both spare picocli reflection that it would do at every start.
+    // These two properties spare picocli reflection that it would otherwise do at every start.
     System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
     System.setProperty("picocli.disable.closures", "true");
     try {

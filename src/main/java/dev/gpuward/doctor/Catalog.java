@@ -47,7 +47,7 @@ public final class Catalog {
   }
 
   /**
-   * The entries with that id or alias; one alias may stand for two. A wrong id is a {@link
+   * The rules with that id or alias. One alias may stand for two rules. A wrong id is a {@link
    * Failure}.
    */
   public static List<RuleInfo> named(String typed) {

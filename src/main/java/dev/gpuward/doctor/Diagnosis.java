@@ -22,14 +22,14 @@ public record Diagnosis(
     List<Outcome> checks,
     List<String> ignored,
     List<ErrorMessages.Message> symptoms) {
-  /** An entry's own result, before causes are weighed. */
+  /** One rule's own result, before findings that follow from others are dropped. */
   public record Outcome(RuleInfo entry, boolean holds, Optional<UnknownReason> undecided) {}
 
   public List<Outcome> undecided() {
     return checks.stream().filter(check -> check.undecided().isPresent()).toList();
   }
 
-  /** Whether that entry ran and found nothing. */
+  /** Whether that rule ran and found nothing. */
   public boolean ruledOut(String id) {
     return checks.stream()
         .anyMatch(

@@ -15,8 +15,8 @@ import java.util.function.Supplier;
  * What the catalog says of a rule, apart from its reasoning. Built once, in the rule's constructor.
  */
 public final class RuleInfo {
-  /** Causes that are not one entry. */
-  public static final String ANY_ABOVE = "any entry above";
+  /** Stands for a cause that is any of the rules listed earlier in the catalog. */
+  public static final String ANY_ABOVE = "any rule above";
 
   public static final String ANY_ERROR = "any other error";
 
@@ -31,11 +31,14 @@ public final class RuleInfo {
   /** What the engine does for a rule, so that the rule need not. */
   public enum Trait {
 
-    /** It is only a hint where no GPU software is found, as on a gaming PC. */
+    /** The finding is only a hint if no GPU software is installed, as on a gaming PC. */
     HINT_IF_UNUSED,
-    /** Its lack of evidence casts no doubt on the verdict, as older captures have none for it. */
+    /**
+     * If this rule lacks evidence the verdict still stands, because older captures have none for
+     * it.
+     */
     SUPPLEMENTARY,
-    /** It explains every other finding. */
+    /** While this rule holds, every other finding is taken to follow from it. */
     EXPLAINS_ALL,
     /** {@code gpuward fix} can apply its remedy. */
     AUTOMATIC
@@ -101,19 +104,22 @@ public final class RuleInfo {
     return this;
   }
 
-  /** The ids of rocm-cli's nearest entries. */
+  /** Gives the rule aliases: the ids of the nearest checks in rocm-cli. */
   public RuleInfo alsoCalled(String... ids) {
     aliases = List.of(ids);
     return this;
   }
 
-  /** It is dropped while one of these holds as an error or a warning. */
+  /**
+   * Names the rules that cause this fault. While one of them is an error or a warning, this finding
+   * is left out.
+   */
   public RuleInfo causedBy(String... ids) {
     causes = List.of(ids);
     return this;
   }
 
-  /** It runs only when the user has asked for that. */
+  /** The rule runs only when the user has asked for what it checks. */
   public RuleInfo onlyWith(Predicate<Focus> request) {
     askedFor = request;
     return this;

@@ -95,7 +95,7 @@ public record FleetPolicy(
         .orElseThrow(() -> new Failure(name + " needs a number of GPUs, such as 8, not " + text));
   }
 
-  /** The entries that were typed. An error calls the list by {@code name}. */
+  /** The rule ids that were typed. An error calls the list by {@code name}. */
   public static Set<String> ids(String name, List<String> typed) {
     var ids = new HashSet<String>();
     for (String id : typed) {

@@ -42,7 +42,10 @@ public record Health(
     }
   }
 
-  /** Only the policy's entries run, so that a fault of someone's shell cannot explain one away. */
+  /**
+   * Only the policy's rules run, so that a fault in someone's shell cannot hide a fault of the node
+   * as its consequence.
+   */
   public static Health of(Host host, FleetPolicy policy) {
     var node =
         new Machine(
@@ -93,7 +96,7 @@ public record Health(
     if (up == 0 && !node.focus().expectations().gpus().equals(Optional.of(0))) {
       throw new Undecided("no working GPU was found; --expect-gpus says how many there should be");
     }
-    // Beside a card that is down, any gap may hide the cause.
+    // If a card is down, any check that could not be made may hide the cause.
     boolean allUp = node.amd().down().isEmpty();
     for (Diagnosis.Outcome check : diagnosis.undecided()) {
       UnknownReason cause = check.undecided().orElseThrow();

@@ -3,7 +3,10 @@ package dev.gpuward.host;
 import java.util.List;
 import java.util.Optional;
 
-/** A host's reply to a {@link Question}. With a gap, its values are those that were seen. */
+/**
+ * A host's reply to a {@link Question}. If it has a reason for being incomplete, its values are
+ * those that were seen.
+ */
 public record Answer(boolean absent, List<String> values, Optional<UnknownReason> why) {
   public static final Answer ABSENT = new Answer(true, List.of(), Optional.empty());
 

@@ -143,7 +143,10 @@ public sealed interface Fact<T> {
     return isAbsent() ? unknown(UnknownReason.unavailable(whyNot), source()) : this;
   }
 
-  /** The items within the value: none if it is absent, and a gap if it is unknown. */
+  /**
+   * The items within the value. The list is empty if the value is absent, and incomplete if it is
+   * unknown.
+   */
   default <U> Listing<U> expand(Function<T, Listing<U>> items) {
     return ifKnown().map(items).orElseGet(() -> new Listing<>(List.of(), whyUnknown(), source()));
   }

@@ -36,7 +36,10 @@ public record Listing<T>(List<T> seen, Optional<UnknownReason> whyIncomplete, St
     return seen.isEmpty() && require().isEmpty();
   }
 
-  /** True on a match; else undecided if there is a gap or a check was undecided; else false. */
+  /**
+   * True if an item matches. Otherwise it is undecided if the list is incomplete or a check was
+   * undecided, and else false.
+   */
   public boolean any(Check<T> check) throws Undecided {
     return find(check).exists();
   }
@@ -65,7 +68,7 @@ public record Listing<T>(List<T> seen, Optional<UnknownReason> whyIncomplete, St
     return find(_ -> true);
   }
 
-  /** An item that cannot be checked is left out and leaves a gap. */
+  /** An item that cannot be checked is left out, which makes the result incomplete. */
   public Listing<T> filter(Check<T> check) {
     return collect(item -> Fact.known(item, source).filter(check));
   }
@@ -78,7 +81,7 @@ public record Listing<T>(List<T> seen, Optional<UnknownReason> whyIncomplete, St
     return new Listing<>(changed, whyIncomplete, source);
   }
 
-  /** The known facts. An absent one is left out, and an unknown one leaves a gap. */
+  /** The known facts. An absent one is left out, and an unknown one makes the result incomplete. */
   public <U> Listing<U> collect(Function<T, Fact<U>> fact) {
     return flatMap(item -> fact.apply(item).toListing());
   }

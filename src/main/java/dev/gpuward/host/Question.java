@@ -26,7 +26,7 @@ public record Question(Kind kind, String subject, List<String> arguments) {
     FIND,
     /** A file, given the parts of a {@link Search}: its matches. */
     SEARCH,
-    /** The same, for what a gzip file holds. */
+    /** Like {@link #SEARCH}, but within what a gzip file holds. */
     SEARCH_GZIP,
     /** A file or a folder: whether O_DIRECT opens there, "true" or "false". Nothing is changed. */
     DIRECT_IO,

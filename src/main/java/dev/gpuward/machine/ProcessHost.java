@@ -104,7 +104,7 @@ public final class ProcessHost implements Host {
       String[] parts = entry.split("=", 2);
       variables.putIfAbsent(parts[0], parts.length > 1 ? parts[1] : "");
     }
-    // It is judged as itself, even if sudo started it.
+    // A process is judged as the user that it runs as, even if sudo started it.
     variables.remove("SUDO_USER");
     return variables;
   }

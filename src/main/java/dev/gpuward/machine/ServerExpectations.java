@@ -18,7 +18,10 @@ public record ServerExpectations(
     return new ServerExpectations(gpus, sinceMillis, true);
   }
 
-  /** Its GPUs are there to compute, though the software may be in containers and out of sight. */
+  /**
+   * Whether the GPUs are known to be there for computing, even if the software is in containers
+   * that we cannot see.
+   */
   public boolean isServer() {
     return wholeNode || gpus.filter(count -> count > 0).isPresent();
   }

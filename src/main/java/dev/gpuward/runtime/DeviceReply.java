@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 /**
  * What a runtime said when it was asked for its devices.
  *
- * @param devices with a gap if the runtime failed, crashed or hung; its reason then says how
+ * @param devices incomplete if the runtime failed, crashed or hung; its reason then says how
  * @param skipped the loader's message for each plug-in that did not load
  * @param messages the last lines that the library itself printed
  */

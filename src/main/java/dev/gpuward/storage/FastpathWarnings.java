@@ -30,7 +30,10 @@ final class FastpathWarnings {
     this.gpus = gpus;
   }
 
-  /** Their PCI addresses. amd-smi is slow, so it is asked only if the files show none. */
+  /**
+   * The PCI addresses of the GPUs that are virtual functions. amd-smi is slow, so it is asked only
+   * if the files show none.
+   */
   List<String> virtualFunctions() {
     List<String> found =
         gpus.cards()

@@ -51,9 +51,8 @@ class CatalogTest {
 
   @ParameterizedTest
   @MethodSource("cases")
-  void abstainsOnANearMiss(Case example) {
-    assertThat(assertDoctor(example.innocent()).diagnosis().checks())
-        .noneMatch(check -> check.holds() && check.entry().id().equals(example.id()));
+  void isRuledOutOnANearMiss(Case example) {
+    assertThat(assertDoctor(example.innocent()).diagnosis().ruledOut(example.id())).isTrue();
   }
 
   @ParameterizedTest

@@ -127,16 +127,16 @@ class LessEvidenceTest {
   }
 
   @Test
-  void noRuleBreaksOnAPartlyKnownFault() {
+  void aFaultIsNeverRuledOutBecauseSomeFilesWereRefused() {
     for (Case example : Case.all()) {
       Host machine = new Transcript(example.faulty().get().host());
       for (int seed = 0; seed < 15; seed++) {
         var random = new Random(seed);
         assertThat(
                 diagnose(machine, _ -> random.nextDouble() < 0.1, UnknownReason.Kind.REFUSED)
-                    .summary())
+                    .ruledOut(example.id()))
             .as("%s, seed %d", example, seed)
-            .endsWith(".");
+            .isFalse();
       }
     }
   }

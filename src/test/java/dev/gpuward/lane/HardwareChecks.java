@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.Machines;
 import dev.gpuward.base.JsonValue;
+import dev.gpuward.base.Text;
 import dev.gpuward.os.Child;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -66,8 +67,26 @@ class HardwareChecks {
 
   @Test
   void storageJudgesTheMachinesVolumes() throws Exception {
-    assertThat(texts(gpuward("storage").get("volumes"), "fastpath"))
-        .isNotEmpty()
-        .isSubsetOf("yes", "no", "unverified");
+    List<JsonValue> volumes = gpuward("storage").items("volumes");
+
+    assertThat(volumes).isNotEmpty();
+    for (JsonValue volume : volumes) {
+      String type = volume.get("fstype").text();
+      String mounted =
+          Machines.exec(
+                  "findmnt",
+                  "--noheadings",
+                  "--output",
+                  "FSTYPE",
+                  "--mountpoint",
+                  volume.get("mountpoint").text())
+              .stdout();
+      assertThat(Text.words(mounted)).contains(type);
+      if (volume.get("fastpath").text().equals("yes")) {
+        assertThat(type).isIn("xfs", "ext4");
+      } else {
+        assertThat(volume.get("why").text()).isNotBlank();
+      }
+    }
   }
 }

@@ -104,13 +104,15 @@ class CrashIT {
         () -> "all to have asked",
         () -> IntStream.range(0, 12).allMatch(i -> !rig.events("job" + i).isEmpty()));
 
+    // A waiter that is killed never runs, so only half may be, however slow the machine is.
+    int kills = 0;
     while (wrappers.stream().anyMatch(wrapper -> wrapper.process().isAlive())) {
       Thread.sleep(random.nextInt(900));
       if (random.nextBoolean()) {
         rig.daemon.kill();
         rig.serveAgain();
         Thread.sleep(1000);
-      } else {
+      } else if (kills++ < 6) {
         rig.status().items("leases").stream()
             .findFirst()
             .flatMap(lease -> ProcessHandle.of(lease.get("client_pid").asLong()))

@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -21,11 +21,11 @@ class GivingAwayIT {
   private static final String CARD = "root" + FakeMachine.gpu(0);
   private static final String AUDIO = CARD.replaceFirst("0$", "1");
 
-  @TempDir static Path folder;
-  @AutoClose private static Rig rig;
+  @TempDir Path folder;
+  @AutoClose private Rig rig;
 
-  @BeforeAll
-  static void serve() throws IOException {
+  @BeforeEach
+  void serve() throws IOException {
     rig = new Rig(folder);
     FakeMachine.ubuntu()
         .file(FakeMachine.gpu(0) + "/iommu_group/devices/0000:03:00.0", "")
@@ -36,12 +36,13 @@ class GivingAwayIT {
         .capture()
         .root
         .writeTo(folder.resolve("root"));
-    rig.configure("[claim.games]\nsteam = true\nexclude = 'updater'\nlinger = '1s'\n");
+    rig.configure(
+        "[claim.games]\nsteam = true\nexclude = 'updater'\nlinger = '1s'\n[claim.marker]\nexe = 'marker'\ngpu = ['card0']\nlinger = '1s'\n");
     rig.serve("--gpu-backend", "amd");
   }
 
   @AfterEach
-  void leaveTheCardsFree() {
+  void everyLeaseEnds() {
     rig.awaitNoLeases();
   }
 
@@ -80,7 +81,10 @@ class GivingAwayIT {
     rig.start(reaper, "song.rpp");
     Rig.Started job = rig.run("--gpu card1 --as render --priority foreground", "exec sleep 60");
     rig.awaitCommand("render");
-    Thread.sleep(2500);
+    // The scan that finds this later program has seen the other reaper too.
+    Rig.Started marker = rig.start(Machines.script(folder.resolve("marker"), "read x"));
+    rig.awaitEvent("marker", "granted");
+    marker.kill();
     assertThat(rig.events("games")).isEmpty();
 
     Rig.Started game = rig.start(reaper, "SteamLaunch", "AppId=1");

@@ -16,24 +16,24 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Real processes take turns, and are stopped. */
 class HandoffIT {
-  @TempDir static Path folder;
-  @AutoClose private static Rig rig;
+  @TempDir Path folder;
+  @AutoClose private Rig rig;
 
-  @BeforeAll
-  static void serve() throws IOException {
+  @BeforeEach
+  void serve() throws IOException {
     rig =
         new Rig(folder)
             .serve("--gpu-backend", "amd", "--strict-release", "--release-timeout", "3s");
   }
 
   @AfterEach
-  void leaveTheCardsFree() {
+  void everyLeaseEnds() {
     rig.awaitNoLeases();
   }
 
@@ -47,12 +47,15 @@ class HandoffIT {
             .awaitOutput("waiting for card0, 1st in line: first (pid");
     assertThat(rig.ask("status").out())
         .startsWith("1 lease, 1 waiting.")
-        .contains("########..  20 / 24 GiB")
+        .contains("20 / 24 GiB")
         .containsPattern("second +card0 .* has the whole card");
 
     first.process().getOutputStream().close();
     second.awaitOutput("first has ended");
-    Thread.sleep(500);
+    // Once the daemon shows the new figure, it has judged a sample that was taken after the exit.
+    rig.use(0, 19 * GIB);
+    Rig.await(() -> "a new sample", () -> rig.ask("status").out().contains("19 / 24 GiB"));
+    assertThat(rig.lease("second").orElseThrow().get("state").text()).isEqualTo("waiting");
     assertThat(second.output()).doesNotContain("it-ran");
 
     rig.use(0, Rig.IDLE);

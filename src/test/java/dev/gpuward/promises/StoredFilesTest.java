@@ -14,6 +14,7 @@ import dev.gpuward.cli.frame.Config;
 import dev.gpuward.cli.frame.Settings;
 import dev.gpuward.cli.lease.DaemonOptions;
 import dev.gpuward.gpu.amd.GpuTarget;
+import dev.gpuward.knowledge.Knowledge;
 import dev.gpuward.lease.journal.Recovery;
 import dev.gpuward.runtime.Backend;
 import dev.gpuward.runtime.Manifest;
@@ -229,5 +230,21 @@ class StoredFilesTest {
             : file.getFileName().toString());
     assertThat(run.err()).containsPattern("format (is )?2");
     assertThat(file).hasBinaryContent(before);
+  }
+
+  @Test
+  void tablesCanStillBeRead() throws IOException {
+    for (String name : Knowledge.NAMES) {
+      copy(
+          "tables-1/" + name + ".txt",
+          "gpuward/tables/" + name + ".txt",
+          text -> text.replaceFirst("(?m)^date .*", "date 2999-01-01"));
+    }
+    Knowledge tables = Knowledge.of(Map.of("XDG_CONFIG_HOME", folder.toString()));
+
+    assertThat(tables.notes())
+        .hasSize(7)
+        .allMatch(note -> note.endsWith("is used in place of the built-in table."));
+    assertThat(tables.gpus().ofDevice(0x75b3).orElseThrow().part()).contains("mi355x");
   }
 }

@@ -69,7 +69,7 @@ final class FleetSurvey implements Command {
     }
     var rows = new ArrayList<Row>();
     try (var progress = new FleetProgress(console, total)) {
-      // One capture at a time, as each may fill a third of the heap.
+      // Captures are read one at a time, because each may fill a third of the heap.
       rows.addAll(Survey.take(captures, policy, 1, progress::advance).rows());
       rows.addAll(Survey.take(hosts, policy, parallel, progress::advance).rows());
     }

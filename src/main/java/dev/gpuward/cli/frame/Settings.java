@@ -114,7 +114,10 @@ public record Settings(
         : word;
   }
 
-  /** As the reader would write it: a key within an entry of the config, or else a flag. */
+  /**
+   * The option's name as the user would write it here: a key within an entry of the config, or else
+   * a flag.
+   */
   public String spelt(Option option) {
     return entry.isPresent() ? option.key() : option.name();
   }

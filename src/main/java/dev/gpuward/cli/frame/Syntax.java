@@ -59,7 +59,9 @@ public final class Syntax {
     return actions(named.stream().map(Verb::name).toList());
   }
 
-  /** The same, and all that follows its name is left for that command to parse. */
+  /**
+   * Like {@link #subcommands}, but all that follows the subcommand's name is left for it to parse.
+   */
   public Syntax handsOverTo(List<Verb> named) {
     return subcommands(named).command("");
   }

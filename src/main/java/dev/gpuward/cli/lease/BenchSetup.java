@@ -93,7 +93,10 @@ record BenchSetup(Settings settings, Console console) {
     return named.isPresent() ? Files.createDirectories(named.get()) : usual.make();
   }
 
-  /** Its daemon knows nothing of the usual one's leases, so there must be none. */
+  /**
+   * Starts a benchmark. Its private daemon knows nothing of the usual daemon's leases, so the usual
+   * one must have none.
+   */
   Bench bench(Path folder) {
     Dialer usual = Leasing.dialer(settings);
     Optional<Connection> connection = usual.dial();

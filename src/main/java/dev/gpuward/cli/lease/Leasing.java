@@ -70,7 +70,7 @@ public final class Leasing {
     return dialer(settings(arguments, console));
   }
 
-  /** It remembers no answers, and has no deadlines of its own. */
+  /** A host that reads afresh at every question, and sets no deadlines of its own. */
   public static Host thisMachine(Console console) {
     return new LiveHost(HostPath.ROOT, console.environment());
   }

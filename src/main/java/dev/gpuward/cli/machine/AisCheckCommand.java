@@ -20,7 +20,10 @@ public final class AisCheckCommand extends StorageCommand {
     Target.describeMachine(describeDetail(syntax));
   }
 
-  /** Its layout must print an unknown as False, so stderr says which is which. */
+  /**
+   * AMD's layout has no way to say "unknown" and prints False, so stderr says which results are
+   * unknown.
+   */
   @Override
   List<String> warnings(StorageReadiness readiness) {
     return Stream.concat(

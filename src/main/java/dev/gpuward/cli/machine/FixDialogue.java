@@ -49,8 +49,8 @@ final class FixDialogue {
   }
 
   /**
-   * With no entries named it goes through every finding. With no planner the files are out of
-   * reach.
+   * If no rules are named, this goes through every finding. The planner is empty if the machine's
+   * files cannot be changed from here.
    */
   int mend(
       Diagnosis diagnosis,

@@ -87,7 +87,10 @@ final class LeaseTraining {
     daemon.join();
   }
 
-  /** Not through `run`, which would give this process's descriptors away to the command. */
+  /**
+   * This calls the wrapper directly, because `run` would hand this process's descriptors to the
+   * command.
+   */
   private static void wrapACommand(Console console) throws IOException {
     var nothing = new InheritedState(List.of(), List.of("HIP_VISIBLE_DEVICES=0"), Set.of(), 0, 0);
     var terms =

@@ -35,7 +35,7 @@ final class HiveIncomplete extends Rule {
 
   private static List<Fault> judge(Machine machine, List<AmdCard> cards) throws Undecided {
     List<List<AmdCard>> hives = Peers.split(cards, card -> card.board().hive());
-    // Other entries tell of a card that is down.
+    // A card that is down is reported by other rules.
     if (hives.isEmpty() || Listing.of(cards, "").any(card -> !card.isUp())) {
       return CLEAR;
     }

@@ -10,7 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The catalog: as a list, as one entry in full, as JSON, and as the manual's page. */
+/** Shows the rules: as a list, as one rule in full, as JSON, and as the manual's page. */
 public final class CatalogView {
   private CatalogView() {}
 

@@ -11,7 +11,7 @@ import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
 import java.util.List;
 
-/** /dev/dxg is WSL's only door to the GPU. */
+/** WSL reaches the GPU only through /dev/dxg, so nothing works without it. */
 final class WslNoDxg extends Rule {
 
   WslNoDxg() {

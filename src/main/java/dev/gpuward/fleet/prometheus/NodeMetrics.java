@@ -47,7 +47,7 @@ public final class NodeMetrics {
           .gauge("check_undecided", "A check of the node's fitness that lacked evidence.")
           .set(1, "id", id);
     }
-    // One entry may hold for several GPUs or stacks.
+    // One rule may hold for several GPUs or installations.
     var found = new HashSet<String>();
     for (Finding finding : health.withOtherFindings(host, policy)) {
       if (found.add(finding.id() + " " + finding.severity())) {

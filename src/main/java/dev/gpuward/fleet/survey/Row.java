@@ -44,7 +44,7 @@ public record Row(
     try {
       return member.source().get().read(host -> read(member, host, policy));
     } catch (RuntimeException e) {
-      // One machine must not cost the survey of the others.
+      // A failure on one machine must not stop the survey of the others.
       String why = e instanceof Failure ? String.valueOf(e.getMessage()) : "a bug in gpuward: " + e;
       return new Row(
           member.name(), member.isCapture(), Optional.empty(), why, List.of(), List.of(), Map.of());

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /** What was found on many machines, in the order in which they were named. */
 public record Survey(List<Row> rows) {
-  /** The machines that share a finding, a gap or a value. */
+  /** The machines that share a finding, a check that could not be made, or a value. */
   public record Group(String label, List<String> machines) {}
 
   /** A trait with more than one value, the commonest first. */

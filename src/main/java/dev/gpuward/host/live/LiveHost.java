@@ -78,7 +78,8 @@ public final class LiveHost implements Host {
   }
 
   private Answer lookUp(String name) {
-    // Only a shell keeps PWD true.
+    // PWD is correct only if a shell started this process, so the real folder is given in its
+    // place.
     if (name.equals("PWD")) {
       return Answer.of(LocalPaths.toHost(Path.of("")));
     }

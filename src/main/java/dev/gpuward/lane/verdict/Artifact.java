@@ -41,7 +41,7 @@ public final class Artifact {
   private final List<Judgement> judgements = new ArrayList<>();
   private final long runs;
 
-  /** As its platform.json stands now. */
+  /** Reads the artifact from its platform.json as that file is now. */
   public Artifact(Path file) {
     JsonValue json = PlatformFile.load(file);
     this.file = file;
@@ -71,7 +71,8 @@ public final class Artifact {
     for (Path result : files) {
       if (!isInside(result)) {
         Path kept = folder.resolve(nameOf(result));
-        // One that cannot be read is named all the same, so that the report misses it too.
+        // A result file that cannot be read is still listed, so that the report also sees that it
+        // is missing.
         if (Files.isRegularFile(result) && Files.isReadable(result)) {
           Outputs.copy(result, kept);
         } else {

@@ -42,7 +42,8 @@ public record Scorecard(List<Cell> cells, List<String> problems, List<String> no
               ? "there are no tests at all"
               : "no test ran: every one was skipped");
     }
-    // As a problem, no row of the expectations can excuse it.
+    // This is recorded as a problem, because no row of the expectations may turn a problem into a
+    // pass.
     if (results.folded().stream().anyMatch(one -> one.id().equals(TestId.INTERRUPTED))) {
       problems.add("the run was interrupted");
     }

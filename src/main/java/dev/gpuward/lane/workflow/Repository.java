@@ -73,7 +73,10 @@ public final class Repository {
     return lanes().size();
   }
 
-  /** Nothing may be derived from a part of the lanes. */
+  /**
+   * Fails unless every file could be read, because a result made from only some of the lanes would
+   * be wrong.
+   */
   void requireWhole() {
     if (!unreadable.isEmpty() || lanes().isEmpty()) {
       throw new Failure(

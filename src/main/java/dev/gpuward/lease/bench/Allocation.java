@@ -33,7 +33,7 @@ import java.util.stream.Stream;
 public record Allocation(Card card, Optional<HostPath> renderNode) {
   private static final long TIMEOUT = 20 * Durations.SECOND;
 
-  /** What must be free first. An NVIDIA context alone takes hundreds of MiB. */
+  /** Why the check cannot run now, if it cannot. An NVIDIA context alone takes hundreds of MiB. */
   public Optional<String> obstacle(Sample sample) {
     long needed = card.vendor() == Vendor.NVIDIA ? GIB : 2 * TestBuffer.BYTES;
     if (sample.free() < needed) {
@@ -53,7 +53,10 @@ public record Allocation(Card card, Optional<HostPath> renderNode) {
     return Optional.empty();
   }
 
-  /** Tells each thing that it has shown. What it cannot show is a {@link Failure}. */
+  /**
+   * Runs the handover, and reports each fact that it proves. A fact that it cannot prove is a
+   * {@link Failure}.
+   */
   public void handOver(Bench bench, Consumer<String> shown) throws IOException {
     handOver(bench, TestBuffer.VRAM, TestBuffer.VRAM, shown);
     if (card.isApu()) {
@@ -62,7 +65,10 @@ public record Allocation(Card card, Optional<HostPath> renderNode) {
     }
   }
 
-  /** For a daemon whose floor no machine can meet. */
+  /**
+   * Checks that a request is refused by a daemon whose minimum of free RAM is more than any machine
+   * has.
+   */
   public void meetRamFloor(Bench bench, Consumer<String> shown) throws IOException {
     Instant began = Instant.now();
     Process child = start(bench, "floor", Priority.BATCH, TestBuffer.GTT, "--wait", "5s");

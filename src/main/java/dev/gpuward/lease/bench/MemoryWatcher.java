@@ -52,8 +52,8 @@ final class MemoryWatcher implements AutoCloseable {
   }
 
   /**
-   * The last fall in that time or, if there was none, its start. Empty if the card cannot be
-   * watched.
+   * When the used memory last fell between those times, or the start if it never fell. Empty if the
+   * card cannot be watched.
    */
   Optional<Instant> freedBetween(Instant from, Instant to) {
     Instant last = from;

@@ -56,7 +56,10 @@ public final class Swap {
     this.prompt = prompt;
   }
 
-  /** The first holder's start is no switch, and is not timed. */
+  /**
+   * Runs the cycles. The start of the first holder is not timed, because nothing is handed over
+   * then.
+   */
   public Result run(Contender a, Contender b, int cycles, Host proc, Consumer<String> progress)
       throws IOException {
     var switches = new ArrayList<Switch>();
@@ -75,11 +78,14 @@ public final class Swap {
     }
   }
 
-  /** Returns when its first token came, if it is an engine. */
+  /**
+   * Starts a contender. If it is an engine, this returns the time at which its first token came.
+   */
   private Optional<Instant> bringIn(Contender next, Optional<Contender> last) throws IOException {
     Instant began = Instant.now();
     everStarted.add(next.name());
-    // A job does not give way to an equal, so it is stopped once the other waits.
+    // A job is never stopped for another of the same priority, so we stop it ourselves once the
+    // other is waiting.
     last.filter(holder -> !holder.isEngine())
         .ifPresent(
             job ->
@@ -100,7 +106,7 @@ public final class Swap {
         TIMEOUT,
         start(next, List.of()),
         () -> bench.first(next.name(), began, "granted"));
-    // It needs a moment to take its memory, or its release would show nothing.
+    // The command needs a moment to allocate its memory, or there would be no release to measure.
     Durations.pause(300);
     return Optional.empty();
   }

@@ -21,7 +21,10 @@ public record ProcessMatcher(
     Optional<String> ancestor,
     Optional<Pattern> ancestorCommand,
     Optional<Pattern> exclude) {
-  /** The name alone is also an audio workstation's. */
+  /**
+   * Steam starts games through "reaper". An audio program has that name too, so the command line
+   * must also match.
+   */
   public static final ProcessMatcher STEAM =
       new ProcessMatcher(
           Optional.empty(),

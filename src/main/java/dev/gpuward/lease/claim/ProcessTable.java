@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The processes of one moment. What cannot be read of one matches no rule. */
+/** The processes at one moment. A process whose details cannot be read matches nothing. */
 public final class ProcessTable {
   private final Host proc;
   private final Map<Integer, ProcessStat> processes = new HashMap<>();

@@ -56,7 +56,10 @@ record CardCapacity(
         .orElseGet(() -> !terms.waitsIfContested() || contest(gone).isEmpty());
   }
 
-  /** A stuck lease has lost its claim to the whole card, but nobody else can have that either. */
+  /**
+   * Whether a holder keeps that request off the card. A stuck lease no longer owns the whole card,
+   * but nobody else can have all of it either.
+   */
   static boolean excludes(Lease holder, LeaseTerms terms) {
     if (holder.stage().isParked()) {
       return terms.drainPolicy().role() == Role.PASSTHROUGH;
@@ -78,7 +81,10 @@ record CardCapacity(
     return bytes;
   }
 
-  /** The memory of a lease that was never seen, or whose members have exited, is unattributed. */
+  /**
+   * The memory that no process accounts for. It includes that of a lease whose memory was never
+   * seen, or whose processes have exited.
+   */
   private Memory unattributed(List<Lease> gone) {
     return gone.stream()
         .map(holder -> holder.share(address()))
@@ -108,7 +114,10 @@ record CardCapacity(
     return Optional.empty();
   }
 
-  /** An APU takes its memory from the machine. This holds back grants, and never drains. */
+  /**
+   * Why an APU, which takes its memory from the machine, has too little now. A shortage delays
+   * grants, but never stops a holder.
+   */
   Optional<String> ramShortage() {
     if (!card.card().isApu()) {
       return Optional.empty();

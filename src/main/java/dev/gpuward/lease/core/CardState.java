@@ -66,7 +66,7 @@ public record CardState(
     return asked.number() > answered.number();
   }
 
-  /** The latest sample, if it is valid, fresh, and was begun after that mark. */
+  /** The latest sample, if it is valid, is fresh, and has a number above {@code mark}. */
   public Optional<Sample> sampleAfter(long mark, long now) {
     if (answered.number() > mark && now - answered.at() <= STALE) {
       return latest;
@@ -74,7 +74,10 @@ public record CardState(
     return Optional.empty();
   }
 
-  /** The lowest unattributed memory of the last few seconds, not looking back past a moment. */
+  /**
+   * The lowest unattributed memory of the last few seconds, counting no sample from before {@code
+   * moment}.
+   */
   Optional<Memory> lowestSince(long moment, long now) {
     return history.stream()
         .filter(

@@ -23,7 +23,10 @@ public record CardUsage(
     Optional<String> visibleAs,
     Optional<String> contest) {
 
-  /** Less is a driver's bookkeeping for a client, and says nothing of where its buffers show. */
+  /**
+   * Any less than this is only the driver's own bookkeeping, and does not show that the driver
+   * reports a process's buffers.
+   */
   private static final long WORTH_SEEING = 16 * MIB;
 
   /** For a command that was running before the daemon knew of it. */
@@ -48,12 +51,15 @@ public record CardUsage(
         contest);
   }
 
-  /** Whether its memory showed under its members. If not, the floor may include that memory. */
+  /**
+   * Whether the driver ever reported memory under the lease's processes. If not, the card's
+   * unattributed memory may include the lease's.
+   */
   public boolean wasSeen() {
     return peak.most() >= WORTH_SEEING && !wasUnobserved;
   }
 
-  /** The lower of its two marks. */
+  /** The lower of the baseline and the floor. */
   Optional<Memory> lowest() {
     return baseline.map(before -> floor.map(before::min).orElse(before));
   }
@@ -81,7 +87,10 @@ public record CardUsage(
     return new CardUsage(baseline, unattributed, measured, peak, wasUnobserved, visibleAs, contest);
   }
 
-  /** Unreadable is not empty: while a member is unobserved, the figure never falls. */
+  /**
+   * Records a new measurement. While a process cannot be observed the figure never falls, because
+   * unreadable does not mean empty.
+   */
   CardUsage measuring(Memory visible, boolean unobserved) {
     return new CardUsage(
         baseline,

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Clients that come, come back, and go. */
+/** Handles clients that ask for a lease, reconnect, or disconnect. */
 final class ClientEvents {
   private ClientEvents() {}
 
@@ -62,7 +62,10 @@ final class ClientEvents {
     return card.refusal().map(why -> card.label() + " cannot be leased: " + why);
   }
 
-  /** Its command is running whatever we say, so all that can be done is to count it. */
+  /**
+   * Gives a lease to a command that is already running. It cannot be refused any more, so its
+   * memory is only counted.
+   */
   private static void attachLate(StateBuilder builder, Lease lease, List<PciAddress> cards) {
     var shares = new LinkedHashMap<PciAddress, CardUsage>();
     var others = new LinkedHashSet<String>();
@@ -94,7 +97,7 @@ final class ClientEvents {
   static void reattach(StateBuilder builder, Lease known, boolean running) {
     Lease lease = builder.put(known.with(Client.Link.CONNECTED));
     if (running && lease.is(Stage.WAITING)) {
-      // The journal missed its grant.
+      // The lease was granted, but the last daemon ended before it wrote that to the journal.
       attachLate(builder, lease, lease.request().candidates().subList(0, lease.request().count()));
       return;
     }

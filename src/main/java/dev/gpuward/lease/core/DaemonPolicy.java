@@ -10,7 +10,7 @@ import java.util.List;
  * What a daemon can be told.
  *
  * @param reserve VRAM on each card that sized leases leave alone
- * @param releaseTimeout how long a release may lack its proof before it is stuck
+ * @param releaseTimeout how long a lease's memory may take to come back before the lease is stuck
  * @param strict whether only the baseline proves a release, and only reclaim writes one off
  * @param apuRamFloor the RAM that must be available for an APU to be granted
  * @param allowed globs for the programs, such as a desktop, whose unleased memory is expected

@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * How a lease behaves towards others.
+ * How a lease is drained, and whether it may drain others.
  *
  * @param parks whether an engine gives its memory back and lives on, instead of being stopped
  * @param drainMax how long an engine may stay busy in a drain, if the waiter is not to decide

@@ -13,7 +13,7 @@ public sealed interface Effect {
 
   record Explain(long lease, Wait why) implements Effect {}
 
-  /** Count the members now, as a signal is waiting to go out. */
+  /** List the lease's processes now, because a signal is waiting to be sent to them. */
   record Count() implements Effect {}
 
   record Send(long lease, ProcessId member, Signal signal) implements Effect {}
@@ -21,7 +21,7 @@ public sealed interface Effect {
   /** Begin a sample. A card has one under way at most. */
   record Read(PciAddress card, Purpose purpose) implements Effect {}
 
-  /** Close whatever has the card open. */
+  /** Close whatever has the card open, so that it can sleep. */
   record Rest(PciAddress card) implements Effect {}
 
   enum Purpose {
@@ -30,7 +30,7 @@ public sealed interface Effect {
     /** Nobody is waiting for this sample. */
     ROUTINE,
     GRANT,
-    /** A proof is pending: afterwards, watch for the used figure to fall. */
+    /** A release check is pending. After the sample, watch for the used memory to fall. */
     PROOF
   }
 }

@@ -5,7 +5,10 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 
-/** The first steps of an engine's drain: the wait for its boundary, and then its park or unload. */
+/**
+ * The first steps of draining an engine: waiting until it is between requests, and then parking or
+ * unloading it.
+ */
 final class EngineDrain {
   private static final long LIMIT_FOR_HOLD = 30 * Durations.SECOND;
   private static final long LIMIT_FOR_HIGHER = 5 * Durations.MINUTE;
@@ -13,7 +16,7 @@ final class EngineDrain {
 
   private EngineDrain() {}
 
-  /** Begins the drain, or lets one more waiter set its limit. */
+  /** Begins the drain. If it has begun already, this waiter may shorten its time limit. */
   static void askToYield(StateBuilder builder, Lease lease, Lease waiter, String reason) {
     Priority priority = waiter.terms().priority();
     long limit =
@@ -27,7 +30,7 @@ final class EngineDrain {
     askToYield(builder, lease, Turn.NO_WAITER, LIMIT_FOR_HOLD, reason);
   }
 
-  /** For an engine that took memory without a grant. */
+  /** Drains an engine that took memory without a grant, if another lease needs that memory. */
   static void yieldIfInTheWay(StateBuilder builder, Lease lease) {
     boolean fits =
         lease.cards().stream()
@@ -73,7 +76,7 @@ final class EngineDrain {
         }
       }
       case DONE, FAILED -> {
-        // An answer to a step that is over says nothing of this one.
+        // The report answers a step that is over, so it says nothing about the present one.
         if (input.step() == lease.phase().step()) {
           stepAnswered(builder, lease, input.report() == EngineReport.DONE);
         }
@@ -90,7 +93,10 @@ final class EngineDrain {
     }
   }
 
-  /** The lease may move on while a report is on its way. One that names no step is of this one. */
+  /**
+   * Whether a report answers an earlier step, as the lease may move on while one is on its way. A
+   * report with no step number answers the present step.
+   */
   private static boolean isLate(Input.Reported input, Lease lease) {
     return input.step() != 0 && input.step() != lease.phase().step();
   }
@@ -139,7 +145,10 @@ final class EngineDrain {
     }
   }
 
-  /** Even an equal does not wait for ever on an engine that cannot answer. */
+  /**
+   * How long the engine may stay busy. A waiter of the same priority normally waits without limit,
+   * but not for an engine that has stopped answering.
+   */
   static long limit(Lease lease) {
     Turn turn = lease.turn();
     long limit =
@@ -156,7 +165,7 @@ final class EngineDrain {
         Event.Kind.YIELDED,
         lease,
         isBetweenRequests ? "it is between requests" : "its time to finish has run out");
-    // To put a busy engine to sleep can crash it.
+    // Parking an engine that is still busy can crash it.
     boolean mayPark =
         lease.terms().drainPolicy().parks() && isBetweenRequests && !lease.turn().mustStop();
     if (lease.role() == Role.ADOPTED || (mayPark && Parking.admits(builder, lease))) {

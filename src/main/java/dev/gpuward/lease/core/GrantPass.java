@@ -37,9 +37,10 @@ final class GrantPass {
     List<Lease> waiters = builder.leases(lease -> lease.stage().isQueued());
     waiters.sort(Order.by(GrantPass::askedAt));
     waiters.sort(Order.by(waiter -> waiter.terms().priority()));
-    // A holder is waiting for these, so to keep a card from them for another could be a deadlock.
+    // A holder is waiting for these nested requests, so reserving a card for another request ahead
+    // of them could deadlock.
     waiters.sort(Order.by(waiter -> Nesting.around(builder, waiter).isEmpty()));
-    // One that was parked may have been evicted for an earlier one.
+    // A parked engine may have been evicted earlier in this pass, so its lease is looked up again.
     waiters.forEach(
         waiter ->
             builder
@@ -73,7 +74,8 @@ final class GrantPass {
   }
 
   /**
-   * After a restart it keeps its place for a while, but nothing is given to it or drained for it.
+   * After a restart of the daemon a waiter keeps its place for a while. Until its client is back,
+   * nothing is granted to it or drained for it.
    */
   private void awaitReturn(Lease waiter) {
     if (builder.now - waiter.phase().since() >= Restart.PLACE_KEPT) {
@@ -91,7 +93,10 @@ final class GrantPass {
     }
   }
 
-  /** To choose before every card has answered could drain one while another is free. */
+  /**
+   * Whether a card's sample is about to arrive. Choosing before then could drain one card while
+   * another is free.
+   */
   private boolean isAboutToAnswer(CardState card, Lease waiter) {
     return card.answered().number() <= waiter.phase().mark()
         && (!card.isBeingRead() || builder.now - card.asked().at() <= CardState.STALE);
@@ -222,7 +227,7 @@ final class GrantPass {
       return;
     }
     plan.ifPresent(chosen -> chosen.forEach(victims -> drain(victims, waiter)));
-    // One that could not fit even on an emptied card must not keep the others out.
+    // A waiter that would not fit even on an emptied card must not block those behind it.
     List<PciAddress> usable =
         capacities.stream()
             .filter(
@@ -250,7 +255,8 @@ final class GrantPass {
   }
 
   /**
-   * An engine that is yielding already is drained again, so that this waiter's limit counts too.
+   * Drains the chosen holders. An engine that is already giving way is asked again, so that this
+   * waiter's time limit applies too.
    */
   private void drain(Victims victims, Lease waiter) {
     Stream<Lease> yielding =

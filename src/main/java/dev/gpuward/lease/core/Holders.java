@@ -48,7 +48,7 @@ final class Holders {
     if (!lease.stage().hasEnded() && isOver) {
       lease = release(builder, lease, "its command ended");
     } else if (lease.stage().hasEnded() && members.isEmpty() && !before.members().isEmpty()) {
-      // Only a sample begun after the last exit can prove anything.
+      // Only a sample that began after the last process exited can show that the memory is back.
       lease = builder.put(lease.with(builder.begin(lease.stage())));
     }
     StopSequence.sendPending(builder, lease);

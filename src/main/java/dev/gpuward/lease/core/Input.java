@@ -19,7 +19,10 @@ public sealed interface Input {
    */
   record Asked(Request request, Client client, boolean running) implements Input {}
 
-  /** The pid of the command, which follows a count that includes it; empty if none was started. */
+  /**
+   * The client has started its command, whose pid is given. The pid is empty if nothing was
+   * started.
+   */
   record Started(long lease, Optional<Integer> pid) implements Input {}
 
   /** A fresh count of a lease's processes. */

@@ -75,7 +75,10 @@ public record Lease(
             .orElse("");
   }
 
-  /** Without what changes by the second: until it is measured again, it is charged its peak. */
+  /**
+   * The lease as it is stored, without the figures that change every second. After a restart it is
+   * charged its peak until it is measured again.
+   */
   public Lease durable() {
     var kept = new LinkedHashMap<PciAddress, CardUsage>();
     shares.forEach(

@@ -38,7 +38,7 @@ public record LeaseTerms(
         drainPolicy);
   }
 
-  /** The same, for a request that only takes what is free. */
+  /** These terms, changed so that the request takes only what is free and drains nobody. */
   public LeaseTerms withoutPreemption(Optional<Long> limit) {
     return new LeaseTerms(
         name,

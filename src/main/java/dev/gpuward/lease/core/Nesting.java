@@ -23,7 +23,10 @@ final class Nesting {
     return outer;
   }
 
-  /** Of waiters that are each kept out by a lease that waits for one of them, the newest goes. */
+  /**
+   * Finds waiters that each wait for a lease which in turn waits for one of them, and refuses the
+   * newest.
+   */
   static void refuseDeadlocks(StateBuilder builder) {
     List<Lease> blocked =
         builder.leases(lease -> lease.is(Stage.WAITING) && !around(builder, lease).isEmpty());
@@ -63,7 +66,8 @@ final class Nesting {
       return true;
     }
     long charged = holders.stream().mapToLong(holder -> holder.charge(card)).sum();
-    // Unattributed memory may be theirs, and then it stays as long as they do.
+    // The unattributed memory may belong to those leases, in which case it stays for as long as
+    // they do.
     long hidden =
         holders.stream().allMatch(holder -> holder.share(card).wasSeen())
             ? 0

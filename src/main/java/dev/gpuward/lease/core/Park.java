@@ -3,7 +3,7 @@ package dev.gpuward.lease.core;
 import java.util.Optional;
 
 /**
- * An engine's parks.
+ * What is known of an engine's parking, now and in the past.
  *
  * @param cost the RAM that its last park took
  * @param ramBefore what was available as this one began

@@ -9,9 +9,14 @@ import dev.gpuward.gpu.PciAddress;
 import java.util.Collections;
 import java.util.Optional;
 
-/** An engine moves its weights to RAM and lives on: admission, the proof, eviction and resuming. */
+/**
+ * Parks engines, which move their weights to RAM and keep running. This decides whether one may
+ * park, checks that its memory is back, evicts it and resumes it.
+ */
 final class Parking {
-  /** What parked engines may leave on a card that another has whole, in all. */
+  /**
+   * How much memory all parked engines together may keep on a card that another lease has whole.
+   */
   static final long RESIDUAL = 2 * GIB;
 
   private static final long RAM_FLOOR = 6 * GIB;
@@ -85,7 +90,10 @@ final class Parking {
     }
   }
 
-  /** The reply proves nothing, but the time and the samples that count begin with it. */
+  /**
+   * The engine has answered the call to park. That does not show that its memory is back, but the
+   * timeout and the samples that count start now.
+   */
   static void replied(StateBuilder builder, Lease lease) {
     builder.announce(Event.Kind.UNLOADED, lease, "it says that it has given its memory back");
     builder.put(
@@ -190,7 +198,7 @@ final class Parking {
     StopSequence.signal(builder, lease);
   }
 
-  /** It was asked for through its own port. */
+  /** Queues a parked engine to resume, because a request reached it through its own port. */
   static void wake(StateBuilder builder, Lease lease) {
     Turn turn =
         Turn.granted(lease.role(), builder.now, builder.policy)

@@ -8,7 +8,10 @@ import java.util.List;
  * @param mark the number of the last sample begun by then. Only a later one can grant or prove.
  */
 public record Phase(Stage stage, long since, long mark) {
-  /** Names it to a client, so that an answer to one step is never taken for the next one's. */
+  /**
+   * A number for this phase, which the client repeats, so that an answer to one phase is never
+   * taken for an answer to the next.
+   */
   public long step() {
     return since * Stage.values().length + List.of(Stage.values()).indexOf(stage);
   }

@@ -15,8 +15,9 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Decides that a lease's memory is back. An exit proves nothing: what the driver has yet to free
- * belongs to no process, so the proof is that the card's unattributed memory has come down.
+ * Decides that a lease's memory is back. The exit of its processes does not show that, because the
+ * driver frees memory later, and meanwhile it belongs to no process. So the check waits until the
+ * card's unattributed memory has come down.
  */
 public final class ReleaseCheck {
   private static final long BASELINE_SLACK = 16 * MIB;
@@ -33,12 +34,18 @@ public final class ReleaseCheck {
 
   private ReleaseCheck() {}
 
-  /** What a new lease must come back to. One still leaving may have raised the present figure. */
+  /**
+   * The unattributed memory to which the card must return after a new lease. The present figure may
+   * be too high while an earlier lease is still leaving.
+   */
   static Memory baseline(StateBuilder builder, PciAddress card, Sample sample) {
     return leaving(builder, card, CardUsage::lowest).reduce(sample.unattributed(), Memory::min);
   }
 
-  /** The memory of a lease that never showed is in the baselines of those granted after it. */
+  /**
+   * If the driver never reported a lease's memory under its processes, leases granted later counted
+   * that memory in their baselines. So they take over its baseline.
+   */
   static void passOnBaseline(StateBuilder builder, Lease gone, PciAddress card) {
     CardUsage share = gone.share(card);
     for (Lease other : builder.holdersOf(card)) {
@@ -56,7 +63,10 @@ public final class ReleaseCheck {
     }
   }
 
-  /** Notes the lowest recent figures, at the last moment before the lease's memory may move. */
+  /**
+   * Records the lowest recent unattributed memory, just before the lease's memory may begin to be
+   * freed.
+   */
   static Lease markFloors(StateBuilder builder, Lease lease) {
     Lease marked = lease;
     for (PciAddress card : lease.cards()) {
@@ -94,7 +104,10 @@ public final class ReleaseCheck {
         .orElseThrow();
   }
 
-  /** However long it takes: a card that is away can be given to nobody. */
+  /**
+   * Waits without a time limit for a card to come back from a virtual machine, since nobody can use
+   * it before then.
+   */
   private static void awaitReturn(StateBuilder builder, Lease lease) {
     if (!lease.members().isCommandAlive()
         && lease.cards().stream()
@@ -159,7 +172,7 @@ public final class ReleaseCheck {
     if (!left.exceeds(lowest, BASELINE_SLACK)) {
       return Strength.BASELINE;
     }
-    // Hidden foreign memory may have grown since the grant.
+    // Other programs that we cannot see may have taken more memory since the grant.
     Memory recent = share.wasSeen() ? share.floor().orElse(lowest) : lowest;
     boolean hasSettled = card.answered().at() - lease.phase().since() >= SETTLING;
     return hasSettled && !builder.policy.strict() && !left.exceeds(recent, SETTLED_SLACK)
@@ -167,7 +180,7 @@ public final class ReleaseCheck {
         : Strength.NONE;
   }
 
-  /** What stands between a lease that has ended and its proof. */
+  /** Why the memory of a lease that has ended does not yet count as back. */
   public static String lack(Lease lease, Function<PciAddress, CardState> cards) {
     var parts = new ArrayList<String>();
     if (!lease.members().isEmpty()

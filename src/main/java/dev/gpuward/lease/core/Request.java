@@ -3,5 +3,7 @@ package dev.gpuward.lease.core;
 import dev.gpuward.gpu.PciAddress;
 import java.util.List;
 
-/** A wish for {@code count} of the candidates, all in one step. */
+/**
+ * A request for {@code count} of the candidate cards, which are granted all at once or not at all.
+ */
 public record Request(LeaseTerms terms, List<PciAddress> candidates, int count) {}

@@ -12,7 +12,9 @@ public final class Restart {
   /** How long a waiter keeps its place without calling again. */
   static final long PLACE_KEPT = 15 * Durations.SECOND;
 
-  /** A client redials at least once a second. */
+  /**
+   * How long to wait for clients after a restart. Each tries to reconnect at least once a second.
+   */
   private static final long QUIET = 3 * Durations.SECOND;
 
   /**

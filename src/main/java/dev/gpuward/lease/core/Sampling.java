@@ -13,7 +13,7 @@ import java.util.Set;
 final class Sampling {
   static final long PERIOD = Durations.SECOND;
 
-  /** A read this late counts as failed. Its answer is still taken. */
+  /** A read that takes this long counts as failed, though its answer is still used if it comes. */
   private static final long DEADLINE = 10 * Durations.SECOND;
 
   private Sampling() {}
@@ -59,7 +59,7 @@ final class Sampling {
         : Effect.Purpose.GRANT;
   }
 
-  /** From its grant until its command ends, the card is neither read nor kept open. */
+  /** Stops reading a card and closes it, from the grant of a passthrough until its command ends. */
   static void sendAway(StateBuilder builder, Lease lease) {
     if (lease.role() == Role.PASSTHROUGH) {
       for (PciAddress card : lease.cards()) {

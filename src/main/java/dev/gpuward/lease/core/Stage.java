@@ -19,7 +19,7 @@ public enum Stage {
   RESUMING,
   /** Its command has ended, and the driver has yet to show the memory as free. */
   RELEASING,
-  /** The proof is overdue. */
+  /** The memory has not come back in time. */
   STUCK;
 
   /** Whether its memory is expected back without anyone's help. */

@@ -37,7 +37,10 @@ public record State(
     return requireNonNull(cards.get(address));
   }
 
-  /** A process has one lease at a time, apart from those that lack only their proof. */
+  /**
+   * The lease of a client. A process has one at a time, not counting those that only wait for their
+   * memory to come back.
+   */
   public Optional<Lease> leaseOf(ProcessId client) {
     return leases.values().stream()
         .filter(lease -> lease.client().process().equals(client))

@@ -35,7 +35,10 @@ final class StateBuilder {
   private final List<Effect> effects = new ArrayList<>();
   private Map<String, Memory> peaks;
 
-  /** Members change only at the start of a step, before this is asked for. */
+  /**
+   * The lease of each process. It can be kept for the whole step, because members change only at
+   * its start.
+   */
   private @Nullable Map<ProcessId, Long> owners;
 
   private long lastLease;
@@ -84,7 +87,7 @@ final class StateBuilder {
     return Optional.ofNullable(leases.get(id));
   }
 
-  /** Those that pass, in order of arrival. */
+  /** The leases that meet the condition, in order of arrival. */
   List<Lease> leases(Predicate<Lease> test) {
     var found = new ArrayList<Lease>();
     for (Lease lease : leases.values()) {
@@ -161,7 +164,7 @@ final class StateBuilder {
                 reason)));
   }
 
-  /** Of a card, or of a program on it that has no lease. */
+  /** Announces an event that belongs to no lease: one about a card, or about a program on it. */
   void announce(
       Event.Kind kind,
       PciAddress card,

@@ -10,7 +10,7 @@ import java.util.Set;
  *
  * @param pendingSignal the signal that goes out at the next count of the members
  * @param signalled those that have had this rung's signal
- * @param reclaimed whether a person has given up on the proof
+ * @param reclaimed whether a person has given up waiting for the memory to come back
  */
 public record StopProgress(
     Optional<Signal> pendingSignal,
@@ -19,7 +19,9 @@ public record StopProgress(
     Set<ProcessId> signalled,
     boolean reclaimed) {
 
-  /** For a passthrough, whose processes may be the virtual machine. */
+  /**
+   * No signal is ever sent. This is for a passthrough, whose processes may be the virtual machine.
+   */
   static final StopProgress NEVER =
       new StopProgress(Optional.empty(), DrainPolicy.NO_LIMIT, false, Set.of(), false);
 

@@ -12,7 +12,9 @@ final class StopSequence {
 
   private StopSequence() {}
 
-  /** At a person's wish, which no pin or minimum turn resists. */
+  /**
+   * Stops a lease because a person asked for that. Neither a pin nor the minimum turn protects it.
+   */
   static void stop(StateBuilder builder, Lease before, String reason) {
     Lease lease = builder.put(before.with(before.turn().stopped()));
     if (lease.is(Stage.WAITING)) {
@@ -51,7 +53,7 @@ final class StopSequence {
     builder.add(new Effect.Count());
   }
 
-  /** For the members that outlive their command. */
+  /** Stops the processes that are still alive after the lease's command has ended. */
   static Lease sweep(StateBuilder builder, Lease lease) {
     if (lease.role() == Role.PASSTHROUGH) {
       return lease.with(StopProgress.NEVER);
@@ -82,8 +84,8 @@ final class StopSequence {
   }
 
   /**
-   * Sends what is owed to the members just counted. Those born later are spared until the kill, as
-   * they may be saving the work.
+   * Sends the pending stop signal to the lease's processes, now that they have been listed.
+   * Processes started later get only the final kill, as they may be saving the work.
    */
   static void sendPending(StateBuilder builder, Lease lease) {
     StopProgress stopping = lease.stopping().orElse(null);

@@ -19,7 +19,7 @@ public record Turn(
     boolean mustStop) {
   static final Turn NONE = new Turn(0, 0, EngineReport.BUSY, 0, Map.of(), false);
 
-  /** Stands for a waiter in a drain that nobody can call off. */
+  /** Takes the place of the waiter's id in a drain that cannot be cancelled. */
   static final long NO_WAITER = 0;
 
   /** An engine's minimum turn begins only when it is ready. */

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 record Victims(CardCapacity capacity, List<Lease> leases) {
   private static final long LONG_IDLE = 5 * Durations.MINUTE;
 
-  /** By the one that is missed most, and then the fewest. */
+  /** Compares sets of holders first by their most valuable holder, and then by their size. */
   static final Comparator<Victims> CHEAPEST_FIRST =
       (a, b) ->
           a.highestCost() != b.highestCost()
@@ -73,7 +73,8 @@ record Victims(CardCapacity capacity, List<Lease> leases) {
   }
 
   static boolean isInItsTurn(StateBuilder builder, Lease holder, Lease waiter) {
-    // An orphan will never say that it has loaded.
+    // An engine whose client has died will never report that it has loaded, so we do not wait for
+    // that.
     boolean isMute =
         holder.turn().activity() == EngineReport.LOADING && EngineDrain.isOrphaned(holder);
     long end =
@@ -85,7 +86,10 @@ record Victims(CardCapacity capacity, List<Lease> leases) {
         && builder.now < end;
   }
 
-  /** Parked before idle before busy, and then the lowest class. */
+  /**
+   * How much it costs to drain a holder. A parked one is cheapest, then an idle one, then a busy
+   * one. Among those, a lower priority is cheaper.
+   */
   private static int cost(Lease holder) {
     int state =
         holder.stage().isParked() ? 0 : holder.turn().activity() == EngineReport.IDLE ? 1 : 2;

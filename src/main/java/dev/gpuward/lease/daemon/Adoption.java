@@ -26,7 +26,7 @@ import java.util.function.Consumer;
  * Stands in for the client of an adopted engine: a load begins its lease, and an unload ends it.
  */
 final class Adoption implements EngineMonitor.Listener {
-  /** More than an idle server keeps. */
+  /** An engine that holds more than this has loaded a model, since an idle server keeps less. */
   private static final long LOADED = 2 * GIB;
 
   /** After an unload that failed, the card is left to the waiter for this long. */
@@ -49,7 +49,7 @@ final class Adoption implements EngineMonitor.Listener {
     this.mailbox = mailbox;
     this.log = log;
     this.cards = CardSelection.of(broker.cards(), adopted.gpus(), Optional.empty());
-    // With no lease it is watched as a parked engine is.
+    // While the engine has no lease, it is watched for a load in the same way as a parked engine.
     this.monitor = new EngineMonitor(adopted.engine(), Gate.unfronted(), step, this).start();
     lease().ifPresent(_ -> attach());
   }

@@ -38,7 +38,9 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** Steps the scheduler, stores each step, and only then carries out its effects. */
+/**
+ * Runs each step of the scheduler, writes it to the journal, and only then carries out its effects.
+ */
 final class Broker {
 
   private final Journal journal;
@@ -48,7 +50,10 @@ final class Broker {
   private final Pidfds pidfds;
   private final Map<PciAddress, Sampler> samplers = new HashMap<>();
 
-  /** Waiters are told last, and only how things stand by then, so that a grant is never delayed. */
+  /**
+   * The reasons that have yet to be sent to waiters. They are sent last, and only the latest, so
+   * that they never delay a grant.
+   */
   private final Set<Long> unexplained = new HashSet<>();
 
   private State state;
@@ -95,7 +100,10 @@ final class Broker {
     carryOut(Scheduler.step(state, Self.now(), input));
   }
 
-  /** The command is counted first, since a client's word alone makes nobody a member. */
+  /**
+   * Records that a client has started its command. The processes are listed first, since a client's
+   * word alone must not make a process a member.
+   */
   void started(long lease, Optional<Integer> pid, boolean longAgo) {
     if (longAgo) {
       scanner.forget();
@@ -104,7 +112,10 @@ final class Broker {
     step(new Input.Started(lease, pid));
   }
 
-  /** A client that goes because its command has ended leaves no orphan, so count first. */
+  /**
+   * Records that a client has gone. The processes are listed first, so that a command that has just
+   * ended is not taken for an orphan.
+   */
   void left(long lease) {
     if (state.lease(lease).filter(known -> !known.is(Stage.WAITING)).isPresent()) {
       count();
@@ -137,7 +148,10 @@ final class Broker {
     }
   }
 
-  /** A user that came or went may be a member whose birth or exit has not been counted yet. */
+  /**
+   * Takes in a sample. If a process appeared on the card or left it, the members are listed again,
+   * since it may be one of them.
+   */
   private void fromSampler(Input input) {
     if (input instanceof Input.Sampled(var card, var sample)) {
       Set<ProcessId> known =
@@ -223,7 +237,8 @@ final class Broker {
   }
 
   private void signal(Effect.Send send) {
-    // An inner wrapper whose witness got the signal too would think that its command had it.
+    // A nested wrapper's signal detector must not get the signal. If it did, that wrapper would
+    // think that its command had been signalled too, and would not pass the signal on.
     if (send.signal() != Signal.KILL
         && state.leases().values().stream()
             .anyMatch(lease -> lease.client().unrelatedPids().contains(send.member().pid()))) {

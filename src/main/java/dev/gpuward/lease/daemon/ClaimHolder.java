@@ -18,7 +18,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Holds cards for one claim. Each card is a lease of its own, so a pin on one keeps no other. */
+/**
+ * Holds cards for one claim. Each card has a lease of its own, so that a pinned holder on one card
+ * does not delay the others.
+ */
 final class ClaimHolder {
   private static final long SHOWING = 64 * MIB;
 
@@ -66,7 +69,8 @@ final class ClaimHolder {
         lease(card).ifPresent(lease -> broker.step(new Input.Left(lease.id())));
         asked.remove(card);
       } else if (asked.add(card)) {
-        // Only once, so that `stop` lasts until the program has gone.
+        // Each card is asked for only once, so that `gpuward stop` lasts until the program has
+        // ended.
         broker.step(
             new Input.Asked(
                 new Request(

@@ -87,7 +87,10 @@ final class ClientSession {
         || now - lastProgress > TIMEOUT;
   }
 
-  /** Whether it owes us something: a request, the rest of one, or the reading of our replies. */
+  /**
+   * Whether we are waiting for the client: for a request, for the rest of one, or for it to read
+   * our replies.
+   */
   private boolean isOnTheClock() {
     boolean mayBeSilent = lease.isPresent() || followsEvents || !watched.isEmpty();
     return !mayBeSilent || connection.isInMidMessage() || connection.unsentBytes() > 0;

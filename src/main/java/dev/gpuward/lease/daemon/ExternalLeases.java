@@ -65,7 +65,10 @@ final class ExternalLeases {
     }
   }
 
-  /** A program that has a lease of its own needs no claim, and one would drain it. */
+  /**
+   * Applies the claims. A program that has a lease of its own is not claimed, because the claim
+   * would drain that lease.
+   */
   private void apply(List<Set<ProcessId>> matches) {
     broker.count();
     Set<ProcessId> leased =
@@ -86,7 +89,7 @@ final class ExternalLeases {
       rule.update().accept(theirs);
     }
     broker.step(new Input.Claimed(claimed));
-    // Those of an earlier daemon whose rules have gone from the config.
+    // These leases are from an earlier daemon, and their rules are no longer in the config.
     for (Lease lease : broker.state().leases().values()) {
       if (lease.client().isInternal() && lease.client().link() == Client.Link.AWAITED) {
         broker.step(new Input.Counted(lease.id(), Set.of(), Set.of(), false));

@@ -31,12 +31,15 @@ import java.util.stream.Stream;
 final class MemberScanner {
   private static final int MOST_PASSES = 4;
 
-  /** After this long without a look, a pid that was judged may be another process's. */
+  /** After this long without a scan, a pid that was examined may belong to another process. */
   private static final long MEMORY = 3 * Durations.SECOND;
 
   private final Host proc;
 
-  /** Only new pids are read, which keeps a count cheap on a busy machine. */
+  /**
+   * The pids that were examined already. Reading only new ones keeps a scan cheap on a busy
+   * machine.
+   */
   private final Set<Integer> judged = new HashSet<>();
 
   private final Map<String, Long> containers = new HashMap<>();
@@ -46,7 +49,10 @@ final class MemberScanner {
     this.proc = proc;
   }
 
-  /** A lease has come whose members were already running. */
+  /**
+   * Examines every pid again at the next scan, because a new lease's processes were already
+   * running.
+   */
   void forget() {
     judged.clear();
   }
@@ -60,7 +66,7 @@ final class MemberScanner {
     return lastTaken;
   }
 
-  /** For the holders, and for waiters whose clients are not connected. */
+  /** Lists the processes of the holders, and of waiters whose clients are not connected. */
   List<Input.Counted> take(State state, long now) {
     if (now - lastTaken > MEMORY) {
       forget();
@@ -68,7 +74,8 @@ final class MemberScanner {
     lastTaken = now;
     containers.values().retainAll(state.leases().keySet());
     var count = new Count(state);
-    // The dead come first: whatever they forked is then sure to be in the listing.
+    // Exits are noted before /proc is listed, so that any child of a dead process is sure to be in
+    // the listing.
     count.members.keySet().removeIf(member -> ProcessStat.isGone(proc, member));
     List<Lease> leases =
         state.leases().values().stream()
@@ -112,7 +119,10 @@ final class MemberScanner {
       return stats.computeIfAbsent(pid, _ -> ProcessStat.of(proc, pid));
     }
 
-    /** False if one exited meanwhile: it may have left a child that the listing lacks. */
+    /**
+     * Examines the new pids. Returns false if one exited meanwhile, as it may have left a child
+     * that the listing lacks.
+     */
     boolean judgeNewcomers() {
       List<Integer> pids = ProcessStat.pids(proc).seen();
       judged.retainAll(Set.copyOf(pids));
@@ -130,7 +140,10 @@ final class MemberScanner {
       return isSettled;
     }
 
-    /** Anyone can name any container, so its processes are only ever presumed. */
+    /**
+     * Finds the lease of one process. A container's processes are only presumed to be members,
+     * because any client can name any container.
+     */
     void judge(ProcessStat process) {
       Optional<Long> owner = ancestralOwner(process);
       owner.ifPresent(lease -> members.merge(process.id(), lease, Long::max));
@@ -201,7 +214,10 @@ final class MemberScanner {
           clientLives);
     }
 
-    /** With its client dead, nobody adopts a lease's orphans. They stay in its process group. */
+    /**
+     * Finds the orphans of a lease whose client is dead. Nobody adopts them then, but they stay in
+     * its process group.
+     */
     Set<ProcessId> orphansOf(Lease lease) {
       Client client = lease.client();
       long since = lease.turn().grantedAt();

@@ -46,7 +46,7 @@ final class Pidfds {
         open(process).ifPresent(handle -> watched.put(process, handle));
         missedAnExit |= !watched.containsKey(process) && ProcessStat.isGone(proc, process);
       } catch (IOException _) {
-        // Out of descriptors. The count of every second still finds its exit.
+        // We are out of descriptors. The scan that runs every second will still find the exit.
       }
     }
     return missedAnExit;

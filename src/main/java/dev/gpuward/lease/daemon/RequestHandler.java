@@ -32,7 +32,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
-/** Answers clients' requests. Who asks is what the kernel says, never what a message does. */
+/**
+ * Answers clients' requests. A client's identity comes from the kernel, and never from its message.
+ */
 final class RequestHandler {
   /** How long `status` waits for a card's new sample. */
   private static final long SAMPLE_TIMEOUT = Durations.SECOND;
@@ -124,7 +126,8 @@ final class RequestHandler {
         json.items("bystanders").stream()
             .limit(MOST_UNRELATED_PIDS)
             .map(RequestHandler::pid)
-            // They are spared signals, so nobody may name another's process.
+            // These processes will be spared signals, so a client must not be able to name another
+            // user's.
             .filter(
                 pid ->
                     ProcessStat.of(proc, pid)
@@ -208,7 +211,8 @@ final class RequestHandler {
   }
 
   private void events(ClientSession session, JsonValue request) {
-    // A number from the future was given before a journal was lost, and numbering began anew.
+    // A number above our last event's was given out before the journal was lost and numbering began
+    // again.
     long since =
         request
             .find("since")

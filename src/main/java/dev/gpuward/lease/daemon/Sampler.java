@@ -24,7 +24,10 @@ final class Sampler {
   private static final long POLL_PERIOD = 2;
   private static final long COSTLY_POLL_PERIOD = 100;
 
-  /** Longer than the time to the next routine sample. */
+  /**
+   * How long to watch for a fall of the used memory. It is longer than the time to the next routine
+   * sample.
+   */
   private static final long WATCH = 1500;
 
   private static final long IDLE = 30 * Durations.SECOND;
@@ -53,7 +56,7 @@ final class Sampler {
     jobs.add(new Job(purpose, holders));
   }
 
-  /** After whatever it is reading now. */
+  /** Closes the card, once the present read has ended. */
   void rest() {
     jobs.add(REST);
   }
@@ -65,7 +68,7 @@ final class Sampler {
         watched = take(job == null ? awaitJob() : job);
       }
     } catch (InterruptedException _) {
-      // The daemon is going.
+      // The daemon is shutting down.
     }
   }
 
@@ -97,7 +100,10 @@ final class Sampler {
     return Optional.empty();
   }
 
-  /** Asks for a sample the moment that the figure falls. Returns a job that comes first. */
+  /**
+   * Watches the used memory, and asks for a sample as soon as it falls. If another job arrives
+   * first, that job is returned.
+   */
   private @Nullable Job watchFor(Memory used) throws InterruptedException {
     for (long end = Self.now() + WATCH; Self.now() < end; ) {
       Fact<Memory> now = probe.usedMemory();

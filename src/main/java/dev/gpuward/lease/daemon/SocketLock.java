@@ -66,7 +66,10 @@ final class SocketLock implements AutoCloseable {
     }
   }
 
-  /** A daemon that nobody can reach must make way for one that they can. */
+  /**
+   * Fails if the socket has been removed, since a daemon that nobody can reach must make way for a
+   * new one.
+   */
   void requireSocket() {
     if (Files.notExists(socket)) {
       throw new Failure(

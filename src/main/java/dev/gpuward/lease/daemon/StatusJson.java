@@ -102,7 +102,8 @@ record StatusJson(State state, Accounts accounts, long now) {
 
   JsonObject lease(Lease lease) {
     Collection<CardUsage> shares = lease.shares().values();
-    // A lease that never showed may hold nothing, or hold it out of sight.
+    // If the driver never reported a lease's memory, the lease may hold nothing or may hold memory
+    // that we cannot see.
     Optional<Memory> held =
         shares.stream().anyMatch(CardUsage::wasSeen)
             ? shares.stream().map(CardUsage::measured).reduce(Memory::plus)

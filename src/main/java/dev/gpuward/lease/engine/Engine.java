@@ -33,7 +33,7 @@ public record Engine(EngineKind kind, Http http, EngineAdapter adapter, long loa
         return url;
       }
     } catch (URISyntaxException _) {
-      // Said below.
+      // The error below covers this case too.
     }
     throw new Failure(
         name + " must be like http://127.0.0.1:8080, with a fixed port and no password");

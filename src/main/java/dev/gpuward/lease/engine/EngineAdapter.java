@@ -8,15 +8,15 @@ import java.util.Optional;
 public interface EngineAdapter {
   boolean isReady() throws IOException;
 
-  /** Idle, busy or silent. */
+  /** Whether the engine is idle, is busy, or has no way to say. */
   EngineReport load() throws IOException;
 
-  /** The same, asked every second for as long as it runs. */
+  /** Like {@link #load}, but safe to ask every second for as long as the engine runs. */
   default EngineReport routineLoad() throws IOException {
     return load();
   }
 
-  /** Asked again and again during a drain. */
+  /** Whether the engine is between requests. This is asked again and again during a drain. */
   default boolean isAtBoundary() throws IOException {
     return load() != EngineReport.BUSY;
   }
@@ -31,15 +31,21 @@ public interface EngineAdapter {
     return Optional.empty();
   }
 
-  /** Before it is signalled. */
+  /** Asks the engine to unload its models, before it is signalled to stop. */
   default void unload() throws IOException {}
 
-  /** Its return proves nothing. */
+  /**
+   * Asks the engine to give its memory back and keep running. The daemon checks for itself that it
+   * did.
+   */
   default void park() throws IOException {
     unload();
   }
 
-  /** Most load again by themselves on the next request. */
+  /**
+   * Asks a parked engine to load again. Most engines need no call, as they load at the next
+   * request.
+   */
   default void resume() throws IOException {}
 
   static EngineReport busyIf(boolean isBusy) {

@@ -30,7 +30,7 @@ public record EngineCommandLine(List<String> words, Map<String, String> environm
     return words.stream().anyMatch(word -> word.equals(option) || word.startsWith(option + "="));
   }
 
-  /** The last one wins. */
+  /** The value of an option. If it is given twice, the last one counts. */
   public Optional<String> option(String option) {
     for (int i = words.size() - 1; i >= 0; i--) {
       if (words.get(i).startsWith(option + "=")) {

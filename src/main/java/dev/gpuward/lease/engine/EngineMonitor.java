@@ -27,7 +27,7 @@ public final class EngineMonitor implements AutoCloseable {
   /** A stage of the lease, and the number with which to answer it. */
   public record Step(Stage stage, long number) {}
 
-  /** It is called on the attendant's thread. */
+  /** Receives what the monitor finds. It is called on the monitor's thread. */
   public interface Listener {
     void report(EngineReport report, long step);
 
@@ -43,7 +43,7 @@ public final class EngineMonitor implements AutoCloseable {
   private final Listener listener;
   private final BlockingQueue<Step> steps = new LinkedBlockingQueue<>();
   private final Thread thread =
-      Thread.ofPlatform().daemon().name("attendant").unstarted(this::monitor);
+      Thread.ofPlatform().daemon().name("engine-monitor").unstarted(this::monitor);
   private final Set<String> warned = new HashSet<>();
   private final long began = Self.now();
   private volatile boolean isStopped;
@@ -87,7 +87,7 @@ public final class EngineMonitor implements AutoCloseable {
         }
       }
     } catch (InterruptedException _) {
-      // Dismissed.
+      // The monitor has been closed.
     }
   }
 
@@ -157,7 +157,7 @@ public final class EngineMonitor implements AutoCloseable {
     open(Gate.Opening.OPEN);
     boolean wasUsed = gate.takeUsed();
     EngineReport load = adapter.routineLoad();
-    // With no word from the engine, a front still knows whether it is used.
+    // Even if the engine cannot say whether it is busy, its front has seen every request.
     setActivity(
         wasUsed
             ? EngineReport.BUSY
@@ -171,7 +171,8 @@ public final class EngineMonitor implements AutoCloseable {
   private long seekBoundary() throws IOException {
     EngineReport load = adapter.load();
     boolean isAtBoundary = gate.isEmpty() && adapter.isAtBoundary();
-    // Only after every call has been answered, or one that always fails would never add up.
+    // The activity is reported only after every call has been answered. Otherwise an engine for
+    // which one call always fails would never count as unresponsive for long.
     setActivity(load);
     if (!isAtBoundary) {
       return DRAIN_PERIOD;

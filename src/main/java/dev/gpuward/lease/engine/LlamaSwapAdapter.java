@@ -52,7 +52,7 @@ record LlamaSwapAdapter(Http http) implements EngineAdapter {
   public EngineReport load() throws IOException {
     var loads = new ArrayList<EngineReport>();
     for (JsonValue model : running()) {
-      // To ask one that is not ready would start it.
+      // Asking a model that is not ready for its slots would start it.
       loads.add(
           model.get("state").text().equals("ready")
               ? LlamaCppAdapter.slots(

@@ -7,7 +7,10 @@ import java.net.URI;
 import java.util.List;
 import java.util.Optional;
 
-/** Ollama never says that it is busy, but its unload waits for requests and so is the boundary. */
+/**
+ * Ollama never says that it is busy. But its unload waits for running requests, so an unload that
+ * has ended shows that it is between requests.
+ */
 record OllamaAdapter(Http http) implements EngineAdapter {
   static final class Kind extends EngineKind {
     Kind() {

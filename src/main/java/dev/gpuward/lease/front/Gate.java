@@ -14,24 +14,32 @@ public final class Gate {
 
   public enum Opening {
     CLOSED,
-    /** A parked engine can still say what it has. */
+    /**
+     * Only requests that ask for no work get through, since a parked engine can still list its
+     * models.
+     */
     QUIET_ONLY,
     OPEN
   }
 
-  /** What a request is to the engine. */
+  /** What a request needs of the engine. */
   public enum Need {
-    /** It may take the card from another holder. */
+    /** A request for work, which may take the card from another holder. */
     WORK,
-    /** A look, such as for the list of models. It takes only a card that is free. */
+    /** A request for information, such as the list of models. It takes only a card that is free. */
     QUIET,
-    /** A quiet WebSocket, which lasts as long as a page is open and so cannot be waited for. */
+    /**
+     * A stream of events, which lasts as long as a web page is open. A drain does not wait for it.
+     */
     FEED
   }
 
-  /** One request. Its fate is empty once it is let in, or else says why it never will be. */
+  /** One request. Its refusal is empty once it is let in, or else says why it never will be. */
   record Ticket(Need need, CompletableFuture<Optional<String>> refusal, AtomicLong countsUntil) {
-    /** A request on which nothing moves for this long holds up no drain, unless the engine does. */
+    /**
+     * Counts the request as in progress for this much longer. After that only the engine's own
+     * report can delay a drain.
+     */
     void countFor(long millis) {
       countsUntil.set(Self.now() + millis);
     }

@@ -92,7 +92,10 @@ record ProxiedRequest(
     return ticket.refusal().join();
   }
 
-  /** Reads ahead to see whether it has hung up, since then nobody is to be drained for it. */
+  /**
+   * Reads ahead to see whether the client has hung up, so that nobody is drained for a request that
+   * has gone.
+   */
   private void requireClient(BufferedInputStream in) throws IOException {
     client.setSoTimeout(1);
     in.mark(EARLY_BYTES + 1);
@@ -171,7 +174,7 @@ record ProxiedRequest(
               try {
                 in.transferTo(OutputStream.nullOutputStream());
               } catch (IOException _) {
-                // That is the end that we wait for.
+                // The connection has ended, which is what we were waiting for.
               }
             });
     client.setSoTimeout(0);

@@ -124,7 +124,10 @@ public final class Journal {
         .put("events", announced);
   }
 
-  /** A stale journal would be believed, while a missing one makes the next daemon wait. */
+  /**
+   * Removes the journal after a failed write. The next daemon would believe a stale journal,
+   * whereas a missing one makes it wait for clients.
+   */
   private void giveUp(String reason, long now) {
     grown = GROWTH_BEFORE_REWRITE;
     retryAt = problem.isEmpty() ? now : now + RETRY;

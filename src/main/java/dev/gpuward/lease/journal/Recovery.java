@@ -72,7 +72,8 @@ public record Recovery(Restart.Stored stored, EventLog events, Optional<String> 
     if (replay.boot.isEmpty()) {
       damage = damage.or(() -> Optional.of("it has no heading"));
     }
-    // No process outlives its boot, and its pid would name another. But a card may stay away.
+    // After a reboot no process is left, and its pid would name another. Only a card that was
+    // passed through may still be away.
     List<Lease> leases =
         replay.boot.equals(boot)
             ? List.copyOf(replay.leases.values())

@@ -58,7 +58,8 @@ final class NvidiaProbe implements Probe {
     this.proc = proc;
     this.link = link;
     this.uuid = row.uuid().ifKnown();
-    // Elsewhere the driver's pids may be the host's, and match nothing or the wrong process.
+    // In another pid namespace the driver's pids may be the host's, and match nothing or the wrong
+    // process.
     this.trustsPids =
         proc.linkName(HostPath.of("/proc/self/ns/pid"))
             .ifKnown()

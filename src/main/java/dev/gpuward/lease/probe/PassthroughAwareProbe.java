@@ -34,7 +34,10 @@ final class PassthroughAwareProbe implements Probe {
     this.finder = finder;
   }
 
-  /** One that is away now can be looked at, by {@code finder}, only once it is back. */
+  /**
+   * Wraps a probe. If the card is passed through at present, {@code finder} makes its probe once it
+   * is back.
+   */
   static Probe of(Host sys, Probe found, Supplier<Optional<Probe>> finder) {
     Card card = found.card();
     return driver(sys, card.address()).ifKnown().equals(Optional.of(VFIO))

@@ -29,7 +29,7 @@ public interface Probe {
   /** The used figure alone, where that is cheap enough to be read every few milliseconds. */
   Fact<Memory> usedMemory();
 
-  /** Nothing has been asked for a while: let go of whatever keeps the card awake. */
+  /** Closes whatever keeps the card awake, because nothing has been asked for a while. */
   default void rest() {}
 
   /** The card is going to a virtual machine: close it, even at a cost to other cards. */

@@ -64,7 +64,8 @@ public final class Reading {
   private Reading() {}
 
   /**
-   * The larger used figure counts, so that memory freed meanwhile is not taken for less of ours.
+   * Takes one sample. The larger of the two used figures counts, so that memory freed between the
+   * reads does not make the unattributed memory look too low.
    */
   static Sample take(
       Reader<Counters> counters,

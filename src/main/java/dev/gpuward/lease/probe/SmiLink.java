@@ -75,7 +75,7 @@ final class SmiLink implements NvidiaProbe.Link {
         latest = Numbers.natural(line).map(mebibytes -> new Line(mebibytes * MIB, Self.now()));
       }
     } catch (IOException _) {
-      // It falls silent, and is started again.
+      // The stream has ended, and will be started again.
     }
   }
 

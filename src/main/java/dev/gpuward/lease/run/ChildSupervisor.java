@@ -14,8 +14,9 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * The command and its orphans. The command stays in our process group, so that the terminal and the
- * shell treat it as they would without us; this passes on what reaches only us.
+ * Supervises the command and its orphans. The command stays in our process group, so that the
+ * terminal and the shell treat it as they would without us. Signals that reach only us are passed
+ * on to it.
  */
 public final class ChildSupervisor {
   /** The terminal's other stop signals go to the whole group, and stop us as they should. */
@@ -99,7 +100,10 @@ public final class ChildSupervisor {
     return interruption;
   }
 
-  /** Does the daemon's work where there is none. A pid stays our child's until we reap it. */
+  /**
+   * Stops the processes that the command left behind, when there is no daemon to do it. A pid stays
+   * our child's until we reap it, so no other process can be hit.
+   */
   void stopRemaining(long grace) {
     var signalled = new HashSet<Integer>();
     for (long killAt = Self.now() + grace; Self.now() < killAt + grace; mailbox.poll().await(100)) {
@@ -165,7 +169,8 @@ public final class ChildSupervisor {
     } else if (isSuspending
         || change.stoppedBy().getAsInt() == Signal.TSTP.number()
         || Self.foregroundColumns(2).isPresent()) {
-      // Only now, so that it has put the terminal in order before the shell takes it.
+      // We stop ourselves only now, so that the command has put the terminal in order before the
+      // shell takes it back.
       suspend();
     }
   }

@@ -72,7 +72,8 @@ public record Container(String runtime, String name) {
               timeout)
           .stdout();
     } catch (IOException | TimeoutException _) {
-      // It is looked for again, and one that is not stopped makes its lease stuck, by name.
+      // A failed search is tried again. A container that could not be stopped makes its lease
+      // stuck, and the daemon then names it.
       return "";
     }
   }

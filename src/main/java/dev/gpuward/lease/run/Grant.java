@@ -46,7 +46,10 @@ public record Grant(List<Granted> cards) {
     return Text.and(cards.stream().map(Granted::label).toList());
   }
 
-  /** The environment that shows a runtime these cards alone. Inherited masks would narrow ours. */
+  /**
+   * The environment in which a runtime sees only these cards. Inherited visibility variables are
+   * replaced, as they would hide some of the cards.
+   */
   List<String> place(List<String> inherited, Consumer<String> warn) {
     List<String> names = cards.stream().flatMap(card -> card.visibleAs().stream()).toList();
     String variable =

@@ -61,7 +61,10 @@ public record InheritedState(
     return arguments.subList(arguments.size() - count, arguments.size());
   }
 
-  /** Else whoever is at the other end of a pipe would not see the command close it. */
+  /**
+   * Closes our copies of the command's descriptors. Otherwise a reader at the other end of a pipe
+   * would not see the command close it.
+   */
   void releaseDescriptors() throws IOException {
     for (int descriptor : descriptors) {
       if (descriptor != 2) {
@@ -101,7 +104,7 @@ public record InheritedState(
     return Numbers.hex(System.getProperty(property, "")).orElse(0L);
   }
 
-  /** All but those that the JVM opened for its classes. */
+  /** The open descriptors, without those that the JVM opened for its classes. */
   private static Set<Integer> inherited() throws IOException {
     var own = new HashSet<Path>();
     own.add(Path.of(System.getProperty("java.home"), "lib", "modules").toRealPath());

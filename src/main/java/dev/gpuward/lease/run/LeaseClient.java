@@ -117,12 +117,15 @@ public final class LeaseClient implements AutoCloseable {
     return drain.isPresent();
   }
 
-  /** By a person, and not for another lease. */
+  /** Whether a person stopped the lease, as opposed to its being drained for another. */
   boolean wasStopped() {
     return wasStopped;
   }
 
-  /** For a command that was running before it asked. */
+  /**
+   * The daemon's refusal, given once. It matters for a command that was already running when it
+   * asked.
+   */
   Optional<Exit> takeDenial() {
     Optional<Exit> taken = denial;
     denial = Optional.empty();

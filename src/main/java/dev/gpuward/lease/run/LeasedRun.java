@@ -117,7 +117,10 @@ final class LeasedRun implements LeaseClient.Holder, AutoCloseable {
     engine.ifPresent(EngineSupervisor::update);
   }
 
-  /** While the daemon stops what is left we stay its parent, so that nothing escapes by forking. */
+  /**
+   * Waits while the daemon stops the remaining processes. We stay their parent meanwhile, so that
+   * none escapes by forking.
+   */
   private void awaitCleanup() {
     container.stop();
     long timeout = Self.now() + NOTICE;

@@ -12,7 +12,7 @@ import java.util.Optional;
 
 /** Runs a command in a lease: once, again after each drain, or whenever its front is asked for. */
 public final class Wrapper {
-  /** What lasts from one stint to the next. */
+  /** What lasts from one run of the command to the next. */
   record Tools(
       Dialer dialer, Progress progress, Mailbox mailbox, ChildSupervisor children, Gate gate) {}
 
@@ -91,7 +91,8 @@ public final class Wrapper {
   }
 
   /**
-   * Returns whether to go on listening. A failure is the waiting requests', and not the front's.
+   * Runs the engine once, and returns whether to go on listening. If the engine fails to start, the
+   * waiting requests get an error, but the front stays up.
    */
   private boolean serveOnce(boolean isForWork, String name) throws IOException {
     children.forgetCommand();
@@ -128,7 +129,7 @@ public final class Wrapper {
           .refuseWaiting(
               !wasOnlyBusy,
               wasOnlyBusy
-                  ? "another program has the card, and only work takes it back"
+                  ? "another program has the card. Send a request for work, such as a completion, to take it back"
                   : String.valueOf(exit.getMessage()));
     }
     return !run.client().wasStopped();

@@ -87,7 +87,7 @@ public final class DeviceUsers {
                     "(control|pcm|hw)C"
                         + Pattern.quote(sound.name().substring("card".length()))
                         + "(D.*)?"));
-    // Where its own nodes are not known, any of their kind may be its own.
+    // If the card's own nodes are not known, any node of that kind may be one of them.
     drm.whyIncomplete().ifPresent(_ -> patterns.add("(card|renderD)\\d+"));
     sounds.whyIncomplete().ifPresent(_ -> patterns.add("(control|pcm|hw)C\\d.*"));
     if (lending.vendor() == Vendor.NVIDIA) {

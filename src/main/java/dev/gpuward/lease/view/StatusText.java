@@ -141,7 +141,7 @@ public final class StatusText {
   }
 
   private void printNotes(List<JsonValue> holders) {
-    // Like cards have like notes, which are said once.
+    // Identical cards have identical notes, so each note is shown once.
     var cardsByNote = new LinkedHashMap<String, List<String>>();
     for (JsonValue card : status.items("cards")) {
       Stream.of("problem", "caveat")

@@ -25,7 +25,7 @@ public final class TermsJson {
 
   private static final long LONGEST_TIME = DrainPolicy.NO_LIMIT;
 
-  /** The top class is for holds alone. */
+  /** The priorities that a user may choose. The highest one is for holds alone. */
   public static final List<Priority> PRIORITIES =
       List.of(Priority.FOREGROUND, Priority.INTERACTIVE, Priority.BATCH);
 

@@ -31,7 +31,8 @@ import java.util.stream.Stream;
 /**
  * A made-up machine, complete in itself: what it does not name is absent. The person is sam.
  *
- * <pre>Sketch.ubuntu().with(RX_7900_XTX).rocmTorch("gfx1100").outsideRenderGroup().host()</pre>
+ * <pre>FakeMachine.ubuntu().with(RX_7900_XTX).rocmTorch("gfx1100").outsideRenderGroup().host()
+ * </pre>
  */
 public final class FakeMachine {
   public static final String HOME = "/home/sam";

@@ -1,7 +1,9 @@
 package dev.gpuward.lease.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -9,6 +11,7 @@ import org.junit.jupiter.api.Timeout;
 
 /** -Dsimulation.steps=N runs more, and -Dsimulation.seed=S begins at the seed of a failure. */
 class SimulationTest {
+  /** A run may be asked to last for days, so it is each batch that has a short limit. */
   @Test
   @Timeout(value = 7, unit = TimeUnit.DAYS)
   void noOrderOfFaultsBreaksAnInvariant() {
@@ -17,8 +20,12 @@ class SimulationTest {
     long leases = 0;
     long batch = Math.clamp(wanted / 2000, 1, 32);
     for (long steps = 0; steps < wanted; seed += batch) {
+      LongStream seeds = LongStream.range(seed, seed + batch).parallel();
       for (World world :
-          LongStream.range(seed, seed + batch).parallel().mapToObj(SimulationTest::run).toList()) {
+          assertTimeoutPreemptively(
+              Duration.ofMinutes(3),
+              () -> seeds.mapToObj(SimulationTest::run).toList(),
+              "a run from seed " + seed + " on never ends")) {
         steps += world.steps;
         leases += world.state.counters().lease();
       }
