@@ -66,7 +66,7 @@ public final class Catalog {
             .toList();
     if (found.isEmpty()) {
       throw new Failure(
-          "no entry is called "
+          "no check is called "
               + typed
               + "."
               + Spelling.suggest(id, entries().stream().map(RuleInfo::id).toList())

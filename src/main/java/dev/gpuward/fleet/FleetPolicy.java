@@ -81,7 +81,7 @@ public record FleetPolicy(
       changed.remove(id);
     }
     if (changed.isEmpty()) {
-      throw new Failure("every entry is tolerated, which leaves nothing to judge a node by");
+      throw new Failure("every check is tolerated, which leaves nothing to judge a node by");
     }
     var downgraded = new HashSet<>(tolerated);
     downgraded.addAll(removed);

@@ -207,7 +207,7 @@ class FixTest {
 
   @Test
   void exitCodesAreThePeers() {
-    gpuward("fix", "no-such-entry").isRefused("no entry is called");
+    gpuward("fix", "no-such-entry").isRefused("no check is called");
     gpuward("fix", "--demo", "--yes").isRefused("--dry-run");
     assertThat(gpuward("fix", "fix-4-render-group", "--dry-run", "--demo", "wsl").exit())
         .isEqualTo(3);

@@ -88,7 +88,7 @@ class RuntimeCommandTest {
   @Test
   void wrongUsageGetsOneLine() throws IOException {
     gpuward("runtime", "selct", folder).isRefused("Did you mean select?");
-    gpuward("runtime", "select").isRefused("needs the builds' folders");
+    gpuward("runtime", "select").isRefused("DIR is missing");
     gpuward("runtime", "inspect", folder).isRefused("holds no runtime.json");
     gpuward("runtime", "inspect", folder.resolve("x")).isRefused("no such file");
     gpuward("runtime", "inspect", Files.writeString(folder.resolve("x"), "#!/bin/sh"))

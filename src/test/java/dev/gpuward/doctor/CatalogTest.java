@@ -10,6 +10,7 @@ import dev.gpuward.machine.Focus;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.survey.Examination;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -52,7 +53,23 @@ class CatalogTest {
   @ParameterizedTest
   @MethodSource("cases")
   void isRuledOutOnANearMiss(Case example) {
-    assertThat(assertDoctor(example.innocent()).diagnosis().ruledOut(example.id())).isTrue();
+    // The near miss of these rules takes the evidence away, so they must say that they cannot tell.
+    var blinded =
+        Set.of(
+            "gpu-init-failed",
+            "rocm-libs-not-found",
+            "rocm-missing",
+            "wsl-host-driver",
+            "msvc-runtime");
+    Diagnosis diagnosis = assertDoctor(example.innocent()).diagnosis();
+
+    if (blinded.contains(example.id())) {
+      assertThat(diagnosis.undecided())
+          .extracting(check -> check.entry().id())
+          .contains(example.id());
+    } else {
+      assertThat(diagnosis.ruledOut(example.id())).as(example.id()).isTrue();
+    }
   }
 
   @ParameterizedTest
@@ -81,7 +98,7 @@ class CatalogTest {
 
   @Test
   void aPartOfAnAliasNamesNothing() {
-    assertThatThrownBy(() -> Catalog.named("fix")).hasMessageStartingWith("no entry is called fix");
+    assertThatThrownBy(() -> Catalog.named("fix")).hasMessageStartingWith("no check is called fix");
   }
 
   @Test

@@ -34,7 +34,7 @@ final class CommandTables {
 
     var page =
         new StringBuilder(
-            "Every command takes `--debug` and `--help`, and names the others of these that it takes. A list may be repeated, or have commas.\n\n");
+            "Every command takes `--debug` and `--help`, and many take the options in this table. Each command's section says which. An option that ends in `,...` may be repeated, or have several values with commas.\n\n");
     page.append(table(shared.stream().map(option -> row(option.synopsis(), option.help()))));
     page.append(
         "Unless a command says otherwise, its exit codes are these. "

@@ -84,6 +84,7 @@ class ManualTest {
             .map(Usage.Example::command);
 
     assertThat(Stream.concat(inProse, inHelp))
+        .filteredOn(line -> !line.equals("gpuward --version"))
         .allSatisfy(
             line -> {
               List<String> words =

@@ -30,8 +30,8 @@ public final class FleetOptions {
     FocusOptions.describeExpectations(syntax);
     Config.describe(
         syntax
-            .option(UNFIT, "More entries that make a node unfit.")
-            .option(TOLERATE, "Entries that do not."));
+            .option(UNFIT, "More checks that make a node unfit.")
+            .option(TOLERATE, "Checks that do not make a node unfit."));
   }
 
   /** For a command that exits by {@link #exit}. */

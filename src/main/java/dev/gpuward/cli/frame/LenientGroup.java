@@ -71,13 +71,12 @@ public abstract class LenientGroup implements Command {
         console.tell("the argument " + word + " has no effect on " + typed);
       }
     } else if (!usage.parameters().get().allows(parameters.size())) {
-      throw new Failure(
-          typed
-              + " takes "
-              + usage.parameters().get().synopsis()
-              + ", as in `"
-              + usage.examples().getFirst().command()
-              + "`");
+      Usage.Parameters wanted = usage.parameters().get();
+      String complaint =
+          parameters.isEmpty()
+              ? wanted.label() + " is missing"
+              : typed + " takes " + wanted.synopsis();
+      throw new Failure(complaint + ", as in `" + usage.examples().getFirst().command() + "`");
     }
     return action.command().get().run(new Arguments(options, parameters), console);
   }

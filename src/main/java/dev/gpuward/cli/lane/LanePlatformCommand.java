@@ -27,8 +27,8 @@ import java.util.regex.Pattern;
 /** gpuward lane platform. */
 final class LanePlatformCommand implements Command {
   private static final Flag ADVISORY = new Flag("--advisory");
-  private static final ValueOption TARGET = new ValueOption("--target", "FORM");
-  private static final ListOption EXPECT = new ListOption("--expect", "FORM");
+  private static final ValueOption TARGET = new ValueOption("--target", "NAME");
+  private static final ListOption EXPECT = new ListOption("--expect", "NAME");
   private static final ValueOption OUTPUT = new ValueOption("-o --output", "PATH");
   private static final ValueOption LANE = new ValueOption("--lane", "NAME");
   private static final ValueOption SHARD = new ValueOption("--shard", "I/N");
@@ -45,8 +45,12 @@ final class LanePlatformCommand implements Command {
         .example(
             "gpuward lane platform --expect mi350p -o out",
             "in CI: check, and write out/platform.json")
-        .option(TARGET, "Name the GPU rather than find it: a target, family or part.")
-        .option(EXPECT, "Exit 1 unless the GPUs are these and usable; or nogpu.")
+        .option(
+            TARGET,
+            "State the GPU without looking for one: a target, family or part, as gfx942 or mi300x.")
+        .option(
+            EXPECT,
+            "Exit 1 unless the GPUs are these and are usable. The names are as for --target, or nogpu.")
         .option(ADVISORY, "Accept an expected GPU that is not usable.")
         .option(OUTPUT, "Write platform.json: a folder, or a name that ends in .json.")
         .option(LANE, "The lane's name; else $GITHUB_JOB, else the slug.")

@@ -22,9 +22,9 @@ public final class ExplainCommand implements Command {
     syntax
         .example("gpuward explain", "list them")
         .example("gpuward explain render-group", "describe one")
-        .parameters("ID", "0..1", "An entry's id, or the id that AMD's rocm-cli has for it.")
+        .parameters("ID", "0..1", "A check's id, or the id that AMD's rocm-cli has for it.")
         .option(Flag.JSON, "Print JSON.")
-        .option(MARKDOWN, "Print the manual's page of all entries.");
+        .option(MARKDOWN, "Print the manual's page of all checks.");
   }
 
   @Override
@@ -33,7 +33,7 @@ public final class ExplainCommand implements Command {
     Optional<List<RuleInfo>> named =
         arguments.parameters().stream().findFirst().map(Catalog::named);
     if (named.isPresent() && arguments.has(MARKDOWN)) {
-      throw new Failure("--markdown prints every entry, and takes no id");
+      throw new Failure("--markdown prints every check, and takes no id");
     }
     Screen screen = console.screen();
     named.ifPresentOrElse(

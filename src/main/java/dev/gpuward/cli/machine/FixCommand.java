@@ -43,13 +43,13 @@ public final class FixCommand implements Command {
         .example("gpuward fix", "go through the findings")
         .example("gpuward fix render-group --dry-run", "only show the change")
         .example("gpuward fix --undo", "take the last one back")
-        .parameters("ID", "0..1", "An entry's id, or the id that AMD's rocm-cli has for it.")
+        .parameters("ID", "0..1", "A check's id, or the id that AMD's rocm-cli has for it.")
         .option(DRY_RUN, "Show what would change, and change nothing.")
         .option(YES, "Do not ask.")
         .option(UNDO, "Take back the last fix, or the last of that id.")
         .option(DIR, "A project or an application, whose Python or libraries are meant.")
         .exit(FINE, "Done, a dry run, or a remedy was printed.")
-        .exit(WRONG_PLATFORM, "The entry is for another platform.")
+        .exit(WRONG_PLATFORM, "The check is for another platform.")
         .exit(FixDialogue.FAILED, "A command failed, or an edit or an undo was not safe.")
         .exit(FixDialogue.DECLINED, "Declined, or there was no terminal to ask on.");
     FocusOptions.describe(syntax);
@@ -60,7 +60,7 @@ public final class FixCommand implements Command {
   public int run(Arguments arguments, Console console) {
     for (String word : arguments.parameters()) {
       if (word.equals(".") || word.contains("/")) {
-        throw new Failure("fix takes an entry's id. For a project's folder, try --dir " + word);
+        throw new Failure("fix takes a check's id. For a project's folder, try --dir " + word);
       }
     }
     List<RuleInfo> named =

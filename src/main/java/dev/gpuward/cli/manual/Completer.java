@@ -35,6 +35,19 @@ record Completer(Usage gpuward, Console console) {
     if (usage.verbs().isEmpty()) {
       return within(usage, words.subList(0, words.size() - 1), words.getLast());
     }
+    if (words.size() > 1
+        && words.getFirst().startsWith("-")
+        && usage.parameters().filter(Usage.Parameters::endOptions).isEmpty()) {
+      // This command takes options before its subcommand too.
+      List<String> before = words.subList(0, words.size() - 1);
+      return usage.actions().stream()
+          .filter(before::contains)
+          .findFirst()
+          .map(
+              action ->
+                  under(usage, action, words.subList(words.indexOf(action) + 1, words.size())))
+          .orElseGet(() -> within(usage, before, words.getLast()));
+    }
     if (usage.equals(gpuward) && words.size() > 1 && words.getFirst().equals("help")) {
       return offers(usage, words.subList(1, words.size()));
     }

@@ -58,6 +58,7 @@ public final class DiagnosisText {
     diagnosis.symptoms().forEach(message -> screen.blank().prose(0, explain(message, diagnosis)));
     if (verbose) {
       printDetails(diagnosis);
+      screen.blank().prose(0, tablesNote());
     } else {
       printFooter(diagnosis);
     }
@@ -66,9 +67,6 @@ public final class DiagnosisText {
     }
     if (machine.session().isUnderSudo()) {
       screen.prose(0, sudoNote(machine));
-    }
-    if (diagnosis.verdict() != Verdict.NO_GPU) {
-      screen.prose(0, "Judged with the " + Knowledge.current().describe() + ".");
     }
   }
 
@@ -150,8 +148,7 @@ public final class DiagnosisText {
             .map(UnknownReason::reason)
             .distinct()
             .toList();
-    if (diagnosis.verdict() == Verdict.NO_GPU
-        || (reasons.isEmpty() && diagnosis.hints().isEmpty())) {
+    if (diagnosis.verdict() == Verdict.NO_GPU) {
       return;
     }
     screen.blank();
@@ -164,7 +161,10 @@ public final class DiagnosisText {
         String.join("; ", reasons.subList(0, Math.min(reasons.size(), MOST_REASONS)))
             + (reasons.size() > MOST_REASONS ? "; and more" : "");
     screen.prose(
-        0, (reasons.isEmpty() ? "" : "Not checked: " + shown + ". ") + "Add -v for details.");
+        0,
+        (reasons.isEmpty() ? "" : "Not checked: " + shown + ". ")
+            + tablesNote()
+            + " Add -v for details.");
   }
 
   void printDetails(Diagnosis diagnosis) {
@@ -185,6 +185,10 @@ public final class DiagnosisText {
         .map(finding -> finding.severity().toString())
         .findFirst()
         .orElse("follows from another finding");
+  }
+
+  private static String tablesNote() {
+    return "Judged with the " + Knowledge.current().describe() + ".";
   }
 
   static String sudoNote(Machine machine) {

@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class RoomsTest {
+class LayeringTest {
   private static final List<String> ROWS =
       List.of(
           "base",
@@ -42,18 +42,18 @@ class RoomsTest {
           .importPackages("dev.gpuward");
 
   @Test
-  void aRoomUsesOnlyRoomsAboveIt() {
+  void aPackageUsesOnlyPackagesAboveIt() {
     for (int row = 0; row < ROWS.size(); row++) {
-      for (String room : Text.words(ROWS.get(row))) {
+      for (String name : Text.words(ROWS.get(row))) {
         String[] closed =
             ROWS.subList(row, ROWS.size()).stream()
-                .flatMap(rooms -> Text.words(rooms).stream())
-                .filter(other -> !other.equals(room))
+                .flatMap(packages -> Text.words(packages).stream())
+                .filter(other -> !other.equals(name))
                 .map(other -> "dev.gpuward." + other + "..")
                 .toArray(String[]::new);
         noClasses()
             .that()
-            .resideInAPackage("dev.gpuward." + room + "..")
+            .resideInAPackage("dev.gpuward." + name + "..")
             .should()
             .dependOnClassesThat()
             .resideInAnyPackage(closed)
@@ -64,7 +64,7 @@ class RoomsTest {
   }
 
   @Test
-  void noCodeLivesOutsideTheRooms() {
+  void noCodeLivesOutsideTheLayers() {
     assertThat(SOURCE)
         .allSatisfy(
             type ->
