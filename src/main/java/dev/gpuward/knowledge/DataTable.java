@@ -34,7 +34,7 @@ final class DataTable {
   /** Only the format and the date are read here, because most runs need few tables' rows. */
   DataTable(String file, String text) {
     this.file = file;
-    lines = Text.split(text.startsWith("\ufeff") ? text.substring(1) : text, '\n');
+    lines = (text.startsWith("\ufeff") ? text.substring(1) : text).lines().toList();
     int formatLine = nextLine(0);
     long format =
         Numbers.natural(valueOf("format", formatLine))
@@ -120,7 +120,8 @@ final class DataTable {
   }
 
   private Failure invalid(int line, String complaint) {
-    return new Failure(file + " line " + Math.min(line, lines.size()) + ": " + complaint);
+    return new Failure(
+        file + " line " + Math.clamp(line, 1, Math.max(1, lines.size())) + ": " + complaint);
   }
 
   /** One row, whose cells are found by the name of their column. */

@@ -1,6 +1,5 @@
 package dev.gpuward.lease.wire;
 
-
 import dev.gpuward.os.Descriptor;
 import dev.gpuward.os.Self;
 import dev.gpuward.os.SystemError;
