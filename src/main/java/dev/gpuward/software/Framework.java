@@ -50,6 +50,8 @@ public interface Framework {
   }
 
   /**
+   * A Python package, and where it is installed.
+   *
    * @param name the package's name in the table installs
    */
   record PipPackage(String name, PythonEnvironment environment) {}

@@ -74,7 +74,7 @@ record EngineOptions(Settings settings) {
   }
 
   private Engine engine(EngineKind kind, EngineCommandLine launch) {
-    if (kind == EngineKinds.CUSTOM && settings.find(ENGINE_URL).isEmpty()) {
+    if (kind.equals(EngineKinds.CUSTOM) && settings.find(ENGINE_URL).isEmpty()) {
       throw settings.invalid(
           ENGINE, "custom needs its address too, in " + settings.spelt(ENGINE_URL));
     }
@@ -94,7 +94,7 @@ record EngineOptions(Settings settings) {
     }
     if (settings.isOn(PARK)) {
       Optional<String> lack = Optional.empty();
-      if (kind == EngineKinds.CUSTOM && settings.find(PARK_WITH).isEmpty()) {
+      if (kind.equals(EngineKinds.CUSTOM) && settings.find(PARK_WITH).isEmpty()) {
         lack = Optional.of(settings.spelt(PARK_WITH));
       } else if (EngineKinds.startedBy(launch).isPresent()) {
         lack = kind.parkingNeeds(launch);
@@ -105,7 +105,7 @@ record EngineOptions(Settings settings) {
     }
     var http = new Http(url, key);
     EngineAdapter adapter =
-        kind == EngineKinds.CUSTOM
+        kind.equals(EngineKinds.CUSTOM)
             ? new CustomAdapter(
                 http,
                 settings.text(READY),
