@@ -5,6 +5,7 @@ import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.system.Environment;
 import java.util.HashSet;
 import java.util.List;
@@ -33,7 +34,13 @@ public final class RocblasKernels {
       Host host, Environment environment, Supplier<Listing<GpuTarget>> own) {
     Fact<HostPath> named = environment.path(VARIABLE);
     if (named.isKnown()) {
-      return named.expand(folder -> within(host, folder));
+      // rocBLAS does not fall back to its own folder, so an empty one must not pass for "any GPU".
+      Listing<GpuTarget> found = named.expand(folder -> within(host, folder));
+      return found.findAny().isAbsent()
+          ? Listing.unknown(
+              UnknownReason.unavailable(VARIABLE + " names a folder without rocBLAS kernels"),
+              found.source())
+          : found;
     }
     // If the variable cannot be read, the program may have kernels that were not seen.
     return own.get().plus(named.expand(_ -> Listing.of(List.of(), VARIABLE)));

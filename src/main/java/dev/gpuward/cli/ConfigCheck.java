@@ -3,6 +3,7 @@ package dev.gpuward.cli;
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.Screen;
 import dev.gpuward.base.Sizes;
+import dev.gpuward.base.Spelling;
 import dev.gpuward.cli.fleet.FleetOptions;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
@@ -15,6 +16,8 @@ import dev.gpuward.cli.lease.DaemonCommand;
 import dev.gpuward.cli.lease.DaemonOptions;
 import dev.gpuward.cli.lease.Leasing;
 import dev.gpuward.cli.lease.RunOptions;
+import dev.gpuward.doctor.Catalog;
+import dev.gpuward.doctor.RuleInfo;
 import dev.gpuward.knowledge.Knowledge;
 import dev.gpuward.lease.core.LeaseTerms;
 import dev.gpuward.lease.core.Role;
@@ -49,10 +52,12 @@ final class ConfigCheck implements Command {
             .findFirst()
             .map(file -> Config.read(Path.of(file)))
             .orElseGet(() -> Config.load(arguments, console));
-    Knowledge.current().notes().forEach(console::tell);
+    checkTables(console);
     var environment = new HashMap<>(console.environment());
     // These would hide the file's own values.
     environment.keySet().removeIf(name -> name.startsWith("GPUWARD_"));
+    // An entry may be run from another shell, in which other GPUs are visible.
+    environment.keySet().removeIf(name -> name.endsWith("_VISIBLE_DEVICES"));
     var settings = new Settings(arguments, environment, config, Optional.empty());
     var daemon = new DaemonOptions(settings);
     daemon.backend();
@@ -135,5 +140,19 @@ final class ConfigCheck implements Command {
             : "There is no " + file + ", so the defaults hold.");
     entries.forEach((kind, lines) -> lines.forEach(line -> screen.line("  " + kind + "." + line)));
     return screen;
+  }
+
+  private static void checkTables(Console console) {
+    Knowledge.current().notes().forEach(console::tell);
+    List<String> ids = Catalog.entries().stream().map(RuleInfo::id).toList();
+    for (String cause : Knowledge.current().errorMessages().causes()) {
+      if (!ids.contains(cause)) {
+        console.tell(
+            "error-messages.txt names the cause "
+                + cause
+                + ", and no check has that id."
+                + Spelling.suggest(cause, ids));
+      }
+    }
   }
 }

@@ -37,6 +37,10 @@ public record GpuSelector(String typed) {
     return RUNTIME_NAME.matcher(normalized(typed)).matches();
   }
 
+  public boolean equalsRuntimeName(int index) {
+    return normalized(typed).equals(normalized(runtimeName(index)));
+  }
+
   /** Whether it names a kind of GPU, a vendor or a target, of which a machine may have many. */
   public boolean isKind() {
     String name = normalized(typed);
@@ -61,7 +65,7 @@ public record GpuSelector(String typed) {
                       new Failure(
                           "there is no GPU \""
                               + typed
-                              + "\" among those that the variables *_VISIBLE_DEVICES leave"));
+                              + "\", because ROCR_VISIBLE_DEVICES, HIP_VISIBLE_DEVICES or CUDA_VISIBLE_DEVICES leaves fewer visible"));
       return device.equals(name.group(1))
           ? this
           : new GpuSelector(Numbers.natural(device).map(GpuSelector::runtimeName).orElse(device));
@@ -101,7 +105,14 @@ public record GpuSelector(String typed) {
   public <T extends Selectable> List<T> some(List<T> gpus) {
     List<T> found = matching(gpus);
     if (found.isEmpty()) {
-      throw new Failure("there is no GPU \"" + typed + "\". " + choices(gpus));
+      boolean isNvidiasNumber =
+          Numbers.natural(typed).isPresent()
+              && !new GpuSelector(Vendor.NVIDIA.toString()).matching(gpus).isEmpty();
+      throw new Failure(
+          "there is no GPU \""
+              + typed
+              + (isNvidiasNumber ? "\" in NVIDIA's numbering. " : "\". ")
+              + choices(gpus));
     }
     return found;
   }

@@ -23,8 +23,16 @@ public record Releases(List<String> items) {
 
   private static Optional<String> checked(String item) {
     boolean isSound =
-        item.contains("*") || (!item.isEmpty() && !item.equals(TO) && FORM.matcher(item).matches());
+        item.contains("*")
+            || (!item.isEmpty()
+                && !item.equals(TO)
+                && FORM.matcher(item).matches()
+                && !isReversed(item));
     return isSound ? Optional.of(item) : Optional.empty();
+  }
+
+  private static boolean isReversed(String item) {
+    return Version.parse(item).filter(first -> !covers(item, first)).isPresent();
   }
 
   /** Whether the cell was left empty, so that the row says nothing about this part. */
@@ -51,14 +59,14 @@ public record Releases(List<String> items) {
         && last.map(end -> version.cutTo(end.parts().size()).compareTo(end) <= 0).orElse(true);
   }
 
-  /** For example "up to 7.1, 7.9 or 7.10". */
+  /** For example "7.1 and earlier, 7.9 or 7.10". */
   @Override
   public String toString() {
     List<String> words =
         items.stream()
             .map(
                 item ->
-                    item.replaceFirst("^\\.\\.", "up to ")
+                    item.replaceFirst("^\\.\\.(.*)", "$1 and earlier")
                         .replaceFirst("\\.\\.$", " and later")
                         .replace(TO, " to "))
             .toList();

@@ -43,7 +43,13 @@ public final class TargetFacts {
     if (property == Property.STAND_IN) {
       return row.parse("value", Gfx::parse, "a target such as gfx1100").toString();
     }
-    if (property == Property.FAMILY || property == Property.GENERIC) {
+    if (property == Property.GENERIC) {
+      return row.parse(
+          "value",
+          name -> name.matches("gfx[\\d-]+-generic") ? Optional.of(name) : Optional.empty(),
+          "a generic target such as gfx11-generic");
+    }
+    if (property == Property.FAMILY) {
       return row.text("value");
     }
     if (row.optional("value").isPresent()) {

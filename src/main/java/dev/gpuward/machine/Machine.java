@@ -91,6 +91,19 @@ public final class Machine {
 
   private List<Gpu> findChosen() {
     var selector = new GpuSelector(focus.gpu().orElseThrow()).unmasked(session::variable);
+    if (selector.isRuntimeName() && gpus().isUnderWindows()) {
+      // Windows does not say in which order ROCm numbers its adapters, so only a single one is
+      // certain.
+      List<Gpu> all = amd.present().seen();
+      if (all.size() == 1 && selector.equalsRuntimeName(0)) {
+        return all;
+      }
+      throw new Failure(
+          "cannot tell which GPU "
+              + focus.gpu().orElseThrow()
+              + " is under Windows. "
+              + GpuSelector.choices(all));
+    }
     Listing<Gpu> present = amd.present().plus(nvidia.present());
     if (present.whyIncomplete().isPresent() && selector.matching(present.seen()).isEmpty()) {
       throw new Failure(

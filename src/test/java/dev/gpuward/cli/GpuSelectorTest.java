@@ -68,4 +68,29 @@ class GpuSelectorTest {
     gpuward("doctor", "--from", capture(twoCards()), "--gpu", "card7")
         .isRefused("card1 (Radeon RX 9070 XT, 0000:04:00.0)");
   }
+
+  @Test
+  void underWindowsARuntimesNameIsResolvedOnlyForASingleGpu() throws IOException {
+    assertThat(gpuward("doctor", "--demo", "windows", "--gpu", "HIP0").out())
+        .isEqualTo(gpuward("doctor", "--demo", "windows", "--gpu", "amd").out())
+        .isNotEmpty();
+    gpuward(
+            "doctor",
+            "--from",
+            capture(Machines.windows(Model.RX_7900_XTX, Model.RAPHAEL)),
+            "--gpu",
+            "HIP0")
+        .isRefused("cannot tell which GPU HIP0 is");
+  }
+
+  @Test
+  void rocrsListEndsAtARepeat() throws IOException {
+    gpuward(
+            "doctor",
+            "--from",
+            capture(twoCards().variable("ROCR_VISIBLE_DEVICES", "0,0,1")),
+            "--gpu",
+            "ROCm1")
+        .isRefused("leaves fewer visible");
+  }
 }

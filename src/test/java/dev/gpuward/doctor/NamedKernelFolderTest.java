@@ -22,4 +22,21 @@ class NamedKernelFolderTest {
 
     assertThat(assertDoctor(machine).diagnosis().ruledOut("arch-not-built")).isTrue();
   }
+
+  @Test
+  void aNamedFolderWithoutKernelsIsNeverReady() {
+    FakeMachine machine =
+        Machines.ubuntu().with(Model.MI300X).rocm("7.2.1", "gfx942").rocminfo("gfx942");
+    assertThat(assertDoctor(machine).diagnosis().verdict()).isEqualTo(Verdict.READY);
+
+    machine.variable("ROCBLAS_TENSILE_LIBPATH", "/srv/kernels");
+    assertThat(assertDoctor(machine).diagnosis().findings())
+        .extracting(Finding::id)
+        .containsExactly("rocm-env-stale");
+
+    machine.file("/srv/kernels/README", "");
+    assertThat(assertDoctor(machine).diagnosis().summary())
+        .startsWith("Cannot tell")
+        .contains("without rocBLAS kernels");
+  }
 }

@@ -129,14 +129,35 @@ class KnowledgeTest {
   }
 
   @Test
-  void everyCauseOfAnErrorMessageIsARule() throws IOException {
+  void everyCauseOfAnErrorMessageIsARule() {
     List<String> ids = Catalog.entries().stream().map(RuleInfo::id).toList();
-    List<String> causes =
-        new DataTable("", Files.readString(BUILT_IN.resolve("error-messages.txt")))
-            .rows("pattern", "meaning", "causes").stream()
-                .flatMap(row -> row.list("causes").stream())
-                .toList();
+    List<String> causes = Knowledge.current().errorMessages().causes();
 
     assertThat(causes).isNotEmpty().isSubsetOf(ids);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+  known-bad | known-bad-release  error  -  9..5  -  -  -  -  upgrade  Title  Advice  a test | 9..5 in the column rocm
+  targets | gfx1100  generic  banana  a test | banana in the column value
+  """)
+  void aValueThatCouldNeverMatchIsRefused(String name, String row, String complaint)
+      throws IOException {
+    assertThatThrownBy(with(name, table -> table + row + "\n")::date)
+        .hasMessageContaining(complaint);
+  }
+
+  @Test
+  void theManualsExampleIsAccepted() throws IOException {
+    String row =
+        Files.readAllLines(Path.of("docs/tables.md")).stream()
+            .filter(line -> line.contains("gfx1201"))
+            .findFirst()
+            .orElseThrow();
+
+    assertThat(with("gpus", table -> table + row + "\n").gpus().ofDevice(0x7fff)).isPresent();
   }
 }

@@ -36,12 +36,7 @@ public abstract class Group implements Command {
     List<String> names = actions.stream().map(Verb::name).toList();
     if (!names.contains(typed)) {
       throw new Failure(
-          name
-              + " takes "
-              + (names.size() == 1 ? "" : "one of ")
-              + Text.and(names)
-              + "."
-              + Spelling.suggest(typed, names));
+          name + " needs an action: " + Text.or(names) + "." + Spelling.suggest(typed, names));
     }
     return actions.get(names.indexOf(typed));
   }

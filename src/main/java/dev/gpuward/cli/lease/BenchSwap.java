@@ -13,6 +13,7 @@ import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.lease.bench.Bench;
 import dev.gpuward.lease.bench.Swap;
 import dev.gpuward.lease.engine.EngineCommandLine;
+import dev.gpuward.lease.engine.EngineKinds;
 import dev.gpuward.lease.probe.Probe;
 import dev.gpuward.lease.run.Progress;
 import dev.gpuward.lease.view.SwapView;
@@ -39,7 +40,8 @@ final class BenchSwap implements Command {
         .example("gpuward bench swap chat image", "time two entries trading a card")
         .parameters("A B", "0..2", "Two entries of the config, or two quoted commands.")
         .option(CYCLES, "How often to go there and back (5).")
-        .option(PATH, "Where an engine is asked for a token (/v1/completions).")
+        .option(
+            PATH, "Where an engine is asked for a token (" + EngineKinds.COMPLETIONS_PATH + ").")
         .option(BODY, "What it is sent.");
     BenchSetup.describe(syntax);
   }
@@ -75,7 +77,7 @@ final class BenchSwap implements Command {
                   bench.serve(setup.daemonOptions(probe)),
                   probe,
                   new Swap.Prompt(
-                      settings.text(PATH).orElse("/v1/completions"),
+                      settings.text(PATH).orElse(EngineKinds.COMPLETIONS_PATH),
                       settings.text(BODY).orElse(PROMPT)))
               .run(
                   a, b, cycles, Leasing.thisMachine(console), step -> progress.waiting(step, step));

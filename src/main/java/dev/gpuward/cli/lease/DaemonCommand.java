@@ -28,7 +28,7 @@ public final class DaemonCommand implements Command {
   private static final Flag DEMO = new Flag("--demo");
   static final Flag STRICT_RELEASE = new Flag("--strict-release");
   public static final Flag SMI_STREAM = new Flag("--smi-stream");
-  private static final ListOption GPU = new ListOption("--gpu", "PCI");
+  private static final ListOption GPU = new ListOption("--gpu", "GPU");
   static final ValueOption RESERVE = new ValueOption("--reserve", "SIZE");
   static final ValueOption APU_RAM_FLOOR = new ValueOption("--apu-ram-floor", "SIZE");
   static final ValueOption MIN_TURN = new ValueOption("--min-turn", "DURATION");

@@ -23,9 +23,7 @@ public final class RuntimeCommand extends LenientGroup {
             RuntimeDevicesCommand::new));
   }
 
-  /**
-   * An answer that leaves out a target, or is about another machine, would pass for the right one.
-   */
+  /** Scripts act on these answers, and one that ignored an option would pass for the right one. */
   @Override
   protected boolean mayIgnore(String action, String word) {
     return false;

@@ -48,7 +48,13 @@ final class GpuUnsupported extends Rule {
         && gpus.every(gpu -> gpu.gfx().require().has(NO_ROCM_ON_WSL))
         && !machine.rocminfo().require().listsGpu()) {
       return Fault.error("ROCm on WSL does not support this GPU")
-          .because(named(gpus) + " is " + targets + ", and ROCm on WSL needs a newer GPU", gpus)
+          .because(
+              named(gpus)
+                  + " is "
+                  + targets
+                  + ", and ROCm on WSL supports none of "
+                  + Knowledge.current().targets().describe(NO_ROCM_ON_WSL),
+              gpus)
           .because("rocminfo " + machine.rocminfo().require(), machine.rocminfo())
           .remedy("Use native Linux, or a program with a Vulkan back end on Windows itself.")
           .found();

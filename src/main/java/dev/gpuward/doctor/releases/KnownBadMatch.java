@@ -161,7 +161,8 @@ record KnownBadMatch(Machine machine, KnownBad row) {
             fault.remedy(wheels.get().install("Install the current " + wheels.get().name()));
           }
         } else {
-          fault.remedy(row.advice() + ". If you cannot, use a Vulkan back end.");
+          fault.remedy(
+              row.advice() + (stack.isPresent() ? ". If you cannot, use a Vulkan back end." : "."));
         }
       }
       case KERNEL -> {
@@ -169,16 +170,19 @@ record KnownBadMatch(Machine machine, KnownBad row) {
             row.has(Condition.UNFIXED_KERNEL)
                 ? Floor.Name.KERNEL_FIXES.floorFor(gpu.gfx().require())
                 : Optional.empty();
+        // The command installs the newest kernel, which is known to help only where a floor says
+        // so.
+        String command =
+            isBareMetal && fixed.isPresent() ? new RootCommands(machine).installNewerKernel() : "";
         fault
             .remedy(
-                row.advice() + fixed.map(floor -> ", " + floor.orLater()).orElse("") + ":",
-                isBareMetal ? new RootCommands(machine).installNewerKernel() : "")
+                row.advice() + fixed.map(floor -> ", " + floor.orLater()).orElse("") + ":", command)
             .then("reboot");
       }
       case FIRMWARE ->
           fault
               .remedy(
-                  row.advice() + ", in the boot image too:",
+                  row.advice() + ", and rebuild the initramfs:",
                   isBareMetal
                       ? List.of(
                           new RootCommands(machine).updateFirmware(),

@@ -92,12 +92,13 @@ public final class KnownBadRule extends Rule {
 
   private static List<Fault> judge(KnownBadMatch match) throws Undecided {
     Fact<Gpu> gpu = match.affectedGpu();
-    if (!gpu.exists()) {
+    if (gpu.isAbsent()) {
       return CLEAR;
     }
     if (match.row().rocm().isEmpty()) {
       return match.fault(gpu.require(), Optional.empty());
     }
+    // An unknown GPU matters only if the ROCm that the row names is there.
     return each(match.affectedStacks(), stack -> match.fault(gpu.require(), Optional.of(stack)));
   }
 }

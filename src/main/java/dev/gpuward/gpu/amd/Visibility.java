@@ -58,17 +58,14 @@ public final class Visibility {
   public static Optional<String> unmasked(int index, Function<String, Fact<String>> variables)
       throws Undecided {
     String device = Integer.toString(index);
-    for (Fact<String> filter :
-        List.of(
-            variables.apply(HIP).orIfAbsent(() -> variables.apply(CUDA)), variables.apply(ROCR))) {
+    for (boolean isRocr : List.of(false, true)) {
+      Fact<String> filter =
+          isRocr
+              ? variables.apply(ROCR)
+              : variables.apply(HIP).orIfAbsent(() -> variables.apply(CUDA));
       Optional<Integer> place = Numbers.natural(device);
       if (place.isPresent() && filter.exists()) {
-        List<String> left =
-            Text.split(filter.require(), ',').stream()
-                .map(String::strip)
-                .takeWhile(token -> Numbers.natural(token).isPresent() || isUuid(token))
-                .distinct()
-                .toList();
+        List<String> left = tokens(filter.require(), isRocr);
         if (place.get() >= left.size()) {
           return Optional.empty();
         }
@@ -76,6 +73,18 @@ public final class Visibility {
       }
     }
     return Optional.of(device);
+  }
+
+  /** A list ends at its first bad token. ROCr trims tokens and stops at a repeat; HIP skips one. */
+  private static List<String> tokens(String list, boolean isRocr) {
+    var tokens = new LinkedHashSet<String>();
+    for (String typed : Text.split(list, ',')) {
+      String token = isRocr ? typed.strip() : typed;
+      if (!(token.matches("\\d{1,9}") || isUuid(token)) || (!tokens.add(token) && isRocr)) {
+        break;
+      }
+    }
+    return List.copyOf(tokens);
   }
 
   private static boolean isUuid(String token) {
@@ -89,14 +98,14 @@ public final class Visibility {
         .require();
   }
 
-  /** A list ends at its first bad token. ROCr trims tokens and stops at a repeat; HIP skips one. */
+  /** The list also ends at a device that is not there. An index and a UUID may name one device. */
   private static Listing<Device> cut(
       Listing<Device> offered, String filter, Environment environment) throws Undecided {
     List<Device> devices = offered.require();
     boolean isRocr = filter.equals(ROCR);
     var chosen = new LinkedHashSet<Integer>();
-    for (String token : Text.split(environment.variable(filter).require(), ',')) {
-      int index = indexOf(isRocr ? token.strip() : token, devices);
+    for (String token : tokens(environment.variable(filter).require(), isRocr)) {
+      int index = indexOf(token, devices);
       if (index < 0 || (!chosen.add(index) && isRocr)) {
         break;
       }
@@ -108,9 +117,7 @@ public final class Visibility {
     if (token.matches("\\d{1,9}")) {
       return Integer.parseInt(token) < devices.size() ? Integer.parseInt(token) : -1;
     }
-    if (!isUuid(token)) {
-      return -1;
-    }
+
     return IntStream.range(0, devices.size())
         .filter(
             i ->

@@ -7,6 +7,9 @@ import java.util.stream.Stream;
 
 /** The model servers that gpuward knows. */
 public final class EngineKinds {
+  /** The path of OpenAI's API at which most of these servers complete a text. */
+  public static final String COMPLETIONS_PATH = "/v1/completions";
+
   public static final EngineKind CUSTOM = new CustomAdapter.Kind();
   public static final List<EngineKind> ALL =
       List.of(
