@@ -78,9 +78,7 @@ public final class Gpuward {
         .checks()
         .forEach(
             check ->
-                check
-                    .undecided()
-                    .ifPresent(why -> undecided.put(check.entry().id(), why.reason())));
+                check.undecided().ifPresent(why -> undecided.put(check.info().id(), why.reason())));
     return new Report(
         diagnosis.verdict().toString(),
         diagnosis.summary(),

@@ -50,12 +50,12 @@ public final class Loader {
   }
 
   /** The file that the loader takes. It is unknown if an earlier place could not be read. */
-  public Fact<HostPath> takes(String name) {
+  public Fact<HostPath> resolve(String name) {
     return search(name, Fact::orIfAbsent);
   }
 
   /** Some file that the loader can find, which needs less evidence than which one it takes. */
-  public Fact<HostPath> finds(String name) {
+  public Fact<HostPath> findAny(String name) {
     return search(name, Fact::or);
   }
 

@@ -144,7 +144,7 @@ final class ConfigCheck implements Command {
 
   private static void checkTables(Console console) {
     Knowledge.current().notes().forEach(console::tell);
-    List<String> ids = Catalog.entries().stream().map(RuleInfo::id).toList();
+    List<String> ids = Catalog.infos().stream().map(RuleInfo::id).toList();
     for (String cause : Knowledge.current().errorMessages().causes()) {
       if (!ids.contains(cause)) {
         console.tell(

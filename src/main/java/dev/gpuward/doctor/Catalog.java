@@ -39,11 +39,11 @@ public final class Catalog {
 
   /** The vendors whose GPUs some rule is about. */
   static List<Vendor> vendors() {
-    return entries().stream().flatMap(entry -> entry.vendor().stream()).distinct().toList();
+    return infos().stream().flatMap(info -> info.vendor().stream()).distinct().toList();
   }
 
-  public static List<RuleInfo> entries() {
-    return rules().stream().map(Rule::entry).toList();
+  public static List<RuleInfo> infos() {
+    return rules().stream().map(Rule::info).toList();
   }
 
   /**
@@ -54,11 +54,11 @@ public final class Catalog {
     String id = typed.strip().toLowerCase(Locale.ROOT);
     // People also shorten rocm-cli's ids to their number: fix-4.
     List<RuleInfo> found =
-        entries().stream()
+        infos().stream()
             .filter(
-                entry ->
-                    entry.id().equals(id)
-                        || entry.aliases().stream()
+                info ->
+                    info.id().equals(id)
+                        || info.aliases().stream()
                             .anyMatch(
                                 alias ->
                                     alias.equals(id)
@@ -69,7 +69,7 @@ public final class Catalog {
           "no check is called "
               + typed
               + "."
-              + Spelling.suggest(id, entries().stream().map(RuleInfo::id).toList())
+              + Spelling.suggest(id, infos().stream().map(RuleInfo::id).toList())
               + " `gpuward explain` lists them.");
     }
     return found;
@@ -78,8 +78,7 @@ public final class Catalog {
   /** Whether the first comes earlier in the same chapter. */
   static boolean isAbove(RuleInfo first, RuleInfo second) {
     return CHAPTERS.stream()
-        .map(chapter -> chapter.rules().stream().map(Rule::entry).toList())
-        .anyMatch(
-            entries -> entries.contains(first) && entries.indexOf(first) < entries.indexOf(second));
+        .map(chapter -> chapter.rules().stream().map(Rule::info).toList())
+        .anyMatch(infos -> infos.contains(first) && infos.indexOf(first) < infos.indexOf(second));
   }
 }

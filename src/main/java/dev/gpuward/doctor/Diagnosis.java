@@ -23,7 +23,7 @@ public record Diagnosis(
     List<String> ignored,
     List<ErrorMessages.Message> symptoms) {
   /** One rule's own result, before findings that follow from others are dropped. */
-  public record Outcome(RuleInfo entry, boolean holds, Optional<UnknownReason> undecided) {}
+  public record Outcome(RuleInfo info, boolean holds, Optional<UnknownReason> undecided) {}
 
   public List<Outcome> undecided() {
     return checks.stream().filter(check -> check.undecided().isPresent()).toList();
@@ -33,7 +33,6 @@ public record Diagnosis(
   public boolean ruledOut(String id) {
     return checks.stream()
         .anyMatch(
-            check ->
-                check.entry().id().equals(id) && !check.holds() && check.undecided().isEmpty());
+            check -> check.info().id().equals(id) && !check.holds() && check.undecided().isEmpty());
   }
 }

@@ -23,7 +23,7 @@ public final class Doctor {
   private final Inquiry inquiry;
   private final JudgedGpus gpus;
   private final List<Diagnosis.Outcome> checks = new ArrayList<>();
-  private final List<Finding> holding = new ArrayList<>();
+  private final List<Finding> holdingRules = new ArrayList<>();
 
   /** Why faults were lowered to hints, where that leaves the verdict in doubt. */
   private Optional<String> downgradeReason = Optional.empty();
@@ -36,39 +36,39 @@ public final class Doctor {
 
   public static Diagnosis diagnose(Machine machine, Inquiry inquiry) {
     var doctor = new Doctor(machine, inquiry);
-    if (!doctor.gpus.isAnotherNamed()) {
-      Catalog.rules().stream().filter(rule -> inquiry.includes(rule.entry())).forEach(doctor::run);
+    if (!doctor.gpus.namesUnjudgedGpu()) {
+      Catalog.rules().stream().filter(rule -> inquiry.includes(rule.info())).forEach(doctor::run);
     }
     return doctor.conclude();
   }
 
   private void run(Rule rule) {
-    RuleInfo entry = rule.entry();
-    if (Collections.disjoint(entry.platforms(), machine.possiblePlatforms())
-        || !entry.isAskedFor(machine.focus())) {
+    RuleInfo info = rule.info();
+    if (Collections.disjoint(info.platforms(), machine.possiblePlatforms())
+        || !info.isAskedFor(machine.focus())) {
       return;
     }
     try {
-      List<Fault> faults = applies(entry) ? rule.judge(machine) : Rule.CLEAR;
-      faults.forEach(fault -> holding.add(fault.asFinding(entry, weigh(entry, fault), machine)));
-      checks.add(new Diagnosis.Outcome(entry, !faults.isEmpty(), Optional.empty()));
+      List<Fault> faults = applies(info) ? rule.judge(machine) : Rule.CLEAR;
+      faults.forEach(fault -> holdingRules.add(fault.asFinding(info, weigh(info, fault), machine)));
+      checks.add(new Diagnosis.Outcome(info, !faults.isEmpty(), Optional.empty()));
     } catch (Undecided undecided) {
-      checks.add(new Diagnosis.Outcome(entry, false, Optional.of(undecided.why())));
+      checks.add(new Diagnosis.Outcome(info, false, Optional.of(undecided.why())));
     }
   }
 
-  private boolean applies(RuleInfo entry) throws Undecided {
-    if (!entry.platforms().containsAll(machine.possiblePlatforms())) {
+  private boolean applies(RuleInfo info) throws Undecided {
+    if (!info.platforms().containsAll(machine.possiblePlatforms())) {
       throw new Undecided(machine.platform().whyUnknown().orElseThrow());
     }
-    if (entry.vendor().isEmpty()) {
+    if (info.vendor().isEmpty()) {
       return true;
     }
-    Listing<Gpu> needed = machine.gpusOf(entry.vendor().get()).all();
-    return entry.runsIfGpuIsUnknown() ? !needed.findAny().isAbsent() : !needed.isEmpty();
+    Listing<Gpu> needed = machine.gpusOf(info.vendor().get()).all();
+    return info.runsIfGpuIsUnknown() ? !needed.findAny().isAbsent() : !needed.isEmpty();
   }
 
-  private Severity weigh(RuleInfo entry, Fault fault) {
+  private Severity weigh(RuleInfo info, Fault fault) {
     Severity severity = fault.severity(inquiry.symptom());
     if (severity == Severity.HINT || machine.focus().wantsGpu()) {
       return severity;
@@ -96,7 +96,7 @@ public final class Doctor {
                     .frameworks()
                     .filter(found -> found.role() == Framework.Role.PYTHON_PACKAGE))
             .findAny();
-    if (!entry.has(RuleInfo.Trait.HINT_IF_UNUSED) || software.isKnown()) {
+    if (!info.has(RuleInfo.Trait.HINT_IF_UNUSED) || software.isKnown()) {
       return severity;
     }
     if (!software.isAbsent()) {
@@ -111,9 +111,9 @@ public final class Doctor {
   private Diagnosis conclude() {
     List<ErrorMessages.Message> messages = ErrorMessages.in(inquiry.symptom());
     // The sort is stable, so the catalog's order settles what severity and symptom leave open.
-    List<Finding> standing =
-        holding.stream()
-            .filter(finding -> holding.stream().noneMatch(other -> explains(other, finding)))
+    List<Finding> kept =
+        holdingRules.stream()
+            .filter(finding -> holdingRules.stream().noneMatch(other -> explains(other, finding)))
             .sorted(
                 Order.by(
                     finding ->
@@ -122,14 +122,14 @@ public final class Doctor {
             .sorted(Order.by(Finding::severity))
             .toList();
     List<Finding> findings =
-        standing.stream().filter(finding -> finding.severity() != Severity.HINT).toList();
+        kept.stream().filter(finding -> finding.severity() != Severity.HINT).toList();
     Conclusion conclusion =
         new VerdictFinder(machine, gpus, inquiry, findings, checks, downgradeReason).conclusion();
     return new Diagnosis(
         conclusion.verdict(),
         conclusion.summary(),
         findings,
-        standing.stream().filter(finding -> finding.severity() == Severity.HINT).toList(),
+        kept.stream().filter(finding -> finding.severity() == Severity.HINT).toList(),
         List.copyOf(checks),
         inquiry.ignored().stream().sorted().toList(),
         messages.stream()
@@ -143,10 +143,10 @@ public final class Doctor {
     if (cause.severity() == Severity.HINT || cause.id().equals(effect.id())) {
       return false;
     }
-    List<String> causes = effect.entry().causes();
-    return cause.entry().has(RuleInfo.Trait.EXPLAINS_ALL)
+    List<String> causes = effect.info().causes();
+    return cause.info().has(RuleInfo.Trait.EXPLAINS_ALL)
         || causes.contains(cause.id())
         || (causes.contains(RuleInfo.ANY_ERROR) && cause.severity() == Severity.ERROR)
-        || (causes.contains(RuleInfo.ANY_ABOVE) && Catalog.isAbove(cause.entry(), effect.entry()));
+        || (causes.contains(RuleInfo.ANY_ABOVE) && Catalog.isAbove(cause.info(), effect.info()));
   }
 }

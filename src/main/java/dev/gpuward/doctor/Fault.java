@@ -116,7 +116,7 @@ public final class Fault {
     return named ? Severity.WARNING : severity;
   }
 
-  Finding asFinding(RuleInfo entry, Severity weighed, Machine machine) {
+  Finding asFinding(RuleInfo info, Severity weighed, Machine machine) {
     // A job must not change a node that others share.
     boolean mayChange =
         weighed != Severity.HINT
@@ -131,7 +131,7 @@ public final class Fault {
                         : item)
             .toList();
     return new Finding(
-        entry,
+        info,
         weighed,
         title,
         shown,

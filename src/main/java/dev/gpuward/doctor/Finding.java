@@ -4,7 +4,7 @@ import java.util.List;
 
 /** A fault as the engine weighed it. With no changes, its remedy is only printed. */
 public record Finding(
-    RuleInfo entry,
+    RuleInfo info,
     Severity severity,
     String title,
     List<Fault.Evidence> evidence,
@@ -12,6 +12,6 @@ public record Finding(
     String afterwards,
     List<Change> changes) {
   public String id() {
-    return entry.id();
+    return info.id();
   }
 }

@@ -10,7 +10,7 @@ import java.util.Set;
 public record Inquiry(String symptom, Set<String> only, Set<String> ignored) {
   public static final Inquiry EVERYTHING = new Inquiry("", Set.of(), Set.of());
 
-  boolean includes(RuleInfo entry) {
-    return (only.isEmpty() || only.contains(entry.id())) && !ignored.contains(entry.id());
+  boolean includes(RuleInfo info) {
+    return (only.isEmpty() || only.contains(info.id())) && !ignored.contains(info.id());
   }
 }

@@ -31,7 +31,7 @@ record JudgedGpus(Machine machine, List<Vendor> vendors) {
   }
 
   /** Whether the user named a GPU that no rule is about, so that no finding would concern it. */
-  boolean isAnotherNamed() {
+  boolean namesUnjudgedGpu() {
     return machine.focus().gpu().isPresent() && all().seen().isEmpty();
   }
 

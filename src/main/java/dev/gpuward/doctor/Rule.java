@@ -18,14 +18,14 @@ public abstract class Rule {
     List<Fault> judge(T subject) throws Undecided;
   }
 
-  private final RuleInfo entry;
+  private final RuleInfo info;
 
-  protected Rule(RuleInfo entry) {
-    this.entry = entry;
+  protected Rule(RuleInfo info) {
+    this.info = info;
   }
 
-  public final RuleInfo entry() {
-    return entry;
+  public final RuleInfo info() {
+    return info;
   }
 
   /** Ask first what clears most machines, so that they are not left undecided. */

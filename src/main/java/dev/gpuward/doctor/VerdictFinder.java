@@ -119,7 +119,7 @@ record VerdictFinder(
                   + machine.platform().whyUnknown().orElseThrow().reason()));
     }
     List<Diagnosis.Outcome> counted =
-        checks.stream().filter(check -> !check.entry().has(RuleInfo.Trait.SUPPLEMENTARY)).toList();
+        checks.stream().filter(check -> !check.info().has(RuleInfo.Trait.SUPPLEMENTARY)).toList();
     long undecided = counted.stream().filter(check -> check.undecided().isPresent()).count();
     return undecided * 2 > counted.size()
         ? Optional.of(

@@ -54,11 +54,11 @@ public record Health(
     Diagnosis diagnosis = Doctor.diagnose(node, new Inquiry("", policy.unfit(), Set.of()));
     List<Finding> faults = diagnosis.findings();
     List<String> unchecked =
-        diagnosis.undecided().stream().map(check -> check.entry().id()).toList();
+        diagnosis.undecided().stream().map(check -> check.info().id()).toList();
     var settled = new HashSet<>(policy.tolerated());
     diagnosis.checks().stream()
         .filter(check -> check.undecided().isEmpty())
-        .forEach(check -> settled.add(check.entry().id()));
+        .forEach(check -> settled.add(check.info().id()));
     if (!faults.isEmpty()) {
       String ids = String.join(",", faults.stream().map(Finding::id).distinct().toList());
       return new Health(
@@ -101,7 +101,7 @@ public record Health(
     for (Diagnosis.Outcome check : diagnosis.undecided()) {
       UnknownReason cause = check.undecided().orElseThrow();
       if (!allUp || !isToBeExpected(cause, node)) {
-        throw new Undecided(check.entry().id() + ": " + cause.reason());
+        throw new Undecided(check.info().id() + ": " + cause.reason());
       }
     }
     var words = new StringBuilder(Text.count(up, "AMD GPU") + " up");

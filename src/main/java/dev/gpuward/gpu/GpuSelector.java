@@ -52,14 +52,14 @@ public record GpuSelector(String typed) {
    * The same GPU, named so that it does not depend on the user's variables. A program numbers only
    * the devices that those variables leave, so its ROCm0 may be another program's ROCm1.
    */
-  public GpuSelector unmasked(Function<String, Fact<String>> variables) {
+  public GpuSelector withoutVisibilityFilters(Function<String, Fact<String>> variables) {
     Matcher name = RUNTIME_NAME.matcher(normalized(typed));
     if (!name.matches()) {
       return this;
     }
     try {
       String device =
-          Visibility.unmasked(Integer.parseInt(name.group(1)), variables)
+          Visibility.beforeFilters(Integer.parseInt(name.group(1)), variables)
               .orElseThrow(
                   () ->
                       new Failure(
@@ -102,7 +102,7 @@ public record GpuSelector(String typed) {
   /**
    * The GPUs that it names. If there is none, that is a {@link Failure} which lists the choices.
    */
-  public <T extends Selectable> List<T> some(List<T> gpus) {
+  public <T extends Selectable> List<T> requireAny(List<T> gpus) {
     List<T> found = matching(gpus);
     if (found.isEmpty()) {
       boolean isNvidiasNumber =
@@ -118,8 +118,8 @@ public record GpuSelector(String typed) {
   }
 
   /** The one GPU that it names. None, or several, is a {@link Failure} which lists the choices. */
-  public <T extends Selectable> T one(List<T> gpus) {
-    List<T> found = some(gpus);
+  public <T extends Selectable> T requireOne(List<T> gpus) {
+    List<T> found = requireAny(gpus);
     if (found.size() > 1) {
       throw new Failure(
           "\"" + typed + "\" matches " + found.size() + " devices. " + choices(found));

@@ -12,14 +12,14 @@ import java.util.Set;
  */
 public record KnownBad(
     Check check,
-    Severity severity,
+    Level severity,
     TargetPatterns targets,
     Releases rocm,
     Releases kernel,
     Releases adrenalin,
     List<Long> schedulerFirmware,
     Set<Condition> conditions,
-    Change change,
+    Remedy change,
     String title,
     String advice,
     String source) {
@@ -31,7 +31,7 @@ public record KnownBad(
     STORAGE
   }
 
-  public enum Severity {
+  public enum Level {
     ERROR,
     WARNING
   }
@@ -55,7 +55,7 @@ public record KnownBad(
   }
 
   /** What the user must change. */
-  public enum Change {
+  public enum Remedy {
     UPGRADE,
     DOWNGRADE,
     KERNEL,
@@ -86,14 +86,14 @@ public record KnownBad(
     var bad =
         new KnownBad(
             row.choice("check", Check.values()),
-            row.choice("severity", Severity.values()),
+            row.choice("severity", Level.values()),
             TargetPatterns.in(row, "targets"),
             Releases.in(row, "rocm"),
             Releases.in(row, "kernel"),
             Releases.in(row, "adrenalin"),
             row.list("mes", Numbers::hex, "a number in hex, such as 0x83"),
             row.choices("with", Condition.values()),
-            row.choice("change", Change.values()),
+            row.choice("change", Remedy.values()),
             row.text("title"),
             row.text("advice"),
             row.text("source"));

@@ -90,7 +90,8 @@ public final class Machine {
   }
 
   private List<Gpu> findChosen() {
-    var selector = new GpuSelector(focus.gpu().orElseThrow()).unmasked(session::variable);
+    var selector =
+        new GpuSelector(focus.gpu().orElseThrow()).withoutVisibilityFilters(session::variable);
     if (selector.isRuntimeName() && gpus().isUnderWindows()) {
       // Windows does not say in which order ROCm numbers its adapters, so only a single one is
       // certain.
@@ -112,7 +113,7 @@ public final class Machine {
               + " is there: "
               + present.whyIncomplete().get().reason());
     }
-    return selector.some(present.seen());
+    return selector.requireAny(present.seen());
   }
 
   public Focus focus() {

@@ -48,7 +48,7 @@ public final class Wsl {
 
   /** Windows' own library, where the loader finds it. */
   public Fact<HostPath> dxcore() {
-    return loader.finds("libdxcore.so");
+    return loader.findAny("libdxcore.so");
   }
 
   public Fact<HostPath> dxcoreOnDisk() {
@@ -61,7 +61,7 @@ public final class Wsl {
   }
 
   public Fact<HostPath> rocdxgLinked() {
-    return loader.finds(ROCDXG);
+    return loader.findAny(ROCDXG);
   }
 
   public Fact<HostPath> rocdxgInWheels() {

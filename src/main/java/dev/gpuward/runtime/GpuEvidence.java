@@ -129,7 +129,9 @@ public record GpuEvidence(
     List<DetectedGpu> amd = adapters.filter(gpu -> gpu.suits(Backend.ROCM)).seen();
     GpuEvidence changed = this;
     for (DetectedGpu gpu :
-        new GpuSelector(typed.substring(0, equals)).unmasked(variables).some(amd)) {
+        new GpuSelector(typed.substring(0, equals))
+            .withoutVisibilityFilters(variables)
+            .requireAny(amd)) {
       changed = changed.overriding(gpu, device(typed.substring(equals + 1)), "your override");
     }
     return changed;

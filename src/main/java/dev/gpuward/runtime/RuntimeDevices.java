@@ -44,7 +44,9 @@ public record RuntimeDevices(Build build, DeviceReply reply, GpuEvidence evidenc
 
   /** The device that a selector names. If there is not just one, that is a {@link Failure}. */
   public Device resolve(String selector) {
-    return new GpuSelector(selector).one(devices().stream().map(this::named).toList()).device();
+    return new GpuSelector(selector)
+        .requireOne(devices().stream().map(this::named).toList())
+        .device();
   }
 
   private Named named(Device device) {

@@ -39,6 +39,6 @@ public final class OpenCl {
   public Fact<HostPath> libraryOf(Driver driver) {
     return HostPath.parse(driver.library())
         .map(host::existing)
-        .orElseGet(() -> loader.finds(driver.library()));
+        .orElseGet(() -> loader.findAny(driver.library()));
   }
 }

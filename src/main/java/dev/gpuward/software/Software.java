@@ -125,8 +125,8 @@ public final class Software {
   public Fact<HostPath> loadedInPlaceOf(Rocm rocm, String library) {
     return host.list(rocm.lib(), library + ".so.*")
         .find(file -> file.name().matches(".*\\.so\\.\\d+"))
-        .flatMap(own -> loader.takes(own.name()))
-        .orIfAbsent(() -> loader.takes(library + ".so.*"));
+        .flatMap(own -> loader.resolve(own.name()))
+        .orIfAbsent(() -> loader.resolve(library + ".so.*"));
   }
 
   /** Any build: for ROCm, CUDA or the CPU. */
@@ -135,7 +135,7 @@ public final class Software {
   }
 
   /** For the rules about torch, to which finding none is no proof that all is well. */
-  public Torch needTorch() throws Undecided {
+  public Torch requireTorch() throws Undecided {
     return torch()
         .expected(
             namedPython

@@ -63,7 +63,7 @@ public final class Vulkan {
   }
 
   public Fact<HostPath> loader() {
-    return loader.finds("libvulkan.so.1");
+    return loader.findAny("libvulkan.so.1");
   }
 
   public Listing<Driver> drivers() {
@@ -148,7 +148,7 @@ public final class Vulkan {
                     library,
                     library.contains("/")
                         ? host.existing(manifest.parent().resolve(library))
-                        : loader.finds(library)));
+                        : loader.findAny(library)));
   }
 
   private static Optional<String> libraryPath(String manifest) {

@@ -137,7 +137,7 @@ public record Difference(
                 other.diagnosis().findings().stream()
                         .noneMatch(same -> same.id().equals(finding.id()))
                     && other.diagnosis().undecided().stream()
-                        .noneMatch(check -> check.entry().id().equals(finding.id())))
+                        .noneMatch(check -> check.info().id().equals(finding.id())))
         .toList();
   }
 

@@ -104,7 +104,7 @@ final class Pseudonyms {
   }
 
   /** For a name that nothing says is a system account's. */
-  String stranger(String name, Accounts accounts) {
+  String ofOtherPerson(String name, Accounts accounts) {
     return name.isEmpty()
             || name.equals("root")
             || Numbers.natural(name).isPresent()

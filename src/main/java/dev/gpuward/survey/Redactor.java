@@ -185,7 +185,7 @@ final class Redactor {
             .map(Text::unquote)
             .map(
                 name ->
-                    names.stranger(name, accounts).equals(name)
+                    names.ofOtherPerson(name, accounts).equals(name)
                         ? rename.apply(name)
                         : names.account(name))
             .collect(joining(" "));

@@ -91,7 +91,7 @@ public record Snapshot(byte[] archive, int answers, List<String> programs, Verdi
       lines.add("verdict " + diagnosis.verdict());
       Stream.concat(diagnosis.findings().stream(), diagnosis.hints().stream())
           .forEach(finding -> lines.add(finding.severity() + " " + finding.id()));
-      diagnosis.undecided().forEach(check -> lines.add("undecided " + check.entry().id()));
+      diagnosis.undecided().forEach(check -> lines.add("undecided " + check.info().id()));
       for (Section section : Examination.of(machine)) {
         section
             .items()

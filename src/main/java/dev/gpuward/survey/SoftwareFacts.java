@@ -168,7 +168,7 @@ final class SoftwareFacts {
     var section =
         new Section("libraries")
             .add("cached", loader.cachedGpuLibraries())
-            .add("any_hip", loader.finds("libamdhip64.so.*"));
+            .add("any_hip", loader.findAny("libamdhip64.so.*"));
     for (String library : Rocm.CORE_LIBRARIES) {
       section.add(
           library,

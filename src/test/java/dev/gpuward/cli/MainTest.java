@@ -268,7 +268,6 @@ class MainTest {
   void explainTakesThePeersIds() {
     assertThat(gpuward("explain", "fix-3-rocm-kernel").out())
         .contains("[dkms-not-built]", "[apu-runtime-kernel]");
-    assertThat(gpuward("explain", "--json").json().items("entries"))
-        .hasSameSizeAs(Catalog.entries());
+    assertThat(gpuward("explain", "--json").json().items("entries")).hasSameSizeAs(Catalog.infos());
   }
 }

@@ -26,8 +26,8 @@ class CatalogTest {
     assertThat(cases())
         .extracting(Case::id)
         .containsExactlyElementsOf(
-            Catalog.entries().stream()
-                .filter(entry -> entry.isAskedFor(Focus.NONE))
+            Catalog.infos().stream()
+                .filter(info -> info.isAskedFor(Focus.NONE))
                 .map(RuleInfo::id)
                 .toList());
   }
@@ -65,7 +65,7 @@ class CatalogTest {
 
     if (blinded.contains(example.id())) {
       assertThat(diagnosis.undecided())
-          .extracting(check -> check.entry().id())
+          .extracting(check -> check.info().id())
           .contains(example.id());
     } else {
       assertThat(diagnosis.ruledOut(example.id())).as(example.id()).isTrue();
@@ -106,19 +106,19 @@ class CatalogTest {
     assertThat(Catalog.chapters())
         .flatExtracting(Catalog.Chapter::rules)
         .isEqualTo(Catalog.rules());
-    assertThat(Catalog.entries())
+    assertThat(Catalog.infos())
         .allSatisfy(
-            entry ->
-                assertThat(List.of(entry.summary(), entry.evidence(), entry.advice()))
+            info ->
+                assertThat(List.of(info.summary(), info.evidence(), info.advice()))
                     .doesNotContain(""));
   }
 
   @Test
   void noCauseNamesAnEntryThatIsGone() {
     assertThat(
-            Catalog.entries().stream()
-                .flatMap(entry -> entry.causes().stream())
+            Catalog.infos().stream()
+                .flatMap(info -> info.causes().stream())
                 .filter(cause -> !cause.startsWith("any ")))
-        .isSubsetOf(Catalog.entries().stream().map(RuleInfo::id).toList());
+        .isSubsetOf(Catalog.infos().stream().map(RuleInfo::id).toList());
   }
 }

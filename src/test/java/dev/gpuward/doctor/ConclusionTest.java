@@ -69,7 +69,7 @@ class ConclusionTest {
             .mapToObj(
                 i ->
                     new Diagnosis.Outcome(
-                        Catalog.entries().get(i),
+                        Catalog.infos().get(i),
                         false,
                         Optional.of(UnknownReason.refused("it")).filter(_ -> i < undecided)))
             .toList();
@@ -130,7 +130,7 @@ class ConclusionTest {
                 .filter(diagnosis::ruledOut))
         .containsExactly("nomodeset");
     assertThat(diagnosis.undecided())
-        .extracting(check -> check.entry().id())
+        .extracting(check -> check.info().id())
         .contains("gpu-hidden")
         .doesNotContain("nomodeset");
   }

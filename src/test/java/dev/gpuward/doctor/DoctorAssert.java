@@ -36,7 +36,7 @@ public record DoctorAssert(Diagnosis diagnosis) {
   }
 
   public DoctorAssert leavesUndecided(String id) {
-    assertThat(diagnosis.undecided()).extracting(check -> check.entry().id()).contains(id);
+    assertThat(diagnosis.undecided()).extracting(check -> check.info().id()).contains(id);
     return this;
   }
 

@@ -154,7 +154,7 @@ class LessEvidenceTest {
                 "Bus error",
                 "Blender",
                 "WSL"));
-    Catalog.entries().forEach(entry -> words.addAll(List.of(entry.id(), entry.summary())));
+    Catalog.infos().forEach(info -> words.addAll(List.of(info.id(), info.summary())));
     for (int seed = 0; seed < 10; seed++) {
       Collections.shuffle(words, new Random(seed));
       assertDoctor(fake, Focus.NONE, String.join(" ", words.subList(0, words.size() / (seed + 1))))

@@ -180,7 +180,7 @@ class ServerTest {
             .map(
                 rule ->
                     new Diagnosis.Outcome(
-                        rule.entry(), false, Optional.of(UnknownReason.notCaptured("it"))))
+                        rule.info(), false, Optional.of(UnknownReason.notCaptured("it"))))
             .toList();
 
     assertThat(

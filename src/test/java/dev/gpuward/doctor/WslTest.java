@@ -60,10 +60,10 @@ class WslTest {
     Diagnosis onMetal = assertDoctor(healthy()).findsNothing().diagnosis();
 
     assertThat(inWsl.checks())
-        .extracting(check -> check.entry().id())
+        .extracting(check -> check.info().id())
         .contains("wsl-no-dxg")
         .doesNotContain("nomodeset", "render-group", "amdgpu-not-loaded");
-    assertThat(onMetal.checks()).noneMatch(check -> check.entry().id().startsWith("wsl"));
+    assertThat(onMetal.checks()).noneMatch(check -> check.info().id().startsWith("wsl"));
   }
 
   @Test

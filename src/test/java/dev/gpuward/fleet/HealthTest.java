@@ -63,7 +63,7 @@ class HealthTest {
   @Test
   void theTableNamesOnlyEntriesThatExist() {
     assertThat(FleetPolicy.USUAL.unfit())
-        .isSubsetOf(Catalog.entries().stream().map(RuleInfo::id).toList());
+        .isSubsetOf(Catalog.infos().stream().map(RuleInfo::id).toList());
   }
 
   @Test

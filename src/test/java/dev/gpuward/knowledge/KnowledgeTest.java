@@ -130,7 +130,7 @@ class KnowledgeTest {
 
   @Test
   void everyCauseOfAnErrorMessageIsARule() {
-    List<String> ids = Catalog.entries().stream().map(RuleInfo::id).toList();
+    List<String> ids = Catalog.infos().stream().map(RuleInfo::id).toList();
     List<String> causes = Knowledge.current().errorMessages().causes();
 
     assertThat(causes).isNotEmpty().isSubsetOf(ids);

@@ -59,7 +59,7 @@ class SurfaceTest {
   @Test
   void noIdOrWordThatProgramsCompareGoesAway() {
     var pins = new PinFile();
-    for (RuleInfo entry : Catalog.entries()) {
+    for (RuleInfo entry : Catalog.infos()) {
       pins.add("entry " + entry.id());
       entry.aliases().forEach(alias -> pins.add("entry " + entry.id() + " is also " + alias));
     }

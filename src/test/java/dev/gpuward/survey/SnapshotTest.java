@@ -60,7 +60,7 @@ class SnapshotTest {
   @MethodSource("cases")
   void everyFaultReplaysWithoutThePersonsName(Case example) throws IOException {
     assertThat(replay(example.faulty().get()).checks())
-        .anyMatch(check -> check.holds() && check.entry().id().equals(example.id()));
+        .anyMatch(check -> check.holds() && check.info().id().equals(example.id()));
     assertThat(unpacked(example.faulty().get())).doesNotContainPattern("\\b[Ss]am\\b");
   }
 

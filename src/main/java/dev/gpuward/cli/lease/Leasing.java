@@ -48,7 +48,8 @@ public final class Leasing {
 
   static GpuSelector selector(String typed, Map<String, String> environment) {
     return new GpuSelector(typed)
-        .unmasked(name -> Fact.of(Optional.ofNullable(environment.get(name)), "$" + name));
+        .withoutVisibilityFilters(
+            name -> Fact.of(Optional.ofNullable(environment.get(name)), "$" + name));
   }
 
   public static Optional<Endpoint> namedSocket(Settings settings) {

@@ -39,9 +39,11 @@ public final class VfioCommand extends LenientGroup {
     if (arguments.value(GPU).isEmpty()) {
       return all.seen();
     }
-    var selector = new GpuSelector(arguments.value(GPU).get()).unmasked(host::variable);
+    var selector =
+        new GpuSelector(arguments.value(GPU).get()).withoutVisibilityFilters(host::variable);
     List<Gpu> gpus = new Inventory(host).all().seen();
-    List<Gpu> named = all.whyIncomplete().isEmpty() ? selector.some(gpus) : selector.matching(gpus);
+    List<Gpu> named =
+        all.whyIncomplete().isEmpty() ? selector.requireAny(gpus) : selector.matching(gpus);
     List<PciAddress> addresses = Listing.of(named, "").collect(Gpu::pci).seen();
     return all.seen().stream().filter(card -> addresses.contains(card.address())).toList();
   }

@@ -47,7 +47,7 @@ public final class ExplainCommand implements Command {
         .out()
         .print(
             arguments.has(Flag.JSON)
-                ? CatalogView.json(named.orElseGet(Catalog::entries))
+                ? CatalogView.json(named.orElseGet(Catalog::infos))
                 : arguments.has(MARKDOWN) ? CatalogView.page() : screen);
     return FINE;
   }

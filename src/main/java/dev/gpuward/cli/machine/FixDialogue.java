@@ -61,7 +61,7 @@ final class FixDialogue {
         named.isEmpty()
             ? diagnosis.findings()
             : Stream.concat(diagnosis.findings().stream(), diagnosis.hints().stream())
-                .filter(finding -> named.contains(finding.entry()))
+                .filter(finding -> named.contains(finding.info()))
                 .toList();
     if (findings.isEmpty()) {
       print(FixText.nothingToDo(diagnosis, named, console.screen()));

@@ -121,7 +121,7 @@ record Completer(Usage gpuward, Console console) {
 
   private Stream<Offer> values(String label, List<String> before) {
     return switch (label) {
-      case "ID" -> Catalog.entries().stream().map(entry -> new Offer(entry.id(), entry.summary()));
+      case "ID" -> Catalog.infos().stream().map(entry -> new Offer(entry.id(), entry.summary()));
       case "SAMPLE" -> plain(Samples.NAMES);
       case "CLASS" -> plain(TermsJson.PRIORITIES);
       case "SIGNAL" -> plain(TermsJson.DRAIN_SIGNALS);

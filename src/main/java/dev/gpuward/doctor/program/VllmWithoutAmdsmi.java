@@ -33,7 +33,7 @@ final class VllmWithoutAmdsmi extends Rule {
 
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
-    Torch torch = machine.software().needTorch();
+    Torch torch = machine.software().requireTorch();
     Fact<HostPath> vllm = torch.environment().find("vllm/platforms/rocm.py");
     if (!torch.hip().exists()
         || !vllm.exists()

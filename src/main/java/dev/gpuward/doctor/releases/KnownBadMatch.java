@@ -62,7 +62,7 @@ record KnownBadMatch(Machine machine, KnownBad row) {
     }
     var fault =
         new Fault(
-            row.severity() == KnownBad.Severity.ERROR ? Severity.ERROR : Severity.WARNING,
+            row.severity() == KnownBad.Level.ERROR ? Severity.ERROR : Severity.WARNING,
             row.title());
     addEvidence(fault, gpu, stack);
     addRemedy(fault, gpu, stack);
@@ -157,7 +157,7 @@ record KnownBadMatch(Machine machine, KnownBad row) {
         if (wheels.isPresent()) {
           fault.remedy(row.advice() + ".");
           // The commands install the newest release, which is no help if the advice is to go back.
-          if (row.change() == KnownBad.Change.UPGRADE) {
+          if (row.change() == KnownBad.Remedy.UPGRADE) {
             fault.remedy(wheels.get().install("Install the current " + wheels.get().name()));
           }
         } else {

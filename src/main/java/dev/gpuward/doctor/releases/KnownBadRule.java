@@ -22,8 +22,8 @@ import java.util.Optional;
 public final class KnownBadRule extends Rule {
   private final KnownBad.Check check;
 
-  private KnownBadRule(KnownBad.Check check, RuleInfo entry) {
-    super(entry.needsGpuOf(AMD).holdsWhen(() -> describe(check)));
+  private KnownBadRule(KnownBad.Check check, RuleInfo info) {
+    super(info.needsGpuOf(AMD).holdsWhen(() -> describe(check)));
     this.check = check;
   }
 

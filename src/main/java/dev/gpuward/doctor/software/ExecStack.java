@@ -32,7 +32,7 @@ final class ExecStack extends Rule {
 
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
-    Torch torch = machine.software().needTorch();
+    Torch torch = machine.software().requireTorch();
     Libraries libraries = machine.libraries();
     Listing<HostPath> refused =
         torch

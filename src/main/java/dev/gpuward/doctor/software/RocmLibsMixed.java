@@ -42,23 +42,23 @@ final class RocmLibsMixed extends Rule {
       return CLEAR;
     }
     Rocm rocm = software.rocm().require();
-    Fact<HostPath> stranger =
+    Fact<HostPath> otherLibrary =
         Listing.of(Rocm.CORE_LIBRARIES, rocm.lib())
             .collect(library -> software.loadedInPlaceOf(rocm, library))
             .find(file -> software.installationOf(file).is(other -> differ(rocm, other)));
-    if (!stranger.exists()) {
+    if (!otherLibrary.exists()) {
       return CLEAR;
     }
-    HostPath folder = stranger.require().parent();
+    HostPath folder = otherLibrary.require().parent();
     Fault fault =
         Fault.error("Libraries of two ROCm releases are mixed")
             .because("The system's ROCm is " + rocm.version().require(), rocm.version())
             .because(
                 "The loader takes "
-                    + stranger.require().name()
+                    + otherLibrary.require().name()
                     + " from "
-                    + software.installationOf(stranger.require()).require().name(),
-                stranger.require());
+                    + software.installationOf(otherLibrary.require()).require().name(),
+                otherLibrary.require());
     List<HostPath> path = machine.loader().libraryPath().seen();
     if (!path.contains(folder)) {
       return fault

@@ -26,7 +26,7 @@ final class RocmLibsNotFound extends Rule {
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
     if (!machine.software().rocm().exists()
-        || machine.loader().finds("libamdhip64.so.*").exists()) {
+        || machine.loader().findAny("libamdhip64.so.*").exists()) {
       return CLEAR;
     }
     Rocm rocm = machine.software().rocm().require();

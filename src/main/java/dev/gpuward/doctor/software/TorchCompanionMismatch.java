@@ -31,7 +31,7 @@ final class TorchCompanionMismatch extends Rule {
 
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
-    Torch torch = machine.software().needTorch();
+    Torch torch = machine.software().requireTorch();
     if (!torch.hip().exists()) {
       return CLEAR;
     }

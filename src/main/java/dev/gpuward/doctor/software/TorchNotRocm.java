@@ -33,7 +33,7 @@ final class TorchNotRocm extends Rule {
 
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
-    Torch torch = machine.software().needTorch();
+    Torch torch = machine.software().requireTorch();
     if (torch.hip().exists()
         || (torch.isCuda() && !machine.gpus().nvidia().isEmpty())
         || torch.environment().find("torch_directml*").exists()

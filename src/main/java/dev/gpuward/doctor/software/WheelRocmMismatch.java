@@ -30,7 +30,7 @@ final class WheelRocmMismatch extends Rule {
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
     Software software = machine.software();
-    Torch torch = software.needTorch();
+    Torch torch = software.requireTorch();
     if (!torch.hip().exists()
         || torch.isSelfContained()
         || machine.distribution().is(known -> known.isLike("nixos"))) {

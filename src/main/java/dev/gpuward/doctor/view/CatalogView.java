@@ -17,27 +17,23 @@ public final class CatalogView {
   public static void list(Screen screen) {
     screen.line(
         "The doctor knows "
-            + Catalog.entries().size()
+            + Catalog.infos().size()
             + " faults. `gpuward explain ID` describes one.");
-    int width =
-        Catalog.entries().stream().mapToInt(entry -> entry.id().length()).max().orElse(0) + 2;
+    int width = Catalog.infos().stream().mapToInt(info -> info.id().length()).max().orElse(0) + 2;
     for (Catalog.Chapter chapter : Catalog.chapters()) {
       screen.blank().headline(Screen.Tone.STRONG, chapter.title());
       chapter.rules().stream()
-          .map(Rule::entry)
+          .map(Rule::info)
           .forEach(
-              entry ->
+              info ->
                   screen.line(
-                      "  "
-                          + entry.id()
-                          + " ".repeat(width - entry.id().length())
-                          + entry.summary()));
+                      "  " + info.id() + " ".repeat(width - info.id().length()) + info.summary()));
     }
   }
 
-  public static void describe(RuleInfo entry, Screen screen) {
-    screen.span(Screen.Tone.STRONG, entry.summary()).line("  [" + entry.id() + "]").blank();
-    details(entry)
+  public static void describe(RuleInfo info, Screen screen) {
+    screen.span(Screen.Tone.STRONG, info.summary()).line("  [" + info.id() + "]").blank();
+    details(info)
         .forEach(
             (label, text) ->
                 screen
@@ -45,22 +41,22 @@ public final class CatalogView {
                     .rest(15, text));
   }
 
-  public static JsonObject json(List<RuleInfo> entries) {
+  public static JsonObject json(List<RuleInfo> infos) {
     return JsonObject.report()
         .put(
             "entries",
-            entries.stream()
+            infos.stream()
                 .map(
-                    entry ->
+                    info ->
                         new JsonObject()
-                            .put("id", entry.id())
-                            .put("aliases", entry.aliases())
-                            .put("summary", entry.summary())
-                            .put("platforms", entry.platforms())
-                            .put("evidence", entry.evidence())
-                            .put("caused_by", entry.causes())
-                            .put("remedy", entry.advice())
-                            .put("automatic", entry.has(RuleInfo.Trait.AUTOMATIC)))
+                            .put("id", info.id())
+                            .put("aliases", info.aliases())
+                            .put("summary", info.summary())
+                            .put("platforms", info.platforms())
+                            .put("evidence", info.evidence())
+                            .put("caused_by", info.causes())
+                            .put("remedy", info.advice())
+                            .put("automatic", info.has(RuleInfo.Trait.AUTOMATIC)))
                 .toList());
   }
 
@@ -72,11 +68,11 @@ public final class CatalogView {
       page.append("\n## ").append(chapter.title()).append('\n');
       for (Rule rule : chapter.rules()) {
         page.append("\n### ")
-            .append(rule.entry().id())
+            .append(rule.info().id())
             .append("\n\n")
-            .append(rule.entry().summary())
+            .append(rule.info().summary())
             .append(".\n\n");
-        details(rule.entry())
+        details(rule.info())
             .forEach(
                 (label, text) ->
                     page.append("- **")
@@ -89,21 +85,20 @@ public final class CatalogView {
     return page.toString();
   }
 
-  private static Map<String, String> details(RuleInfo entry) {
+  private static Map<String, String> details(RuleInfo info) {
     var details = new LinkedHashMap<String, String>();
     details.put(
         "Holds when",
-        entry.evidence()
-            + (entry.has(RuleInfo.Trait.HINT_IF_UNUSED)
+        info.evidence()
+            + (info.has(RuleInfo.Trait.HINT_IF_UNUSED)
                 ? " It is only a hint where no GPU software is found."
                 : ""));
     details.put(
         "Remedy",
-        entry.advice()
-            + (entry.has(RuleInfo.Trait.AUTOMATIC) ? " `gpuward fix` can apply it." : ""));
-    details.put("Platforms", Text.and(entry.platforms()));
-    details.put("Gives way to", Text.and(entry.causes()));
-    details.put("Also called", Text.and(entry.aliases()));
+        info.advice() + (info.has(RuleInfo.Trait.AUTOMATIC) ? " `gpuward fix` can apply it." : ""));
+    details.put("Platforms", Text.and(info.platforms()));
+    details.put("Gives way to", Text.and(info.causes()));
+    details.put("Also called", Text.and(info.aliases()));
     details.values().removeIf(String::isEmpty);
     return details;
   }

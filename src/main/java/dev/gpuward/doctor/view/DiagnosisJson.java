@@ -27,7 +27,7 @@ public final class DiagnosisJson {
                 .map(
                     check ->
                         new JsonObject()
-                            .put("id", check.entry().id())
+                            .put("id", check.info().id())
                             .put("reason", check.undecided().map(UnknownReason::reason)))
                 .toList())
         .put(

@@ -129,7 +129,7 @@ public final class DiagnosisText {
     List<String> ruledOut = message.causes().stream().filter(diagnosis::ruledOut).toList();
     List<String> open =
         diagnosis.undecided().stream()
-            .map(check -> check.entry().id())
+            .map(check -> check.info().id())
             .filter(message.causes()::contains)
             .toList();
     return "\""
@@ -171,7 +171,7 @@ public final class DiagnosisText {
     diagnosis.hints().forEach(this::print);
     var table = new Table("CHECK", "RESULT");
     for (Diagnosis.Outcome check : diagnosis.checks()) {
-      table.add(List.of(check.entry().id(), result(check, diagnosis)));
+      table.add(List.of(check.info().id(), result(check, diagnosis)));
     }
     table.print(screen.blank());
   }
@@ -181,7 +181,7 @@ public final class DiagnosisText {
       return check.undecided().map(why -> "not checked: " + why.reason()).orElse("clear");
     }
     return Stream.concat(diagnosis.findings().stream(), diagnosis.hints().stream())
-        .filter(finding -> finding.id().equals(check.entry().id()))
+        .filter(finding -> finding.id().equals(check.info().id()))
         .map(finding -> finding.severity().toString())
         .findFirst()
         .orElse("follows from another finding");

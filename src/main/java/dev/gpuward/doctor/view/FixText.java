@@ -30,7 +30,7 @@ public final class FixText {
       return screen.line("There is no finding to fix.").prose(0, diagnosis.summary());
     }
     for (Diagnosis.Outcome check :
-        diagnosis.checks().stream().filter(check -> named.contains(check.entry())).toList()) {
+        diagnosis.checks().stream().filter(check -> named.contains(check.info())).toList()) {
       String why =
           check
               .undecided()
@@ -40,8 +40,8 @@ public final class FixText {
                       ? "follows from another finding, which `gpuward` shows"
                       : "does not hold on this machine");
       screen
-          .line("Nothing to change: " + check.entry().id() + " " + why + ".")
-          .prose(2, "Where it holds: " + check.entry().advice());
+          .line("Nothing to change: " + check.info().id() + " " + why + ".")
+          .prose(2, "Where it holds: " + check.info().advice());
     }
     return screen;
   }

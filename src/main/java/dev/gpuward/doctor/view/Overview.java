@@ -110,7 +110,7 @@ final class Overview {
   private Line line(String label, RuleInfo.Area area, Fact<Status> status) {
     Optional<Severity> worst =
         diagnosis.findings().stream()
-            .filter(finding -> finding.entry().area() == area)
+            .filter(finding -> finding.info().area() == area)
             .map(Finding::severity)
             .findFirst();
     State plain =

@@ -42,7 +42,7 @@ final class WslWheelRuntime extends Rule {
   @Override
   public List<Fault> judge(Machine machine) throws Undecided {
     Software software = machine.software();
-    Torch torch = software.needTorch();
+    Torch torch = software.requireTorch();
     Fact<HostPath> own = torch.environment().find("torch/lib/libhsa-runtime64.so");
     if (!own.exists()
         || !torch.hip().exists()

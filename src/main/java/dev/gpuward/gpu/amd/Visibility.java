@@ -55,7 +55,7 @@ public final class Visibility {
    * What the device at that index is called before any filter: its own index, or a UUID. It is
    * empty if the filters leave no such device.
    */
-  public static Optional<String> unmasked(int index, Function<String, Fact<String>> variables)
+  public static Optional<String> beforeFilters(int index, Function<String, Fact<String>> variables)
       throws Undecided {
     String device = Integer.toString(index);
     for (boolean isRocr : List.of(false, true)) {

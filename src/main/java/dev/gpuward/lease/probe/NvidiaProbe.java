@@ -148,7 +148,7 @@ final class NvidiaProbe implements Probe {
       known =
           listed.collect(process -> ProcessStat.of(proc, process.pid())).seen().stream()
               .collect(toMap(stat -> stat.id().pid(), stat -> stat, (a, _) -> a));
-      Optional<ProcessId> stranger =
+      Optional<ProcessId> newProcess =
           known.values().stream()
               .map(ProcessStat::id)
               .filter(
@@ -156,11 +156,11 @@ final class NvidiaProbe implements Probe {
                       !before.containsKey(id.pid())
                           || !requireNonNull(before.get(id.pid())).id().equals(id))
               .findAny();
-      if (stranger.isEmpty()) {
+      if (newProcess.isEmpty()) {
         return users(listed, holders);
       }
       if (tries == TRIES) {
-        throw Reading.reused(stranger.get().pid());
+        throw Reading.reused(newProcess.get().pid());
       }
     }
   }

@@ -15,7 +15,7 @@ import java.util.Optional;
  */
 final class LeasedRun implements LeaseClient.Holder, AutoCloseable {
   /** How long the daemon gets to notice that the command has ended. */
-  private static final long NOTICE = 2 * Durations.SECOND;
+  private static final long EXIT_NOTICE_TIMEOUT = 2 * Durations.SECOND;
 
   private final RunPlan plan;
   private final Wrapper.Tools tools;
@@ -48,7 +48,7 @@ final class LeasedRun implements LeaseClient.Holder, AutoCloseable {
 
   /** Returns once the command has ended, or has ceased to be wanted before it began. */
   void run() throws IOException {
-    Optional<List<String>> environment = client.ask() ? awaitPlace() : Optional.of(withoutDaemon());
+    Optional<List<String>> environment = client.ask() ? awaitGrant() : Optional.of(withoutDaemon());
     if (environment.isEmpty()) {
       return;
     }
@@ -72,7 +72,7 @@ final class LeasedRun implements LeaseClient.Holder, AutoCloseable {
     awaitCleanup();
   }
 
-  private Optional<List<String>> awaitPlace() {
+  private Optional<List<String>> awaitGrant() {
     while (true) {
       Optional<Grant> grant = client.awaitGrant(tools.mailbox().poll());
       if (children.interruption().isPresent()
@@ -123,11 +123,11 @@ final class LeasedRun implements LeaseClient.Holder, AutoCloseable {
    */
   private void awaitCleanup() {
     container.stop();
-    long timeout = Self.now() + NOTICE;
+    long timeout = Self.now() + EXIT_NOTICE_TIMEOUT;
     while (client.isConnected()
         && !client.isCleanedUp()
         && (client.stage().hasEnded() || Self.now() < timeout)) {
-      client.await(tools.mailbox().poll(), NOTICE);
+      client.await(tools.mailbox().poll(), EXIT_NOTICE_TIMEOUT);
     }
     if (client.wasGranted() && !client.isCleanedUp()) {
       children.stopRemaining(plan.leaseOptions().terms().grace());
