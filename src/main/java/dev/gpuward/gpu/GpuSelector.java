@@ -103,13 +103,22 @@ public record GpuSelector(String typed) {
    * The GPUs that it names. If there is none, that is a {@link Failure} which lists the choices.
    */
   public <T extends Selectable> List<T> requireAny(List<T> gpus) {
+    return requireAny(gpus, "there is no GPU");
+  }
+
+  /**
+   * The same, where the list may not be all of the machine's GPUs. The error begins with {@code
+   * complaint}.
+   */
+  public <T extends Selectable> List<T> requireAny(List<T> gpus, String complaint) {
     List<T> found = matching(gpus);
     if (found.isEmpty()) {
       boolean isNvidiasNumber =
           Numbers.natural(typed).isPresent()
               && !new GpuSelector(Vendor.NVIDIA.toString()).matching(gpus).isEmpty();
       throw new Failure(
-          "there is no GPU \""
+          complaint
+              + " \""
               + typed
               + (isNvidiasNumber ? "\" in NVIDIA's numbering. " : "\". ")
               + choices(gpus));

@@ -37,7 +37,7 @@ class GivingAwayIT {
         .root
         .writeTo(folder.resolve("root"));
     rig.configure(
-        "[claim.games]\nsteam = true\nexclude = 'updater'\nlinger = '1s'\n[claim.marker]\nexe = 'marker'\ngpu = ['card0']\nlinger = '1s'\n");
+        "[claim.games]\nsteam = true\nexclude = 'updater'\nlinger = '1s'\n[claim.marker]\nancestor = 'marker'\ngpu = ['card0']\nlinger = '1s'\n");
     rig.serve("--gpu-backend", "amd");
   }
 
@@ -82,9 +82,9 @@ class GivingAwayIT {
     Rig.Started job = rig.run("--gpu card1 --as render --priority foreground", "exec sleep 60");
     rig.awaitCommand("render");
     // The scan that finds this later program has seen the other reaper too.
-    Rig.Started marker = rig.start(Machines.script(folder.resolve("marker"), "read x"));
+    Rig.Started marker = rig.start(Machines.script(folder.resolve("marker"), "sleep 60; true"));
     rig.awaitEvent("marker", "granted");
-    marker.kill();
+    marker.process().descendants().forEach(ProcessHandle::destroy);
     assertThat(rig.events("games")).isEmpty();
 
     Rig.Started game = rig.start(reaper, "SteamLaunch", "AppId=1");

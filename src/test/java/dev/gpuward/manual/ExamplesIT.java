@@ -99,7 +99,7 @@ class ExamplesIT {
       if (example.page().file().endsWith("recipes.md")) {
         rig.configure(
             Page.blocks("toml")
-                .filter(block -> block.code().contains("[run."))
+                .filter(block -> block.page().equals(example.page()))
                 .findFirst()
                 .orElseThrow()
                 .code()

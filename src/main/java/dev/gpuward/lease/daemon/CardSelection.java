@@ -54,7 +54,11 @@ public record CardSelection(List<PciAddress> candidates, int count) {
   private static List<Card> named(
       List<Card> cards, List<String> selectors, UnaryOperator<List<Card>> narrow) {
     return selectors.stream()
-        .flatMap(typed -> narrow.apply(new GpuSelector(typed).requireAny(cards)).stream())
+        .flatMap(
+            typed ->
+                narrow
+                    .apply(new GpuSelector(typed).requireAny(cards, "the daemon has no GPU"))
+                    .stream())
         .distinct()
         .toList();
   }
