@@ -33,7 +33,9 @@ public record Floor(List<First> firsts, String earlier) {
     ROCM_TOLERATES_IGPU,
     ROCM_WITH_HIPFILE,
     HIP_WITH_AIS_CALLS,
-    DKMS_REPORTS_AIS;
+    DKMS_REPORTS_AIS,
+    DRIVER_TRACKS_BAD_PAGES,
+    UBUNTU_KERNEL_WITH_P2PDMA;
 
     /** The floor of a name that has one row, whatever the GPU. */
     public Floor floor() {

@@ -62,7 +62,9 @@ final class KernelSupport {
         bitDecides ? bit : isOpen ? build.map(_ -> false) : config,
         bitDecides
             ? "Boot a kernel with CONFIG_PCI_P2PDMA=y, load amdgpu without ais_disabled=1, and look for AIS in dmesg."
-            : "Boot a kernel with CONFIG_PCI_P2PDMA=y, such as Ubuntu's 6.8 or later.",
+            : "Boot a kernel with CONFIG_PCI_P2PDMA=y, such as Ubuntu's "
+                + Floor.Name.UBUNTU_KERNEL_WITH_P2PDMA.floor().orLater()
+                + ".",
         "Run this on the machine itself, with the running kernel's config or headers installed.");
   }
 

@@ -8,14 +8,13 @@ import dev.gpuward.gpu.Vendor;
 import dev.gpuward.gpu.amd.BadPages;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Undecided;
+import dev.gpuward.knowledge.Floor;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.system.Platform;
 import java.util.List;
 
 /** A faulty page that is reserved is harmless. One that is not can be handed to a program. */
 final class PagesNotRetired extends Rule {
-  /** Older drivers look a page up by its number in place of its address, and so miss each one. */
-  private static final Version TRUSTED_FROM = Version.parse("6.11").orElseThrow();
 
   PagesNotRetired() {
     super(
@@ -24,7 +23,10 @@ final class PagesNotRetired extends Rule {
             .needsGpuOf(Vendor.AMD)
             .with(RuleInfo.Trait.SUPPLEMENTARY)
             .holdsWhen(
-                "ras/gpu_vram_bad_pages has a page that is pending or failed. It is only a hint if every page has failed under a driver before 6.11, which may say so of retired pages too.")
+                () ->
+                    "ras/gpu_vram_bad_pages has a page that is pending or failed. It is only a hint if every page has failed under a driver before "
+                        + Floor.Name.DRIVER_TRACKS_BAD_PAGES.floor()
+                        + ", which may say so of retired pages too.")
             .mendedBy("Reboot, which retires pending pages; replace the card if any remain."));
   }
 
@@ -52,14 +54,15 @@ final class PagesNotRetired extends Rule {
         });
   }
 
+  /** Older drivers look a page up by its number in place of its address, and so miss each one. */
   private static boolean reportsTruly(Machine machine) throws Undecided {
-    return machine
+    Version driver =
+        machine
             .driver()
             .dkmsVersion()
             .parse(Version::parse)
             .orIfAbsent(machine.kernel()::version)
-            .require()
-            .compareTo(TRUSTED_FROM)
-        >= 0;
+            .require();
+    return Floor.Name.DRIVER_TRACKS_BAD_PAGES.floor().isMetBy(driver);
   }
 }
