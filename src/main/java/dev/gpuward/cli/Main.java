@@ -18,7 +18,7 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] words) {
-    Knowledge.current().readAhead();
+
     System.exit(run(List.of(words), Console.system()));
   }
 

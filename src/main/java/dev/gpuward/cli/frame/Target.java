@@ -87,6 +87,7 @@ public record Target(
   /** {@code prefetch} asks ahead on a remote machine: see {@link BatchedSource}. */
   public static Target of(Arguments arguments, Console console, Consumer<Host> prefetch) {
     arguments.allowOneOf(OPTIONS);
+    Knowledge.current().readAhead();
     Map<String, String> environment = console.environment();
     Function<Route, Source> remote =
         route -> new BatchedSource(announced(route, console), prefetch);

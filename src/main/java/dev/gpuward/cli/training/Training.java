@@ -4,7 +4,6 @@ import dev.gpuward.base.Sizes;
 import dev.gpuward.base.Text;
 import dev.gpuward.cli.Main;
 import dev.gpuward.cli.frame.Console;
-import dev.gpuward.knowledge.Knowledge;
 import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Model;
 import dev.gpuward.survey.sample.Samples;
@@ -21,7 +20,7 @@ public final class Training {
 
   /** The argument names the cache: "lease" or "main". */
   public static void main(String[] arguments) throws IOException, InterruptedException {
-    Knowledge.current().readAhead();
+
     Path folder = Files.createTempDirectory("gpuward-training");
     Path root = plant(folder.resolve("root"));
     if (arguments[0].equals("lease")) {
