@@ -1,5 +1,6 @@
 package dev.gpuward.system;
 
+import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Text;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
@@ -19,8 +20,12 @@ public record ProcessStat(ProcessId id, String program, int parent, int group) {
 
   private static final int PARENT = 4;
   private static final int GROUP = 5;
+  private static final int FLAGS = 9;
   private static final int THREADS = 20;
   private static final int START = 22;
+
+  /** The kernel's PF_EXITING, among the flags. */
+  private static final long EXITING = 0x4;
 
   /** Absent once it has exited, even if it has not been reaped. */
   public static Fact<ProcessStat> of(Host host, int pid) {
@@ -35,6 +40,19 @@ public record ProcessStat(ProcessId id, String program, int parent, int group) {
   /** Whether that very process is known to have exited. */
   public static boolean isGone(Host host, ProcessId id) {
     return of(host, id.pid()).filter(stat -> stat.id().equals(id)).isAbsent();
+  }
+
+  /**
+   * Whether that very process is known to be running, and not to have begun to exit. A killed
+   * process takes a while to exit, and loses its children before it counts as gone.
+   */
+  public static boolean stillHasItsChildren(Host host, ProcessId id) {
+    return host.text(file(id.pid(), "stat"))
+        .ifKnown()
+        .filter(line -> parse(id.pid(), line).filter(stat -> stat.id().equals(id)).isPresent())
+        .flatMap(line -> Numbers.decimal(words(line).get(FLAGS - STATE)))
+        .filter(flags -> (flags & EXITING) == 0)
+        .isPresent();
   }
 
   public static Listing<Integer> pids(Host host) {

@@ -152,6 +152,66 @@ class CrashIT {
     rig.awaitEvent("unnamed", "freed");
   }
 
+  /**
+   * A killed wrapper loses its children a moment before it counts as gone. This client stays in
+   * that state: its command has another parent, and only its main thread has exited.
+   */
+  @Test
+  @Tag("programs")
+  void aCommandWhoseWrapperIsKilledAsItNamesItKeepsTheLease() throws Exception {
+    rig.serve("--gpu-backend", "amd");
+    String client =
+        """
+        import ctypes, json, os, socket, subprocess, threading, time
+        daemon = socket.socket(socket.AF_UNIX)
+        daemon.connect("gpuward/daemon.sock")
+        replies = map(json.loads, daemon.makefile())
+        daemon.sendall(b'{"v":1,"op":"acquire","name":"killed","gpu":["card0"]}\\n')
+        next(reply for reply in replies if reply["type"] == "granted")
+        command = int(subprocess.check_output("sleep 60 >/dev/null & echo $!", shell=True))
+
+        def finish():
+            while ") Z" not in open("/proc/self/stat").read():
+                time.sleep(0.01)
+            daemon.sendall(b'{"v":1,"op":"started","pid":%d}\\n{"v":1,"op":"status"}\\n' % command)
+            next(reply for reply in replies if reply["type"] == "status")
+            os.write(1, b"%d" % command)
+            os._exit(0)
+
+        threading.Thread(target=finish).start()
+        ctypes.CDLL(None).pthread_exit(None)
+        """;
+    Rig.Started dying = rig.start("setsid", "python3", "-c", client);
+    assertThat(dying.exit()).as(dying.output()).isZero();
+    ProcessHandle command = rig.own(Long.parseLong(dying.output()));
+
+    assertThat(rig.run("--gpu card0 --wait 500ms", "true").exit()).isEqualTo(75);
+
+    command.destroy();
+    rig.awaitEvent("killed", "freed");
+  }
+
+  @Test
+  @Tag("programs")
+  void aJobInAnotherPidNamespaceIsFollowedAlsoThroughARestart() throws Exception {
+    rig.serve("--gpu-backend", "amd");
+    Rig.Started contained =
+        rig.shell(
+            "sh",
+            "exec unshare --map-root-user --pid --fork --mount-proc"
+                + " $G run --gpu card0 --as job -- sh -c 'read x; exit 7'");
+    ProcessHandle command = rig.awaitCommand("job");
+    assertThat(contained.process().descendants()).contains(command);
+
+    rig.daemon.kill();
+    Files.delete(rig.journal());
+    rig.serveAgain();
+
+    assertThat(rig.awaitCommand("job")).isEqualTo(command);
+    contained.process().getOutputStream().close();
+    assertThat(contained.exit()).isEqualTo(7);
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aWorkerThatOutlivesItsCommandDoesNotEscapeThroughACrash(boolean daemonDies)

@@ -200,14 +200,19 @@ final class Broker {
 
   /**
    * Records that a client has started its command. The processes are listed first, since a client's
-   * word alone must not make a process a member.
+   * word alone must not make a process a member. A command that is not among them has ended, unless
+   * the scan may have missed it. Its lease then goes on as if the client had never named it.
    */
   void started(long lease, Optional<Integer> pid, boolean longAgo) {
     if (longAgo) {
       scanner.forget();
     }
+    pid.ifPresent(scanner::forget);
     count();
-    step(new Input.Started(lease, pid));
+    Optional<Lease> counted = state.lease(lease);
+    if (pid.isEmpty() || counted.isEmpty() || !scanner.mayHaveMissed(counted.get(), pid.get())) {
+      step(new Input.Started(lease, pid));
+    }
   }
 
   /**

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.gpuward.base.Durations;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
+import dev.gpuward.host.Listing;
 import dev.gpuward.host.UnknownReason;
 import dev.gpuward.lease.core.Client;
 import dev.gpuward.lease.core.Input;
@@ -55,6 +56,23 @@ final class MemberScanner {
    */
   void forget() {
     judged.clear();
+  }
+
+  /** Examines that pid at the next scan, even if an earlier process with that pid was examined. */
+  void forget(int pid) {
+    judged.remove(pid);
+  }
+
+  /**
+   * Whether the command that a client names may be running although the last scan did not find it.
+   * The command is found as a child of its client, which it no longer is once the client is killed.
+   */
+  boolean mayHaveMissed(Lease lease, int command) {
+    ProcessId client = lease.client().process();
+    return command != client.pid()
+        && lease.members().alive().stream().noneMatch(member -> member.pid() == command)
+        && (ProcessStat.of(proc, command).whyUnknown().isPresent()
+            || !ProcessStat.stillHasItsChildren(proc, client));
   }
 
   void addContainer(long lease, String id) {
@@ -113,6 +131,11 @@ final class MemberScanner {
         .toList();
   }
 
+  /** A read that was refused would be refused again, while any other failure may not recur. */
+  private static boolean isTemporary(UnknownReason why) {
+    return why.kind() != UnknownReason.Kind.REFUSED;
+  }
+
   private final class Count {
     final Map<ProcessId, Long> members = new HashMap<>();
     final Map<ProcessId, Lease> clients = new HashMap<>();
@@ -154,7 +177,7 @@ final class MemberScanner {
           isSettled &= !stat(pid).isAbsent();
           stat(pid)
               .whyUnknown()
-              .filter(why -> why.kind() != UnknownReason.Kind.REFUSED)
+              .filter(MemberScanner::isTemporary)
               .ifPresent(_ -> judged.remove(pid));
         }
       }
@@ -228,25 +251,27 @@ final class MemberScanner {
               && !lease.stage().hasEnded()
               && wasUnwatched
               && lease.role() != Role.HOLD;
-      return new Input.Counted(
-          lease.id(),
-          alive,
-          mayHaveLeftOrphans && !clientLives && alive.isEmpty() && presumed.isEmpty()
-              ? orphansOf(lease)
-              : presumed,
-          clientLives);
+      if (!mayHaveLeftOrphans || clientLives || !alive.isEmpty() || !presumed.isEmpty()) {
+        return new Input.Counted(lease.id(), alive, presumed, clientLives);
+      }
+      Listing<ProcessStat> processes = ProcessStat.pids(proc).collect(this::stat);
+      // The client's death would end the lease, so it is reported only with a whole list of
+      // orphans.
+      boolean isIncomplete =
+          processes.whyIncomplete().filter(MemberScanner::isTemporary).isPresent();
+      return new Input.Counted(lease.id(), alive, orphansOf(lease, processes.seen()), isIncomplete);
     }
 
     /**
      * Finds the orphans of a lease whose client is dead. Nobody adopts them then, but they stay in
      * its process group.
      */
-    Set<ProcessId> orphansOf(Lease lease) {
+    Set<ProcessId> orphansOf(Lease lease, List<ProcessStat> processes) {
       Client client = lease.client();
       long since = lease.turn().grantedAt();
       Set<ProcessId> askers =
           state.leases().values().stream().map(other -> other.client().process()).collect(toSet());
-      return ProcessStat.pids(proc).collect(this::stat).seen().stream()
+      return processes.stream()
           .filter(
               process -> process.group() == client.group() && process.id().mayHaveBegunAfter(since))
           .filter(

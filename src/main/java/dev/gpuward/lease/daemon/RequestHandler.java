@@ -74,7 +74,8 @@ final class RequestHandler {
     }
     switch (request.get("op").text()) {
       case "acquire" -> acquire(session, request);
-      case "started" -> started(session, request.find("pid").map(RequestHandler::pid), false);
+      case "started" ->
+          started(session, request.find("pid").map(pidsOf(session)::translate), false);
       case "release" -> release(ownLease(session));
       case "container" -> broker.addContainer(ownLease(session), request.get("container").text());
       case "report" ->
@@ -107,7 +108,8 @@ final class RequestHandler {
   }
 
   private void acquire(ClientSession session, JsonValue json) {
-    ProcessStat process = client(session, json.find("for_child").map(RequestHandler::pid));
+    ClientPids pids = pidsOf(session);
+    ProcessStat process = client(session, json.find("for_child").map(pids::translate));
     LeaseTerms terms = TermsJson.read(json);
     if (terms.drainPolicy().role() == Role.ADOPTED) {
       throw json.get("role")
@@ -135,7 +137,7 @@ final class RequestHandler {
     Set<Integer> unrelatedPids =
         json.items("bystanders").stream()
             .limit(MOST_UNRELATED_PIDS)
-            .map(RequestHandler::pid)
+            .map(pids::translate)
             // These processes will be spared signals, so a client must not be able to name another
             // user's.
             .filter(
@@ -145,7 +147,7 @@ final class RequestHandler {
                         .filter(child -> child.parent() == process.id().pid())
                         .isPresent())
             .collect(toSet());
-    Optional<Integer> running = json.find("running").map(RequestHandler::pid);
+    Optional<Integer> running = json.find("running").map(pids::translate);
     // The client may be a member of another lease, or its earlier lease may just have ended.
     broker.countIfMember(process);
     long id = broker.leaseIdOf(process.id());
@@ -233,7 +235,7 @@ final class RequestHandler {
     List<Lease> leases =
         request
             .find("client_pid")
-            .map(pid -> names().ofClient(pid(pid)))
+            .map(pid -> names().ofClient((int) pid.asLong(1, Integer.MAX_VALUE)))
             .orElseGet(() -> names().meant(session, request.get("name").text()));
     String by =
         new Accounts(proc).userName(session.peer.uid())
@@ -291,8 +293,8 @@ final class RequestHandler {
     return session.lease.orElseThrow(() -> new Failure("that request must follow \"acquire\""));
   }
 
-  private static int pid(JsonValue json) {
-    return (int) json.asLong(1, Integer.MAX_VALUE);
+  private ClientPids pidsOf(ClientSession session) {
+    return ClientPids.of(proc, session.peer.pid());
   }
 
   private void askStatus(ClientSession session, JsonValue request) {

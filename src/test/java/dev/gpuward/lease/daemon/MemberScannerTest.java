@@ -10,6 +10,7 @@ import dev.gpuward.lease.Cards;
 import dev.gpuward.lease.core.Client;
 import dev.gpuward.lease.core.DaemonPolicy;
 import dev.gpuward.lease.core.Input;
+import dev.gpuward.lease.core.Lease;
 import dev.gpuward.lease.core.LeaseTerms;
 import dev.gpuward.lease.core.Request;
 import dev.gpuward.lease.core.Restart;
@@ -89,12 +90,56 @@ class MemberScannerTest {
   void aProcessThatCouldNotBeReadOnceIsLookedAtAgain() {
     running(process(10, 1, 1));
     machine.file("/proc/11/stat", "garbled");
-    var scanner =
-        new MemberScanner(Machines.answering(Os.LINUX, question -> machine.host().ask(question)));
+    MemberScanner scanner = scannerThatSeesChanges();
     scanner.take(state, 0);
 
     ProcessId command = process(11, 10, 2);
 
     assertThat(scanner.take(state, 1).getFirst().alive()).containsExactly(command);
+  }
+
+  @Test
+  void aNamedCommandIsExaminedEvenIfItsPidWasAnotherProcessAMomentAgo() {
+    running(process(10, 1, 1));
+    process(11, 1, 1);
+    MemberScanner scanner = scannerThatSeesChanges();
+    scanner.take(state, 0);
+
+    ProcessId command = process(11, 10, 2);
+    scanner.forget(11);
+
+    assertThat(scanner.take(state, 1).getFirst().alive()).containsExactly(command);
+  }
+
+  @Test
+  void aCommandThatIsNotFoundHasEndedOnlyIfItsClientIsNotExitingAndAllCouldBeRead() {
+    running(process(10, 1, 1));
+    Lease lease = state.holders().getFirst();
+    MemberScanner scanner = scannerThatSeesChanges();
+    machine.file("/proc/12/stat", "garbled");
+
+    assertThat(scanner.mayHaveMissed(lease, 11)).isFalse();
+    assertThat(scanner.mayHaveMissed(lease, 12)).isTrue();
+
+    machine.file("/proc/10/stat", "10 (p) Z 1 1 0 0 0 4" + " 0".repeat(10) + " 2 0 1");
+    assertThat(scanner.mayHaveMissed(lease, 11)).isTrue();
+  }
+
+  @Test
+  void aLeaseOutlastsItsDeadClientWhileAProcessThatMayBeItsCommandCannotBeRead() {
+    running(new ProcessId(10, 1));
+    machine.file("/proc/11/stat", "garbled");
+    MemberScanner scanner = scannerThatSeesChanges();
+
+    scanner.take(state, 0).forEach(this::step);
+    ProcessId command = process(11, 1, 2);
+    scanner.take(state, 1).forEach(this::step);
+
+    assertThat(state.holders().getFirst().members().presumed()).containsExactly(command);
+  }
+
+  private MemberScanner scannerThatSeesChanges() {
+    return new MemberScanner(
+        Machines.answering(Os.LINUX, question -> machine.host().ask(question)));
   }
 }
