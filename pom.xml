@@ -217,7 +217,7 @@
             <configuration>
               <outputFile>${project.build.directory}/gpuward-all.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
-              <!-- Most of Apache Commons is never used, and every start reads the jar's index. -->
+              <!-- Most of Apache Commons is never used. -->
               <minimizeJar>true</minimizeJar>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheLicenseResourceTransformer"/>

@@ -3,6 +3,7 @@ import java.lang.classfile.ClassFileVersion;
 import java.lang.classfile.ClassHierarchyResolver;
 import java.lang.classfile.ClassTransform;
 import java.lang.classfile.CodeTransform;
+import java.lang.classfile.attribute.ModuleAttribute;
 
 /**
  * Makes the self-contained image. Arguments: the shaded jar, the folder to make, and the release's
@@ -16,16 +17,12 @@ void main(String[] arguments) throws Exception {
   Files.createDirectories(draft.resolve("lib"));
   Files.createDirectories(draft.resolve("bin"));
 
-  // The JVM accepts a cache made for another jar and then runs the old code. Naming both for the
-  // jar's content and the JDK's build means that they can never be paired wrongly.
-  byte[] jar = cacheable(Path.of(arguments[0]));
-  String build = "gpuward-" + digest(jar);
-  Path library = Files.write(draft.resolve("lib/" + build + ".jar"), jar);
-  unpackSqlite(Path.of(arguments[0]), draft.resolve("lib"));
-  copyHttpLibrary(Path.of(arguments[0]), draft.resolve("lib/http/netty.jar"));
-  // A JVM may refuse a cache whose jar has another time, and this is the one that packages keep.
-  var released = OffsetDateTime.parse(arguments[2]);
-  Files.setLastModifiedTime(library, FileTime.from(released.toInstant()));
+  // The JVM accepts a cache made for other code and then runs the old code. Naming the caches for
+  // the code and the JDK's build means that they can never be paired wrongly.
+  Path jar = Path.of(arguments[0]);
+  byte[] module = asModule(jar);
+  String build = "gpuward-" + digest(module);
+  unpackSqlite(jar, draft.resolve("lib"));
   Path launcher = draft.resolve("bin/gpuward");
   Files.writeString(
       launcher,
@@ -44,27 +41,18 @@ void main(String[] arguments) throws Exception {
           "deploy")) {
     copy(Path.of(name), draft.resolve(name));
   }
-  // gpuward reads the tables in its jar. These copies are for users who want to change one.
+  // gpuward reads the tables in its module. These copies are for users who want to change one.
   copy(Path.of("src/main/resources/dev/gpuward/knowledge"), draft.resolve("tables"));
 
-  run(
-      new ProcessBuilder(
-          Path.of(System.getProperty("java.home"), "bin", "jlink").toString(),
-          "--add-modules=java.base,java.sql,java.xml,jdk.unsupported,jdk.httpserver",
-          "--strip-java-debug-attributes",
-          // Few commands read XML, and compressing the other modules would make the tarball larger.
-          "--compress=zip-6:filter=/java.xml/**",
-          "--no-header-files",
-          "--no-man-pages",
-          "--output=" + draft.resolve("runtime")));
+  link(module, draft.resolve("runtime"));
+  unpackNotices(jar, draft.resolve("runtime/legal/" + MODULE));
   run(
       new ProcessBuilder(
           draft.resolve("runtime/bin/java").toString(),
-          "-cp",
-          library.toString(),
-          "dev.gpuward.cli.manual.ShareFolderWriter",
+          "--module",
+          MODULE + "/dev.gpuward.cli.manual.ShareFolderWriter",
           draft.resolve("share").toString(),
-          released.toLocalDate().toString()));
+          OffsetDateTime.parse(arguments[2]).toLocalDate().toString()));
   for (String kind : List.of("main", "lease")) {
     var training = new ProcessBuilder(launcher.toString(), kind);
     training.environment().put("GPUWARD_TRAIN", kind);
@@ -77,6 +65,39 @@ void main(String[] arguments) throws Exception {
 
   delete(image);
   Files.move(draft, image);
+}
+
+final String MODULE = "dev.gpuward";
+final List<String> JDK_MODULES =
+    List.of("java.base", "java.sql", "java.xml", "jdk.unsupported", "jdk.httpserver");
+
+/** Makes a Java runtime that holds gpuward as a module, which starts faster than a jar does. */
+void link(byte[] module, Path runtime) throws IOException, InterruptedException {
+  Path file = Files.write(runtime.resolveSibling("module.jar"), module);
+  run(
+      new ProcessBuilder(
+          Path.of(System.getProperty("java.home"), "bin", "jlink").toString(),
+          "--module-path=" + file,
+          "--add-modules=" + MODULE,
+          // Few commands read XML, and compressing the other modules would make the tarball larger.
+          "--compress=zip-6:filter=/java.xml/**",
+          "--no-header-files",
+          "--no-man-pages",
+          "--output=" + runtime));
+  Files.delete(file);
+}
+
+/** Inside the runtime, nobody could read the licences and notices of the libraries. */
+void unpackNotices(Path jar, Path folder) throws IOException {
+  try (var in = new ZipFile(jar.toFile())) {
+    for (ZipEntry entry : Collections.list(in.entries())) {
+      if (entry.getName().matches("META-INF/.*(LICENSE|NOTICE)")) {
+        Path copy = folder.resolve(entry.getName());
+        Files.createDirectories(copy.getParent());
+        Files.copy(in.getInputStream(entry), copy);
+      }
+    }
+  }
 }
 
 final String SQLITE_LIBRARIES = "org/sqlite/native/";
@@ -93,44 +114,52 @@ void unpackSqlite(Path jar, Path folder) throws IOException {
   }
 }
 
-final String NETTY = "io/netty/";
-
-/** Every start reads the main jar's index, and few commands need these thousand classes. */
-void copyHttpLibrary(Path jar, Path to) throws IOException {
-  Files.createDirectories(to.getParent());
-  try (var in = new ZipFile(jar.toFile());
-      var out = new ZipOutputStream(Files.newOutputStream(to))) {
-    for (ZipEntry entry : Collections.list(in.entries())) {
-      if (entry.getName().startsWith(NETTY)) {
-        var copy = new ZipEntry(entry.getName());
-        copy.setTime(entry.getTime());
-        out.putNextEntry(copy);
-        in.getInputStream(entry).transferTo(out);
-      }
-    }
-  }
-}
-
-/** picocli ships Java 5 class files, which the start-up cache would skip. */
-byte[] cacheable(Path jar) throws IOException {
+/** The shaded jar with a module descriptor, and with class files that a start-up cache can hold. */
+byte[] asModule(Path jar) throws IOException {
   var bytes = new ByteArrayOutputStream();
-  try (var in = new ZipFile(jar.toFile());
+  try (var in = new JarFile(jar.toFile());
       var out = new ZipOutputStream(bytes);
       var classes = new URLClassLoader(new URL[] {jar.toUri().toURL()})) {
     var hierarchy = ClassHierarchyResolver.ofResourceParsing(classes).cached();
     for (ZipEntry entry : Collections.list(in.entries())) {
-      if (entry.getName().startsWith(SQLITE_LIBRARIES) || entry.getName().startsWith(NETTY)) {
-        continue;
+      String name = entry.getName();
+      if (!isSpareNativeLibrary(name)) {
+        byte[] content = in.getInputStream(entry).readAllBytes();
+        // picocli ships Java 5 class files, which the start-up cache would skip.
+        add(out, name, name.matches("picocli/.*\\.class") ? asJava8(content, hierarchy) : content);
       }
-      byte[] content = in.getInputStream(entry).readAllBytes();
-      var copy = new ZipEntry(entry.getName());
-      copy.setTime(entry.getTime());
-      out.putNextEntry(copy);
-      out.write(
-          entry.getName().matches("picocli/.*\\.class") ? asJava8(content, hierarchy) : content);
     }
+    String version = in.getManifest().getMainAttributes().getValue("Implementation-Version");
+    add(out, "module-info.class", descriptor(version));
   }
   return bytes.toByteArray();
+}
+
+/** SQLite's lies beside the runtime, and of Zstandard's only this platform's can be loaded. */
+boolean isSpareNativeLibrary(String name) {
+  return name.startsWith(SQLITE_LIBRARIES)
+      || (name.contains("/libzstd-jni-")
+          && !name.startsWith("linux/" + System.getProperty("os.arch") + "/"));
+}
+
+void add(ZipOutputStream jar, String name, byte[] content) throws IOException {
+  var entry = new ZipEntry(name);
+  // With the present time, the same code would have another digest in each build.
+  entry.setTimeLocal(LocalDateTime.of(2000, 1, 1, 0, 0));
+  jar.putNextEntry(entry);
+  jar.write(content);
+}
+
+/** The module is open, because some libraries read their resources through the class loader. */
+byte[] descriptor(String version) {
+  return ClassFile.of()
+      .buildModule(
+          ModuleAttribute.of(
+              ModuleDesc.of(MODULE),
+              module -> {
+                module.moduleFlags(AccessFlag.OPEN).moduleVersion(version);
+                JDK_MODULES.forEach(name -> module.requires(ModuleDesc.of(name), 0, null));
+              }));
 }
 
 byte[] asJava8(byte[] classFile, ClassHierarchyResolver hierarchy) {
@@ -146,11 +175,11 @@ byte[] asJava8(byte[] classFile, ClassHierarchyResolver hierarchy) {
       version.andThen(ClassTransform.transformingMethodBodies(CodeTransform.ACCEPT_ALL)));
 }
 
-String digest(byte[] jar) throws NoSuchAlgorithmException {
+String digest(byte[] code) throws NoSuchAlgorithmException {
   var digest = MessageDigest.getInstance("SHA-256");
   digest.update(
       (System.getProperty("java.vendor") + Runtime.version()).getBytes(StandardCharsets.UTF_8));
-  return HexFormat.of().formatHex(digest.digest(jar), 0, 8);
+  return HexFormat.of().formatHex(digest.digest(code), 0, 8);
 }
 
 void run(ProcessBuilder program) throws IOException, InterruptedException {

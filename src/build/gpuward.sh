@@ -25,11 +25,6 @@ else
   cache=-Xshare:auto
 fi
 
-# The HTTP library has a jar of its own, which Java opens only when a class is not in the first. The
-# caches are made without it, so that they cannot come to hold any of it.
-classes=$build.jar
-[ -z "${GPUWARD_TRAIN-}" ] && classes=$classes:$image/lib/http/netty.jar
-
 # A command that is run for the user gets back what this shell and Java change: its signal masks,
 # its limit of open files, and its environment, which travels in pieces that each fit a variable.
 options=''
@@ -84,10 +79,13 @@ esac
 # Options meant for other Java programs would void the cache, or stop the JVM.
 unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
 
+# The runtime holds gpuward as a module. The portable zip has a jar instead.
 java=$image/runtime/bin/java
 if [ -d "$image/runtime" ]; then
   options="$options -XX:+UnlockDiagnosticVMOptions -XX:-AOTRecordTraining -XX:-AOTReplayTraining"
+  module=dev.gpuward jar='' main=--module=dev.gpuward/$main
 else
+  module=ALL-UNNAMED jar=$build.jar
   # shellcheck source=src/dist/find-java.sh
   . "$image/lib/find-java.sh"
 fi
@@ -103,11 +101,11 @@ locale=${LC_ALL:-${LC_CTYPE:-${LANG-}}}
 launch() {
   # shellcheck disable=SC2086
   LC_ALL=C.UTF-8 $start "$java" "$cache" $options \
-    -Xlog:disable -XX:+DisplayVMOutputToStderr --enable-native-access=ALL-UNNAMED \
+    -Xlog:disable -XX:+DisplayVMOutputToStderr --enable-native-access=$module \
     -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms8m -Xmn4m -Xmx384m \
     -XX:CompressedClassSpaceSize=32m -XX:ReservedCodeCacheSize=16m \
     -Dgpuward.launcher="$self" -Dgpuward.cache="$child_cache" -Dgpuward.locale="$locale" \
-    -Dorg.sqlite.lib.path="$image/lib" -Dgpuward.terminal="$terminal" -cp "$classes" "$main" "$@"
+    -Dorg.sqlite.lib.path="$image/lib" -Dgpuward.terminal="$terminal" ${jar:+-cp "$jar"} "$main" "$@"
 }
 
 # `why` must get the signals that are sent to this process, so Java does take its place. Under a

@@ -15,6 +15,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.List;
+import java.util.jar.JarFile;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -58,16 +59,27 @@ class ImageIT {
   }
 
   @Test
-  void theCacheIsAcceptedAndNamedForItsJar() throws Exception {
+  void theCacheIsAcceptedAndNamedForItsCode() throws Exception {
     String strict =
         Files.readString(image.resolve("bin/gpuward")).replace("-Xlog:disable", "-XX:AOTMode=on");
 
     assertCleanJson(
         Machines.exec(
             Machines.script(image.resolve("bin/strict"), strict), "gpus", "--demo", "--json"));
-    assertThat(file(".main.aot").toString().replace(".main.aot", ".jar"))
-        .isEqualTo(file(".jar").toString())
-        .containsPattern("gpuward-\\p{XDigit}{16}");
+    assertThat(file(".main.aot").toString()).containsPattern("gpuward-\\p{XDigit}{16}");
+  }
+
+  @Test
+  void theModuleHasTheJarsVersionAndTheLibrariesNoticesCanBeRead() throws Exception {
+    try (var jar = new JarFile("target/gpuward-all.jar")) {
+      String version = jar.getManifest().getMainAttributes().getValue("Implementation-Version");
+
+      assertThat(Machines.exec(image.resolve("bin/gpuward"), "--version").stdout())
+          .startsWith("gpuward " + version + " (");
+    }
+    assertThat(image.resolve("runtime/legal/dev.gpuward/META-INF/NOTICE"))
+        .content()
+        .contains("Apache Commons");
   }
 
   @Test

@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 
-/** Text that is packed in the jar. */
+/** Text that is packed with the classes. */
 public final class Resources {
   private Resources() {}
 

@@ -13,11 +13,13 @@ public final class JavaChild {
   private JavaChild() {}
 
   public static List<String> command(Class<?> main, List<String> arguments, String... options) {
+    // In the image gpuward is a module of the runtime, and elsewhere it is on the class path.
+    Module module = main.getModule();
     var command =
         new ArrayList<>(
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "--enable-native-access=ALL-UNNAMED",
+                "--enable-native-access=" + (module.isNamed() ? module.getName() : "ALL-UNNAMED"),
                 "-Xlog:disable",
                 "-Xmx64m",
                 "-XX:+UseSerialGC",
@@ -26,7 +28,10 @@ public final class JavaChild {
                 "-XX:-PrintWarnings",
                 "-XX:-CreateCoredumpOnCrash"));
     command.addAll(List.of(options));
-    command.addAll(List.of("-cp", codeOf(main), main.getName()));
+    command.addAll(
+        module.isNamed()
+            ? List.of("--module", module.getName() + "/" + main.getName())
+            : List.of("-cp", codeOf(main), main.getName()));
     command.addAll(arguments);
     return command;
   }

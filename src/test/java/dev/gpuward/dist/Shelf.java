@@ -57,8 +57,8 @@ record Shelf(Path folder) {
   static String acceptsItsCaches(String home) {
     return """
         for cache in "%s"/lib/*.aot; do
-          "${cache%%/lib/*}/runtime/bin/java" -XX:AOTMode=on -XX:AOTCache="$cache" --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -Xmx384m \\
-            -XX:CompressedClassSpaceSize=32m -cp "${cache%%.*.aot}.jar" dev.gpuward.cli.Main --version >/dev/null
+          "${cache%%/lib/*}/runtime/bin/java" -XX:AOTMode=on -XX:AOTCache="$cache" --enable-native-access=dev.gpuward -XX:+UseSerialGC -Xmx384m \\
+            -XX:CompressedClassSpaceSize=32m --module dev.gpuward/dev.gpuward.cli.Main --version >/dev/null
         done
         """
         .formatted(home);

@@ -1,16 +1,20 @@
 package dev.gpuward.cli.frame;
 
 import dev.gpuward.base.Failure;
+import java.lang.module.ModuleDescriptor;
 import java.nio.file.Path;
-import java.util.Objects;
+import java.util.Optional;
 
 /** This build of gpuward. */
 public final class Release {
   private Release() {}
 
+  /** The version of the image's module, or of the jar. */
   public static String version() {
-    return Objects.requireNonNullElse(
-        Release.class.getPackage().getImplementationVersion(), "unreleased");
+    return Optional.ofNullable(Release.class.getModule().getDescriptor())
+        .flatMap(ModuleDescriptor::rawVersion)
+        .or(() -> Optional.ofNullable(Release.class.getPackage().getImplementationVersion()))
+        .orElse("unreleased");
   }
 
   /** The script that started this process, for starting another. */

@@ -78,9 +78,7 @@ final class LiveFiles {
       case LINK ->
           Answer.of(Files.readSymbolicLink(under(follow(path.parent()).resolve(path.name()))));
       case REAL_PATH -> realPath(path);
-      case LIST ->
-          Answer.ofAll(
-              names(locate(path)).stream().filter(Glob.matcher(question.argument())).toList());
+      case LIST -> Answer.ofAll(names(locate(path), Glob.matcher(question.argument())));
       case FIND -> find(follow(path), Glob.matcher(question.argument()), question.depth(), 1);
       case SEARCH -> search(path, question.search());
       case SEARCH_GZIP -> {
@@ -194,7 +192,7 @@ final class LiveFiles {
       throws IOException {
     var found = new ArrayList<String>();
     Optional<UnknownReason> why = Optional.empty();
-    for (String name : names(under(folder))) {
+    for (String name : names(under(folder), _ -> true)) {
       if (glob.test(name)) {
         found.add(name);
       }
@@ -218,10 +216,15 @@ final class LiveFiles {
     }
   }
 
-  private static List<String> names(Path folder) throws IOException {
+  private static List<String> names(Path folder, Predicate<String> wanted) throws IOException {
     var names = new ArrayList<String>();
     try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
-      entries.forEach(entry -> names.add(LocalPaths.nameOf(entry)));
+      for (Path entry : entries) {
+        String name = LocalPaths.nameOf(entry);
+        if (wanted.test(name)) {
+          names.add(name);
+        }
+      }
     }
     Collections.sort(names);
     return names;
