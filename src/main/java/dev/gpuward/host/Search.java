@@ -53,10 +53,11 @@ public record Search(String name, String regex, String paragraphs) {
     var matches = new ArrayList<String>();
     int line = 1;
     String rest = "";
+    byte[] piece = new byte[PIECE];
     for (boolean more = true; more; ) {
-      byte[] piece = in.readNBytes(PIECE);
-      more = piece.length == PIECE;
-      String text = rest + new String(piece, ISO_8859_1);
+      int length = in.readNBytes(piece, 0, PIECE);
+      more = length == PIECE;
+      String text = rest + new String(piece, 0, length, ISO_8859_1);
       int start = line == 1 && text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length() : 0;
       matcher.reset(text);
       heading.reset(text);

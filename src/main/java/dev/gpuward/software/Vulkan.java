@@ -17,6 +17,7 @@ import dev.gpuward.system.Environment;
 import dev.gpuward.system.Session;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** The drivers that Vulkan's loader would find, from their manifests. */
 public final class Vulkan {
@@ -24,6 +25,8 @@ public final class Vulkan {
   public static final List<String> OVERRIDES = List.of("VK_DRIVER_FILES", "VK_ICD_FILENAMES");
 
   private static final String MANIFESTS = "vulkan/icd.d";
+  private static final Pattern LIBRARY_PATH =
+      Pattern.compile("\"library_path\"\\s*:\\s*\"([^\"\\\\]*)\"");
 
   /** {@code library} is as the manifest writes it, and {@code file} is where that leads. */
   public record Driver(HostPath manifest, String library, Fact<HostPath> file) {
@@ -70,10 +73,11 @@ public final class Vulkan {
     return drivers.get();
   }
 
-  /** What keeps a driver whose file is there from loading. */
+  /** What keeps a driver whose file is there from loading. Unknown if its manifest is not JSON. */
   public Fact<Obstacle> obstacle(Driver driver) {
-    return driver
-        .file()
+    return host.text(driver.manifest())
+        .parse(Vulkan::json)
+        .flatMap(_ -> driver.file())
         .flatMap(file -> LoadCheck.firstObstacle(host, file, environment, List.of()));
   }
 
@@ -153,10 +157,17 @@ public final class Vulkan {
                         : loader.findAny(library)));
   }
 
+  /**
+   * Starting the JSON parser would add a twentieth to every run of the doctor. So a manifest is
+   * parsed whole only when software needs its driver: see {@link #obstacle}.
+   */
   private static Optional<String> libraryPath(String manifest) {
+    return LIBRARY_PATH.matcher(manifest).results().findFirst().map(match -> match.group(1));
+  }
+
+  private static Optional<JsonValue> json(String manifest) {
     try {
-      return Optional.of(
-          JsonValue.parse("a manifest", Bytes.of(manifest)).get("ICD").get("library_path").text());
+      return Optional.of(JsonValue.parse("a manifest", Bytes.of(manifest)));
     } catch (Failure _) {
       return Optional.empty();
     }
