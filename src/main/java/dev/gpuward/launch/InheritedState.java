@@ -109,7 +109,10 @@ public record InheritedState(
     var own = new HashSet<Path>();
     own.add(Path.of(System.getProperty("java.home"), "lib", "modules").toRealPath());
     for (String jar : Text.split(System.getProperty("java.class.path"), ':')) {
-      own.add(new File(jar).getCanonicalFile().toPath());
+      // The image's class path is empty, and as a path that would name the current folder.
+      if (!jar.isEmpty()) {
+        own.add(new File(jar).getCanonicalFile().toPath());
+      }
     }
     var inherited = new TreeSet<Integer>();
     for (int number : Self.descriptors()) {

@@ -87,7 +87,7 @@ class RunIT {
     String printed =
         sameAsEnv(
             "sh",
-            "trap '' HUP PIPE; ulimit -S -n 300; umask 027; echo typed | WRAP sh -c 'cat; echo seven >&7; ls /proc/$$/fd; ulimit -n; umask; grep SigIgn /proc/$$/status' 7>&1 3</dev/null;"
+            "trap '' HUP PIPE; ulimit -S -n 300; umask 027; echo typed | WRAP sh -c 'cat; echo seven >&7; ls /proc/$$/fd; ulimit -n; umask; grep SigIgn /proc/$$/status' 7>&1 3<.;"
                 + " WRAP grep SigBlk /proc/self/status; WRAP sh -c 'test -e /proc/$$/fd/0 || echo closed' <&-");
 
     assertThat(printed).startsWith("typed\nseven\n0\n1\n2\n3\n7\n300\n0027\n").endsWith("closed\n");
