@@ -102,7 +102,7 @@ launch() {
   # shellcheck disable=SC2086
   LC_ALL=C.UTF-8 $start "$java" "$cache" $options \
     -Xlog:disable -XX:+DisplayVMOutputToStderr --enable-native-access=$module \
-    -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms8m -Xmn4m -Xmx384m \
+    -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms8m -Xmn3m -Xmx384m \
     -XX:CompressedClassSpaceSize=32m -XX:ReservedCodeCacheSize=16m \
     -Dgpuward.launcher="$self" -Dgpuward.cache="$child_cache" -Dgpuward.locale="$locale" \
     -Dorg.sqlite.lib.path="$image/lib" -Dgpuward.terminal="$terminal" ${jar:+-cp "$jar"} "$main" "$@"
