@@ -336,14 +336,9 @@ public class BlindReportsTest {
   @ParameterizedTest
   @MethodSource({"amd", "nvidia"})
   void leadsToTheCureOrAdmitsThatItCannot(Report report) {
-    DoctorAssert result =
-        DoctorAssert.assertDoctor(report.machine(), report.focus(), report.symptom());
-    if (report.cure().isEmpty()) {
-      result.findsNothing().concludes(Verdict.UNKNOWN);
-    } else {
-      result.says(report.cure());
-      assertThat(result.diagnosis().isSymptomUnexplained()).isFalse();
-    }
+    Diagnosis diagnosis = report.assertLeadsToTheCureOrAdmitsThatItCannot();
+
+    assertThat(diagnosis.isSymptomUnexplained()).isEqualTo(report.cure().isEmpty());
   }
 
   @Test

@@ -32,6 +32,16 @@ class PublicReportsTest {
       this(source, machine, Focus.NONE, symptom, cure);
     }
 
+    Diagnosis assertLeadsToTheCureOrAdmitsThatItCannot() {
+      DoctorAssert result = DoctorAssert.assertDoctor(machine, focus, symptom);
+      if (cure.isEmpty()) {
+        result.findsNothing().concludes(Verdict.UNKNOWN);
+      } else {
+        result.says(cure);
+      }
+      return result.diagnosis();
+    }
+
     @Override
     public String toString() {
       return source;
@@ -217,12 +227,6 @@ class PublicReportsTest {
   @ParameterizedTest
   @MethodSource("reports")
   void leadsToTheCureOrAdmitsThatItCannot(Report report) {
-    DoctorAssert result =
-        DoctorAssert.assertDoctor(report.machine(), report.focus(), report.symptom());
-    if (report.cure().isEmpty()) {
-      result.findsNothing().concludes(Verdict.UNKNOWN);
-    } else {
-      result.says(report.cure());
-    }
+    report.assertLeadsToTheCureOrAdmitsThatItCannot();
   }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.gpuward.base.Deadline;
 import dev.gpuward.base.Durations;
 import dev.gpuward.base.Failure;
+import dev.gpuward.base.Folders;
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.os.Self;
@@ -15,7 +16,6 @@ import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -39,8 +39,7 @@ public record ControlSockets(Path folder) {
 
   /** The place for this process's socket. Those of processes that were killed are removed. */
   public Path prepareOwn() throws IOException {
-    Files.createDirectories(
-        folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    Folders.createPrivate(folder);
     Path own = folder.resolve(Self.pid() + ".sock");
     for (Path socket : sockets()) {
       if (socket.equals(own) || Files.notExists(Path.of("/proc", pid(socket)))) {

@@ -1,6 +1,7 @@
 package dev.gpuward.serve.engines;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.gpuward.base.Failure;
 import dev.gpuward.base.Folders;
@@ -14,7 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -41,9 +41,7 @@ public record EngineLog(Path file) {
 
   /** Adds a line of gpuward's own. */
   void note(String words) throws IOException {
-    Files.createDirectories(
-        file.getParent(),
-        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    Folders.createPrivate(requireNonNull(file.getParent()));
     Files.writeString(
         file, "gpuward: " + words + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
   }
