@@ -33,10 +33,10 @@ class FleetIT {
 
   @Test
   void aJvmThatCannotStartIsNotAnUnfitNode() throws Exception {
-    // An image that has lost its jar.
+    // This image's runtime is a plain JDK, which lacks gpuward's module.
     Path launcher = Files.createDirectory(folder.resolve("bin")).resolve("gpuward");
     Files.copy(GPUWARD, launcher, StandardCopyOption.COPY_ATTRIBUTES);
-    Files.createSymbolicLink(folder.resolve("runtime"), GPUWARD.resolveSibling("../runtime"));
+    Files.createSymbolicLink(folder.resolve("runtime"), Path.of(System.getProperty("java.home")));
 
     Child.Output check = Machines.exec(launcher, "fleet", "check", "--demo");
 
