@@ -46,7 +46,7 @@ public record ProcessStat(ProcessId id, String program, int parent, int group) {
    * Whether that very process is known to be running, and not to have begun to exit. A killed
    * process takes a while to exit, and loses its children before it counts as gone.
    */
-  public static boolean stillHasItsChildren(Host host, ProcessId id) {
+  public static boolean isRunningAndNotExiting(Host host, ProcessId id) {
     return host.text(file(id.pid(), "stat"))
         .ifKnown()
         .filter(line -> parse(id.pid(), line).filter(stat -> stat.id().equals(id)).isPresent())

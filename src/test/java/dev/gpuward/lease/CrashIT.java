@@ -191,6 +191,48 @@ class CrashIT {
     rig.awaitEvent("killed", "freed");
   }
 
+  /** The command kills its wrapper at once, and then has another process group or parent. */
+  @ParameterizedTest
+  @Tag("programs")
+  @ValueSource(
+      strings = {
+        "$G run --gpu card0 -- sh job setsid",
+        "$G run --gpu card1 -- sh -c '$G run --gpu card0 -- sh job; read x'",
+        "unshare --map-root-user --pid --fork --mount-proc sh -c '$G run --gpu card0 -- sh job; read x'"
+      })
+  void aCommandThatOutlivesItsWrapperFromTheStartKeepsTheLease(String script) throws Exception {
+    rig.serve("--gpu-backend", "amd");
+    Files.writeString(
+        folder.resolve("job"),
+        "kill -9 $PPID; exec $1 sh -c 'touch started; while test -e started; do sleep 0.1; done'");
+    rig.shell("sh", script);
+    Rig.await(() -> "the command", () -> Files.exists(folder.resolve("started")));
+
+    assertThat(rig.run("--gpu card0 --wait 500ms", "true").exit()).isEqualTo(75);
+
+    Files.delete(folder.resolve("started"));
+    assertThat(rig.run("--gpu card0", "true").exit()).isZero();
+  }
+
+  @Test
+  @Tag("programs")
+  void aQueueInAnotherPidNamespaceCanCancelItsJob() throws Exception {
+    rig.serve("--gpu-backend", "amd");
+    Files.writeString(
+        folder.resolve("script"),
+        """
+        $G submit -- sh -c 'touch started; exec sleep 60'
+        until test -e started; do sleep 0.1; done
+        $G jobs cancel 1; $G jobs
+        """);
+
+    Rig.Started contained =
+        rig.shell("sh", "unshare --map-root-user --pid --fork --mount-proc sh -e script");
+
+    assertThat(contained.exit()).as(contained.output()).isZero();
+    assertThat(contained.output()).contains("cancelled");
+  }
+
   @Test
   @Tag("programs")
   void aJobInAnotherPidNamespaceIsFollowedAlsoThroughARestart() throws Exception {

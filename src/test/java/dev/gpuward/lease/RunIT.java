@@ -62,7 +62,7 @@ class RunIT {
         sameAsEnv(
             "sh",
             "env -i XDG_RUNTIME_DIR=\"$PWD\" 'a.b=1' 'BASH_FUNC_f%%=() { :; }' \"raw=$(printf '\\377\\n.')\" LC_ALL=C JAVA_TOOL_OPTIONS=-Xmx1 self=x pieces=y"
-                + " big=$(printf '%0120000d' 0) WRAP /usr/bin/env | grep -Eav '^(ROCR_VISIBLE_DEVICES=GPU-|HIP_VISIBLE_DEVICES=0$|XLA_PYTHON_|TF_|GPUWARD_LIMITS=)'");
+                + " big=$(printf '%0120000d' 0) WRAP /usr/bin/env | grep -Eav '^(ROCR_VISIBLE_DEVICES=GPU-|HIP_VISIBLE_DEVICES=0$|XLA_PYTHON_|TF_|GPUWARD_LIMITS=|GPUWARD_LEASE_TAG=)'");
 
     assertThat(printed)
         .contains(

@@ -200,18 +200,18 @@ final class Broker {
 
   /**
    * Records that a client has started its command. The processes are listed first, since a client's
-   * word alone must not make a process a member. A command that is not among them has ended, unless
-   * the scan may have missed it. Its lease then goes on as if the client had never named it.
+   * word alone must not make a process a member. If the scan may have missed the command, nothing
+   * is recorded, and the lease lasts until the client and all of its processes have gone.
    */
-  void started(long lease, Optional<Integer> pid, boolean longAgo) {
+  void started(long id, Optional<Integer> pid, boolean longAgo) {
     if (longAgo) {
-      scanner.forget();
+      scanner.examineAllAgain();
     }
-    pid.ifPresent(scanner::forget);
+    pid.ifPresent(scanner::examineAgain);
     count();
-    Optional<Lease> counted = state.lease(lease);
-    if (pid.isEmpty() || counted.isEmpty() || !scanner.mayHaveMissed(counted.get(), pid.get())) {
-      step(new Input.Started(lease, pid));
+    if (pid.isEmpty()
+        || state.lease(id).filter(lease -> scanner.isAccountedFor(lease, pid.get())).isPresent()) {
+      step(new Input.Started(id, pid));
     }
   }
 

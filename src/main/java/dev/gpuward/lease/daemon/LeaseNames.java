@@ -15,7 +15,7 @@ record LeaseNames(State state) {
 
   List<Lease> ofClient(int pid) {
     return state.leases().values().stream()
-        .filter(lease -> lease.client().process().pid() == pid)
+        .filter(lease -> !lease.client().isInternal() && lease.client().process().pid() == pid)
         .toList();
   }
 

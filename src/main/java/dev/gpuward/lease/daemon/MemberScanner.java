@@ -3,6 +3,7 @@ package dev.gpuward.lease.daemon;
 import static java.util.stream.Collectors.toSet;
 
 import dev.gpuward.base.Durations;
+import dev.gpuward.base.Text;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.Listing;
@@ -14,6 +15,7 @@ import dev.gpuward.lease.core.Members;
 import dev.gpuward.lease.core.Role;
 import dev.gpuward.lease.core.Stage;
 import dev.gpuward.lease.core.State;
+import dev.gpuward.lease.wire.Connection;
 import dev.gpuward.os.Self;
 import dev.gpuward.system.ProcessId;
 import dev.gpuward.system.ProcessStat;
@@ -54,30 +56,36 @@ final class MemberScanner {
    * Examines every pid again at the next scan, because a new lease's processes were already
    * running.
    */
-  void forget() {
+  void examineAllAgain() {
     judged.clear();
   }
 
   /** Examines that pid at the next scan, even if an earlier process with that pid was examined. */
-  void forget(int pid) {
+  void examineAgain(int pid) {
     judged.remove(pid);
   }
 
   /**
-   * Whether the command that a client names may be running although the last scan did not find it.
-   * The command is found as a child of its client, which it no longer is once the client is killed.
+   * Whether it is certain what became of the command that a client names: it is a member, or it has
+   * exited. A scan can miss a running command, because a read failed, or because the client was
+   * killed and so lost its children.
    */
-  boolean mayHaveMissed(Lease lease, int command) {
+  boolean isAccountedFor(Lease lease, int command) {
     ProcessId client = lease.client().process();
-    return command != client.pid()
-        && lease.members().alive().stream().noneMatch(member -> member.pid() == command)
-        && (ProcessStat.of(proc, command).whyUnknown().isPresent()
-            || !ProcessStat.stillHasItsChildren(proc, client));
+    return command == client.pid()
+        || lease.members().alive().stream().anyMatch(member -> member.pid() == command)
+        || (ProcessStat.of(proc, command).isAbsent()
+            && ProcessStat.isRunningAndNotExiting(proc, client));
+  }
+
+  /** Another daemon gives out the same ids, so the time of the grant is part of the tag. */
+  static String tagOf(Lease lease) {
+    return lease.id() + "-" + lease.turn().grantedAt();
   }
 
   void addContainer(long lease, String id) {
     containers.put(id, lease);
-    forget();
+    examineAllAgain();
   }
 
   long lastTaken() {
@@ -98,7 +106,7 @@ final class MemberScanner {
   /** Lists the processes of the holders, and of waiters whose clients are not connected. */
   List<Input.Counted> take(State state, long now) {
     if (now - lastTaken > MEMORY) {
-      forget();
+      examineAllAgain();
     }
     lastTaken = now;
     containers.values().retainAll(state.leases().keySet());
@@ -119,7 +127,7 @@ final class MemberScanner {
             .collect(toSet());
     if (count.clients.isEmpty()) {
       // No process can be a member, so /proc is not listed, and what was known of it grows stale.
-      forget();
+      examineAllAgain();
     }
     for (int pass = 0;
         !count.clients.isEmpty() && pass < MOST_PASSES && !count.judgeNewcomers();
@@ -131,7 +139,10 @@ final class MemberScanner {
         .toList();
   }
 
-  /** A read that was refused would be refused again, while any other failure may not recur. */
+  /**
+   * A read that was refused would be refused again, but after any other failure the next can
+   * succeed.
+   */
   private static boolean isTemporary(UnknownReason why) {
     return why.kind() != UnknownReason.Kind.REFUSED;
   }
@@ -255,16 +266,17 @@ final class MemberScanner {
         return new Input.Counted(lease.id(), alive, presumed, clientLives);
       }
       Listing<ProcessStat> processes = ProcessStat.pids(proc).collect(this::stat);
-      // The client's death would end the lease, so it is reported only with a whole list of
-      // orphans.
-      boolean isIncomplete =
+      // Reporting the client's death with no orphans would end the lease. If a read failed, the
+      // report waits for the next scan.
+      boolean countsAsAlive =
           processes.whyIncomplete().filter(MemberScanner::isTemporary).isPresent();
-      return new Input.Counted(lease.id(), alive, orphansOf(lease, processes.seen()), isIncomplete);
+      return new Input.Counted(
+          lease.id(), alive, orphansOf(lease, processes.seen()), countsAsAlive);
     }
 
     /**
-     * Finds the orphans of a lease whose client is dead. Nobody adopts them then, but they stay in
-     * its process group.
+     * Finds the orphans of a lease whose client is dead. Most stay in its process group. A command
+     * that was never named must be found wherever it went, so its environment is read too.
      */
     Set<ProcessId> orphansOf(Lease lease, List<ProcessStat> processes) {
       Client client = lease.client();
@@ -272,21 +284,28 @@ final class MemberScanner {
       Set<ProcessId> askers =
           state.leases().values().stream().map(other -> other.client().process()).collect(toSet());
       return processes.stream()
-          .filter(
-              process -> process.group() == client.group() && process.id().mayHaveBegunAfter(since))
-          .filter(
-              process ->
-                  !members.containsKey(process.id())
-                      && !client.unrelatedPids().contains(process.id().pid()))
+          .filter(process -> process.id().mayHaveBegunAfter(since))
+          .filter(process -> !client.unrelatedPids().contains(process.id().pid()))
           .filter(process -> process.id().pid() != Self.pid() && !askers.contains(process.id()))
           .filter(
               process ->
-                  process.parent() == 1
-                      || parentOf(process)
-                          .filter(parent -> parent.group() == client.group())
-                          .isEmpty())
+                  isOrphanInGroup(process, client.group())
+                      || (lease.members().main().isEmpty() && hasTagInEnvironment(process, lease)))
           .map(ProcessStat::id)
           .collect(toSet());
+    }
+
+    boolean isOrphanInGroup(ProcessStat process, int group) {
+      return process.group() == group
+          && !members.containsKey(process.id())
+          && (process.parent() == 1
+              || parentOf(process).filter(parent -> parent.group() == group).isEmpty());
+    }
+
+    boolean hasTagInEnvironment(ProcessStat process, Lease lease) {
+      return proc.text(ProcessStat.file(process.id().pid(), "environ")).ifKnown().stream()
+          .flatMap(environment -> Text.split(environment, '\0').stream())
+          .anyMatch((Connection.TAG_VARIABLE + "=" + tagOf(lease))::equals);
     }
   }
 }

@@ -7,6 +7,7 @@ import dev.gpuward.base.Failure;
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.base.Text;
+import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.lease.core.Card;
 import dev.gpuward.lease.core.CardState;
@@ -181,13 +182,18 @@ final class RequestHandler {
 
   /** The process whose lease it is to be: the one that asks, or a child of it. */
   private ProcessStat client(ClientSession session, Optional<Integer> child) {
+    Fact<ProcessStat> found = ProcessStat.of(proc, child.orElse(session.peer.pid()));
     ProcessStat process =
-        ProcessStat.of(proc, child.orElse(session.peer.pid()))
+        found
             .ifKnown()
             .orElseThrow(
                 () ->
                     new Failure(
-                        "the daemon cannot see the process that asks. It must run in the same pid namespace, or one above."));
+                        "the daemon cannot see the process that asks"
+                            + found
+                                .whyUnknown()
+                                .map(why -> ": " + why.reason())
+                                .orElse(". It must run in the same pid namespace, or one above.")));
     if (child.isPresent() && process.parent() != session.peer.pid()) {
       throw new Failure("pid " + child.get() + " is not a child of the process that asks");
     }
@@ -235,7 +241,7 @@ final class RequestHandler {
     List<Lease> leases =
         request
             .find("client_pid")
-            .map(pid -> names().ofClient((int) pid.asLong(1, Integer.MAX_VALUE)))
+            .map(pid -> names().ofClient(pidsOf(session).translate(pid)))
             .orElseGet(() -> names().meant(session, request.get("name").text()));
     String by =
         new Accounts(proc).userName(session.peer.uid())
@@ -294,7 +300,7 @@ final class RequestHandler {
   }
 
   private ClientPids pidsOf(ClientSession session) {
-    return ClientPids.of(proc, session.peer.pid());
+    return new ClientPids(proc, session.peer.pid());
   }
 
   private void askStatus(ClientSession session, JsonValue request) {

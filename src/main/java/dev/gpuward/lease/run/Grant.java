@@ -3,6 +3,7 @@ package dev.gpuward.lease.run;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.base.Text;
 import dev.gpuward.gpu.Vendor;
+import dev.gpuward.lease.wire.Connection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -10,8 +11,12 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The cards of a lease, in the order granted. */
-public record Grant(List<Granted> cards) {
+/**
+ * The cards of a lease, in the order granted.
+ *
+ * @param tag what the daemon can recognise the command by; empty if the daemon is too old
+ */
+public record Grant(Optional<String> tag, List<Granted> cards) {
   private static final List<String> VISIBILITY =
       List.of(
           "CUDA_VISIBLE_DEVICES",
@@ -30,6 +35,7 @@ public record Grant(List<Granted> cards) {
 
   static Grant of(JsonValue message) {
     return new Grant(
+        message.find("tag").map(JsonValue::text),
         message.items("cards").stream()
             .map(
                 card ->
@@ -90,6 +96,8 @@ public record Grant(List<Granted> cards) {
         warn.accept("dropped " + entry + ", since the lease, or --gpu, chooses the card");
       }
     }
+    environment.removeIf(entry -> entry.startsWith(Connection.TAG_VARIABLE + "="));
+    tag.ifPresent(value -> environment.add(Connection.TAG_VARIABLE + "=" + value));
     if (names.size() == cards.size()) {
       environment.addAll(ours);
     } else {

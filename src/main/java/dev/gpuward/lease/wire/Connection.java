@@ -20,6 +20,9 @@ import java.util.Optional;
 public final class Connection implements AutoCloseable {
   public static final int VERSION = 1;
 
+  /** Holds a lease's tag in its command's environment. The daemon finds a lost command by it. */
+  public static final String TAG_VARIABLE = "GPUWARD_LEASE_TAG";
+
   /** How every release of the daemon ends its error about an `op` of a later release. */
   public static final String UNKNOWN_OPERATION = "is not one that this daemon knows";
 

@@ -8,7 +8,10 @@ import dev.gpuward.base.Failure;
 import dev.gpuward.base.Folders;
 import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.JsonValue;
+import dev.gpuward.base.Numbers;
 import dev.gpuward.os.Self;
+import dev.gpuward.os.SystemError;
+import dev.gpuward.os.UnixSocket;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.UnixDomainSocketAddress;
@@ -20,12 +23,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * The sockets of this user's fronts and `serve` processes, one for each, named for its pid. A
- * connection carries one request and one reply.
+ * The sockets of this user's fronts and `serve` processes, one for each. A name starts with the
+ * pid. A connection carries one request and one reply.
  */
 public record ControlSockets(Path folder) {
   private static final long LISTING_TIMEOUT = 2 * Durations.SECOND;
@@ -40,13 +44,18 @@ public record ControlSockets(Path folder) {
   /** The place for this process's socket. Those of processes that were killed are removed. */
   public Path prepareOwn() throws IOException {
     Folders.createPrivate(folder);
-    Path own = folder.resolve(Self.pid() + ".sock");
     for (Path socket : sockets()) {
-      if (socket.equals(own) || Files.notExists(Path.of("/proc", pid(socket)))) {
-        Files.deleteIfExists(socket);
+      try {
+        UnixSocket.connect(socket).close();
+      } catch (SystemError e) {
+        if (e.errno() == SystemError.REFUSED_CONNECTION) {
+          Files.deleteIfExists(socket);
+        }
       }
     }
-    return own;
+    // Processes in different containers can have the same pid.
+    String suffix = Numbers.toHex(ThreadLocalRandom.current().nextInt(1 << 16), 4);
+    return folder.resolve(Self.pid() + "-" + suffix + ".sock");
   }
 
   /** {@code warn} hears of each process that does not answer. */
@@ -75,7 +84,7 @@ public record ControlSockets(Path folder) {
   }
 
   private static String pid(Path socket) {
-    return socket.getFileName().toString().replace(".sock", "");
+    return socket.getFileName().toString().replaceFirst("[-.].*", "");
   }
 
   private List<Path> sockets() {

@@ -106,23 +106,25 @@ class MemberScannerTest {
     scanner.take(state, 0);
 
     ProcessId command = process(11, 10, 2);
-    scanner.forget(11);
+    scanner.examineAgain(11);
 
     assertThat(scanner.take(state, 1).getFirst().alive()).containsExactly(command);
   }
 
   @Test
-  void aCommandThatIsNotFoundHasEndedOnlyIfItsClientIsNotExitingAndAllCouldBeRead() {
+  void aCommandThatNoScanFoundHasEndedOnlyIfItIsGoneAndItsClientIsNotExiting() {
     running(process(10, 1, 1));
     Lease lease = state.holders().getFirst();
     MemberScanner scanner = scannerThatSeesChanges();
     machine.file("/proc/12/stat", "garbled");
+    process(13, 10, 2);
 
-    assertThat(scanner.mayHaveMissed(lease, 11)).isFalse();
-    assertThat(scanner.mayHaveMissed(lease, 12)).isTrue();
+    assertThat(scanner.isAccountedFor(lease, 11)).isTrue();
+    assertThat(scanner.isAccountedFor(lease, 12)).isFalse();
+    assertThat(scanner.isAccountedFor(lease, 13)).isFalse();
 
     machine.file("/proc/10/stat", "10 (p) Z 1 1 0 0 0 4" + " 0".repeat(10) + " 2 0 1");
-    assertThat(scanner.mayHaveMissed(lease, 11)).isTrue();
+    assertThat(scanner.isAccountedFor(lease, 11)).isFalse();
   }
 
   @Test

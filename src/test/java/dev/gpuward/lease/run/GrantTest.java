@@ -24,7 +24,8 @@ class GrantTest {
 
   @Test
   void theCommandSeesOnlyItsCardsWhateverItInherited() {
-    var grant = new Grant(List.of(card(Vendor.AMD, "GPU-a"), card(Vendor.AMD, "2")));
+    var grant =
+        new Grant(Optional.empty(), List.of(card(Vendor.AMD, "GPU-a"), card(Vendor.AMD, "2")));
 
     assertThat(
             grant.place(
@@ -37,7 +38,7 @@ class GrantTest {
   @Test
   void aVariableThatAlreadyAgreesGetsNoWarning() {
     assertThat(
-            new Grant(List.of(card(Vendor.NVIDIA, "GPU-a")))
+            new Grant(Optional.empty(), List.of(card(Vendor.NVIDIA, "GPU-a")))
                 .place(List.of("CUDA_VISIBLE_DEVICES=GPU-a"), warnings::add))
         .containsExactly("CUDA_VISIBLE_DEVICES=GPU-a");
     assertThat(warnings).isEmpty();
@@ -46,7 +47,7 @@ class GrantTest {
   @Test
   void aCardThatTheRuntimeDoesNotListSetsNoVariable() {
     assertThat(
-            new Grant(List.of(card(Vendor.AMD, "0"), card(Vendor.AMD, null)))
+            new Grant(Optional.empty(), List.of(card(Vendor.AMD, "0"), card(Vendor.AMD, null)))
                 .place(List.of(), warnings::add))
         .isEmpty();
     assertThat(warnings).singleElement().asString().endsWith("ROCR_VISIBLE_DEVICES is not set");
