@@ -6,8 +6,11 @@ import dev.gpuward.doctor.Doctor;
 import dev.gpuward.doctor.Finding;
 import dev.gpuward.doctor.Inquiry;
 import dev.gpuward.doctor.Verdict;
+import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
 import dev.gpuward.machine.Focus;
+import dev.gpuward.machine.FocusFile;
 import dev.gpuward.machine.Machine;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,11 +18,14 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * What changed between two states of a machine.
  *
+ * @param newlyChecked the later side's findings, of checks that the earlier side could not decide
  * @param changes the likeliest cause first
  * @param unsure the facts that only one side could read
  */
@@ -28,6 +34,7 @@ public record Difference(
     Verdict after,
     List<Finding> appeared,
     List<Finding> gone,
+    List<Finding> newlyChecked,
     List<Change> changes,
     List<String> unsure) {
   /** {@code explains} holds the ids of new findings that cite this fact. */
@@ -36,10 +43,51 @@ public record Difference(
 
   /** One side. Both are redacted, so that a capture and the machine that it came from are alike. */
   public record State(List<Section> sections, Diagnosis diagnosis) {
-    public static State of(Host host) {
+    /** A capture is judged for the software that was named when it was made. */
+    public static State of(Host capture) {
+      return of(capture, FocusFile.in(capture));
+    }
+
+    /**
+     * A machine, judged for as much of an earlier capture's software as it still has. The capture
+     * hides the name of the home folder, so paths within it are moved to this machine's.
+     */
+    public static State of(Host host, Host earlier) {
+      Focus then = FocusFile.in(earlier);
+      Fact<HostPath> homeThen = new Machine(earlier).session().home();
+      Fact<HostPath> homeNow = new Machine(host).session().home();
+      Function<HostPath, Optional<HostPath>> here =
+          path ->
+              Optional.of(
+                      homeThen
+                          .filter(path::isWithin)
+                          .flatMap(old -> homeNow.map(home -> moved(path, old, home)))
+                          .ifKnown()
+                          .orElse(path))
+                  .filter(moved -> !host.stat(moved).isAbsent());
+      return of(
+          host,
+          new Focus(then.folder().flatMap(here), then.python().flatMap(here), Optional.empty())
+              .withProgram(then.program().flatMap(here)));
+    }
+
+    private static HostPath moved(HostPath path, HostPath from, HostPath to) {
+      return to.resolve(
+          String.join("/", path.names().subList(from.names().size(), path.names().size())));
+    }
+
+    boolean couldNotCheck(Finding finding) {
+      return diagnosis.undecided().stream()
+          .anyMatch(check -> check.info().id().equals(finding.id()));
+    }
+
+    private static State of(Host host, Focus named) {
+      // Every GPU is compared, since a card's name may have changed.
+      Focus software =
+          new Focus(named.folder(), named.python(), Optional.empty()).withProgram(named.program());
       return Snapshot.readRedacted(
           host,
-          Focus.NONE,
+          software,
           (redacted, focus) -> {
             var machine = new Machine(redacted, focus);
             return new State(Examination.of(machine), Doctor.diagnose(machine, Inquiry.EVERYTHING));
@@ -125,6 +173,7 @@ public record Difference(
         after.diagnosis().verdict(),
         appeared,
         onlyIn(before, after),
+        after.diagnosis().findings().stream().filter(before::couldNotCheck).toList(),
         changes.stream().sorted(Order.by(change -> change.explains().isEmpty())).toList(),
         unsure);
   }
@@ -140,8 +189,7 @@ public record Difference(
             finding ->
                 other.diagnosis().findings().stream()
                         .noneMatch(same -> same.id().equals(finding.id()))
-                    && other.diagnosis().undecided().stream()
-                        .noneMatch(check -> check.info().id().equals(finding.id())))
+                    && !other.couldNotCheck(finding))
         .toList();
   }
 

@@ -70,7 +70,7 @@ final class Redactor {
     return new Focus(
         focus.folder().map(names::path),
         focus.python().map(names::path),
-        focus.gpu(),
+        focus.gpu().map(names::uuids),
         focus.program().map(names::path),
         focus
             .process()

@@ -17,6 +17,7 @@ import dev.gpuward.host.capture.CaptureReader;
 import dev.gpuward.host.capture.CaptureWriter;
 import dev.gpuward.host.capture.Recording;
 import dev.gpuward.machine.Focus;
+import dev.gpuward.machine.FocusFile;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.machine.run.RunFile;
 import dev.gpuward.storage.StorageReadiness;
@@ -45,6 +46,10 @@ public record Snapshot(byte[] archive, int answers, List<String> programs, Verdi
     try {
       Capture capture = Recording.of(host.os(), redactor.exchanges());
       redactor.runFile(focus).ifPresent(json -> capture.root.putFile(RunFile.PATH, Bytes.of(json)));
+      if (focus.run().isEmpty()) {
+        FocusFile.write(redactor.apply(focus))
+            .ifPresent(json -> capture.root.putFile(FocusFile.PATH, Bytes.of(json)));
+      }
       byte[] archive = CaptureWriter.pack(capture);
       Host replay = CaptureReader.open(archive);
       List<String> replayed = essence(replay, redactor.apply(focus));
@@ -90,7 +95,7 @@ public record Snapshot(byte[] archive, int answers, List<String> programs, Verdi
   /** What the commands conclude, less the names that redaction changes. */
   private static List<String> essence(Host host, Focus focus) {
     var lines = new ArrayList<String>();
-    // A capture made for one project must still answer a plain `doctor --from`.
+    // A capture made for one project must still answer the commands that take no project.
     for (Focus each : List.of(focus, Focus.NONE)) {
       var machine = new Machine(host, each);
       Diagnosis diagnosis = Doctor.diagnose(machine, Inquiry.EVERYTHING);

@@ -21,8 +21,11 @@ import dev.gpuward.jobs.store.QueueFolder;
 import dev.gpuward.knowledge.Knowledge;
 import dev.gpuward.lease.history.HistoryQuery;
 import dev.gpuward.lease.journal.Recovery;
+import dev.gpuward.machine.Focus;
+import dev.gpuward.machine.FocusFile;
 import dev.gpuward.runtime.Backend;
 import dev.gpuward.runtime.Manifest;
+import dev.gpuward.survey.sample.FakeMachine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -80,6 +83,17 @@ class StoredFilesTest {
                 "mountpoint",
                 "fastpath"))
         .contains("/ yes", "/data no", "/scratch yes");
+  }
+
+  @Test
+  void aCaptureStillSaysWhatItWasMadeFor() throws IOException {
+    String named = Files.readString(STORED.resolve("gpuward-named-1.json"));
+
+    Focus focus = FocusFile.in(FakeMachine.ubuntu().file("/gpuward-named.json", named).host());
+
+    assertThat(Stream.of(focus.folder(), focus.python(), focus.program(), focus.gpu()))
+        .map(value -> value.orElseThrow().toString())
+        .containsExactly("/home/user/app", "/home/user/app/env", "/home/user/app/run", "card1");
   }
 
   @Test

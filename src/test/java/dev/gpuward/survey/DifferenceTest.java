@@ -9,6 +9,7 @@ import dev.gpuward.base.JsonValue;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.cli.Run;
 import dev.gpuward.survey.sample.FakeMachine;
+import dev.gpuward.survey.sample.Model;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -85,5 +86,23 @@ class DifferenceTest {
     gpuward("capture", "-o", capture);
 
     assertThat(gpuward("diff", capture).exit()).isZero();
+  }
+
+  @Test
+  void theSoftwareThatACaptureWasMadeForIsJudgedOnBothSides() throws IOException {
+    String version = "/home/sam/app/env/lib/python3.12/site-packages/torch/version.py";
+    FakeMachine machine =
+        FakeMachine.ubuntu()
+            .with(Model.RX_7900_XTX)
+            .file("/home/sam/app/env/bin/python", "")
+            .file(version, "__version__ = '2.9.0+cpu'\ncuda = None\nhip = None");
+    Path whole = Machines.pack(machine, folder.resolve("machine.tgz"));
+    Path named = folder.resolve("named.tgz");
+    gpuward("capture", "--from", whole, "--python", "/home/sam/app/env", "-o", named);
+
+    assertThat(gpuward("doctor", "--from", named).out()).contains("torch-not-rocm");
+    assertThat(gpuward("diff", named, "--from", whole).out()).startsWith("Nothing that matters");
+    assertThat(gpuward("diff", whole, named).out())
+        .contains("to broken", "not checked before", "torch-not-rocm");
   }
 }

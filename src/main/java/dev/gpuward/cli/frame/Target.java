@@ -41,7 +41,7 @@ import java.util.function.Function;
  */
 public record Target(
     Kind kind, String name, Source source, Optional<HostPath> root, Optional<String> note) {
-  private static final ValueOption FROM = new ValueOption("--from", "CAPTURE");
+  public static final ValueOption FROM = new ValueOption("--from", "CAPTURE");
   public static final ValueOption ROOT = new ValueOption("--root", "DIR");
   private static final ValueOption DEMO = new ValueOption("--demo", "SAMPLE", true);
   private static final ValueOption SSH = new ValueOption("--ssh", "HOST");

@@ -8,7 +8,6 @@ import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.Target;
 import dev.gpuward.host.Host;
-import dev.gpuward.host.Source;
 import dev.gpuward.host.capture.CaptureReader;
 import dev.gpuward.survey.Difference;
 import dev.gpuward.survey.view.DifferenceView;
@@ -40,8 +39,9 @@ public final class DiffCommand implements Command {
     Difference difference =
         Difference.between(
             Difference.State.of(captures.getFirst()),
-            (captures.size() == 2 ? Source.of(captures.getLast()) : target.source())
-                .read(Difference.State::of));
+            captures.size() == 2
+                ? Difference.State.of(captures.getLast())
+                : target.source().read(host -> Difference.State.of(host, captures.getFirst())));
     console
         .out()
         .print(

@@ -8,6 +8,7 @@ import dev.gpuward.base.Sizes;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Console;
 import dev.gpuward.cli.frame.Syntax;
+import dev.gpuward.cli.frame.Target;
 import dev.gpuward.cli.frame.ValueOption;
 import dev.gpuward.fleet.FleetPolicy;
 import dev.gpuward.gpu.GpuSelector;
@@ -16,6 +17,7 @@ import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Os;
 import dev.gpuward.host.Programs;
 import dev.gpuward.machine.Focus;
+import dev.gpuward.machine.FocusFile;
 import dev.gpuward.machine.ServerExpectations;
 import dev.gpuward.software.Symptom;
 import java.io.IOException;
@@ -84,7 +86,7 @@ public final class FocusOptions {
   /** Adds the options of {@link #describeFailure}. */
   static Focus withFailure(Focus focus, Arguments arguments, Symptom symptom, Host host) {
     return focus
-        .withProgram(arguments.value(PROGRAM).map(typed -> program(typed, host)))
+        .withProgram(arguments.value(PROGRAM).map(typed -> program(typed, host)).or(focus::program))
         .withSymptom(symptom);
   }
 
@@ -101,12 +103,17 @@ public final class FocusOptions {
         false);
   }
 
-  /** The paths are the examined machine's. */
+  /**
+   * The paths are the examined machine's. With a capture, an option that is left out has the value
+   * that it had when the capture was made.
+   */
   static Focus of(Arguments arguments, Optional<String> folder, Host host) {
+    Focus captured = arguments.has(Target.FROM) ? FocusFile.in(host) : Focus.NONE;
     return new Focus(
-        folder.map(typed -> path(typed, host)),
-        arguments.value(PYTHON).map(typed -> python(typed, host)),
-        arguments.value(GPU));
+            folder.map(typed -> path(typed, host)).or(captured::folder),
+            arguments.value(PYTHON).map(typed -> python(typed, host)).or(captured::python),
+            arguments.value(GPU).or(captured::gpu))
+        .withProgram(captured.program());
   }
 
   static Focus of(Arguments arguments, Host host) {

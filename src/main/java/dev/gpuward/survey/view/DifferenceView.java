@@ -17,6 +17,7 @@ public final class DifferenceView {
         .put("verdict_after", difference.after())
         .put("new_findings", difference.appeared().stream().map(Finding::id).toList())
         .put("gone_findings", difference.gone().stream().map(Finding::id).toList())
+        .put("newly_checked_findings", difference.newlyChecked().stream().map(Finding::id).toList())
         .put(
             "changes",
             difference.changes().stream()
@@ -62,6 +63,10 @@ public final class DifferenceView {
         .gone()
         .forEach(
             finding -> screen.prose(2, "gone: " + finding.title() + " [" + finding.id() + "]"));
+    for (Finding finding : difference.newlyChecked()) {
+      screen.prose(
+          2, "found now, and not checked before: " + finding.title() + " [" + finding.id() + "]");
+    }
     for (Difference.Change change : difference.changes()) {
       screen
           .blank()
