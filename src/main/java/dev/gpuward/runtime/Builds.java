@@ -13,6 +13,7 @@ import dev.gpuward.host.Node;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.host.UnknownReason;
 import dev.gpuward.machine.Machine;
+import dev.gpuward.software.Ggml;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -91,7 +92,7 @@ public final class Builds {
 
   /**
    * A program that links ggml has its backend in one of ggml's libraries, which it may reach only
-   * through another.
+   * through another, or open as it runs.
    */
   private Build ofFile() {
     Predicate<String> isGgml = name -> name.matches("(?i)(lib)?(ggml|llama)[.-].*");
@@ -106,18 +107,16 @@ public final class Builds {
                 .filter(file -> isGgml.test(file.name()))
                 .toList()
             : List.of();
-    List<HostPath> carriers = Stream.concat(Stream.of(path), linked.stream()).distinct().toList();
+    List<HostPath> carriers =
+        Stream.of(List.of(path), linked, Ggml.backEndsOf(host, path, linked).seen())
+            .flatMap(List::stream)
+            .distinct()
+            .toList();
     return single(List.of(path), carriers, backendOf(carriers));
   }
 
   private List<Build> inFolder(boolean hasManifest) throws Undecided {
-    for (HostPath file :
-        Listing.of(FOLDERS, path).flatMap(name -> host.list(path.resolve(name), "*.*")).require()) {
-      Matcher name = LIBRARY.matcher(file.name());
-      if (name.matches()) {
-        found.putIfAbsent(name.group(1).toLowerCase(Locale.ROOT), file);
-      }
-    }
+    findLibrariesIn(Listing.of(FOLDERS, path).map(path::resolve));
     if (found.isEmpty() && !hasManifest) {
       throw new Failure(
           path.shownOn(host.os())
@@ -128,6 +127,8 @@ public final class Builds {
     List<HostPath> stated = manifest.libraries().stream().map(path::resolve).toList();
     // Ollama's folders for a backend hold only its plug-in.
     List<HostPath> ggml = Stream.of("(lib)?ggml-base", "(lib)?ggml").flatMap(this::named).toList();
+    findLibrariesIn(
+        Listing.of(ggml, path).flatMap(core -> Ggml.backEndFoldersBelow(host, core.parent())));
     if (!ggml.isEmpty() || named(GGML_PLUGIN.pattern()).findAny().isPresent()) {
       return ggml(stated.isEmpty() ? ggml : stated);
     }
@@ -138,6 +139,15 @@ public final class Builds {
     List<HostPath> all = found.values().stream().filter(file -> !isLinkerScript(file)).toList();
     List<HostPath> hip = named("(lib)?amdhip64.*").limit(1).toList();
     return List.of(single(hip.isEmpty() ? all : hip, all));
+  }
+
+  private void findLibrariesIn(Listing<HostPath> folders) throws Undecided {
+    for (HostPath file : folders.flatMap(folder -> host.list(folder, "*.*")).require()) {
+      Matcher name = LIBRARY.matcher(file.name());
+      if (name.matches()) {
+        found.putIfAbsent(name.group(1).toLowerCase(Locale.ROOT), file);
+      }
+    }
   }
 
   private boolean isLinkerScript(HostPath file) {

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 
 /** Loads a build on this machine, in a child process, since foreign code may abort or hang. */
 public final class DeviceQuery {
@@ -27,11 +28,8 @@ public final class DeviceQuery {
   public static DeviceReply ask(
       List<Build> builds, Map<String, String> environment, Duration deadline) {
     Build build = builds.getFirst();
-    // Ollama keeps ggml's base in one folder, and each GPU's plug-in in a folder below that.
     List<HostPath> libraries =
-        build.libraries().isEmpty()
-            ? filesIn(build.path().parent(), "(lib)?ggml-base\\.(so|dll)")
-            : build.libraries();
+        build.libraries().isEmpty() ? ggmlBaseAbove(build.path()) : build.libraries();
     boolean hasOnlyBase =
         !build.libraries().isEmpty()
             && libraries.stream().allMatch(file -> file.name().contains("ggml-base."));
@@ -72,6 +70,14 @@ public final class DeviceQuery {
     } catch (IOException e) {
       throw Failure.of("cannot ask " + build.path() + " for its devices", e);
     }
+  }
+
+  /** Ollama keeps each GPU's plug-in one folder below ggml's base, and Debian two folders below. */
+  private static List<HostPath> ggmlBaseAbove(HostPath plugins) {
+    return Stream.of(plugins.parent(), plugins.parent().parent())
+        .flatMap(folder -> filesIn(folder, "(lib)?ggml-base\\.(so(\\.\\d+)?|dll)").stream())
+        .limit(1)
+        .toList();
   }
 
   private static List<HostPath> filesIn(HostPath folder, String form) {

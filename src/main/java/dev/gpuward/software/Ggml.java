@@ -6,10 +6,11 @@ import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Os;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** The GPU back ends of ggml, on which llama.cpp, Ollama and many other programs are built. */
-final class Ggml {
+public final class Ggml {
   static final String WORDS_IN_ERRORS = "ggml|gguf|llama[._-](cpp|cli|server|bench)";
 
   private static final Pattern GPU_BACK_END =
@@ -23,6 +24,27 @@ final class Ggml {
 
   static boolean isGpuBackEnd(HostPath file) {
     return GPU_BACK_END.matcher(file.name()).matches();
+  }
+
+  /** The folders that distributions make for the back ends, below the one that holds ggml. */
+  public static Listing<HostPath> backEndFoldersBelow(Host host, HostPath lib) {
+    return Listing.of(List.of(lib.resolve("ggml")), lib)
+        .plus(host.list(lib.resolve("ggml"), "backends*"));
+  }
+
+  /**
+   * The GPU back ends that a program with those libraries opens. ggml looks beside the program, and
+   * in a folder that is chosen when it is built, which distributions put beside ggml.
+   */
+  public static Listing<HostPath> backEndsOf(Host host, HostPath program, List<HostPath> linked) {
+    List<HostPath> cores = linked.stream().filter(Ggml::isCoreLibrary).toList();
+    return Listing.of(cores, program)
+        .map(HostPath::parent)
+        .distinct()
+        .flatMap(lib -> Listing.of(List.of(lib), lib).plus(backEndFoldersBelow(host, lib)))
+        .plus(Listing.of(cores.isEmpty() ? List.of() : List.of(program.parent()), program))
+        .distinct()
+        .flatMap(folder -> backEndsIn(host, folder));
   }
 
   static Listing<HostPath> backEndsIn(Host host, HostPath folder) {

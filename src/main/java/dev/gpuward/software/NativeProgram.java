@@ -126,27 +126,13 @@ public final class NativeProgram implements Framework {
     return LoadCheck.loaded(host, file, new LibraryLoading(host).searching(this));
   }
 
-  /**
-   * ggml looks beside the program, and in a folder that is chosen when it is built, which
-   * distributions put beside ggml.
-   */
   private Listing<HostPath> findBackEnds() {
     List<HostPath> files = linked.get().seen();
     Listing<HostPath> own = Listing.of(files, file).filter(Ggml::isGpuBackEnd);
-    List<HostPath> cores = files.stream().filter(Ggml::isCoreLibrary).toList();
-    if (cores.isEmpty()) {
+    if (files.stream().noneMatch(Ggml::isCoreLibrary)) {
       return own;
     }
-    Listing<HostPath> folders =
-        Listing.of(cores, file)
-            .map(HostPath::parent)
-            .distinct()
-            .flatMap(
-                lib ->
-                    Listing.of(List.of(lib, lib.resolve("ggml")), lib)
-                        .plus(host.list(lib.resolve("ggml"), "backends*")))
-            .plus(Listing.of(List.of(files.getFirst().parent()), file));
-    return own.plus(folders.distinct().flatMap(folder -> Ggml.backEndsIn(host, folder)))
+    return own.plus(Ggml.backEndsOf(host, files.getFirst(), files))
         .plus(environment.path("GGML_BACKEND_PATH").flatMap(host::existing).toListing());
   }
 

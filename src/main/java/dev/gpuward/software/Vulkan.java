@@ -73,10 +73,10 @@ public final class Vulkan {
     return drivers.get();
   }
 
-  /** What keeps a driver whose file is there from loading. Unknown if its manifest is not JSON. */
+  /** What keeps a driver whose file is there from loading. Unknown if its manifest is malformed. */
   public Fact<Obstacle> obstacle(Driver driver) {
     return host.text(driver.manifest())
-        .parse(Vulkan::json)
+        .parse(Vulkan::parsedLibraryPath)
         .flatMap(_ -> driver.file())
         .flatMap(file -> LoadCheck.firstObstacle(host, file, environment, List.of()));
   }
@@ -158,16 +158,23 @@ public final class Vulkan {
   }
 
   /**
-   * Starting the JSON parser would add a twentieth to every run of the doctor. So a manifest is
-   * parsed whole only when software needs its driver: see {@link #obstacle}.
+   * Starting the JSON parser would make every run of the doctor 5% slower. So a plainly written
+   * path is taken without it, and {@link #obstacle} checks the whole manifest when software needs
+   * that driver.
    */
   private static Optional<String> libraryPath(String manifest) {
-    return LIBRARY_PATH.matcher(manifest).results().findFirst().map(match -> match.group(1));
+    return LIBRARY_PATH
+        .matcher(manifest)
+        .results()
+        .findFirst()
+        .map(match -> match.group(1))
+        .or(() -> parsedLibraryPath(manifest));
   }
 
-  private static Optional<JsonValue> json(String manifest) {
+  private static Optional<String> parsedLibraryPath(String manifest) {
     try {
-      return Optional.of(JsonValue.parse("a manifest", Bytes.of(manifest)));
+      return Optional.of(
+          JsonValue.parse("a manifest", Bytes.of(manifest)).get("ICD").get("library_path").text());
     } catch (Failure _) {
       return Optional.empty();
     }

@@ -263,7 +263,12 @@ class OwnProgramTest {
     assertDoctor(machine).finds("vulkan-driver-broken");
     assertDoctor(machine.bytes("/usr/lib/libLLVM.so.19", new ElfFile().bytes())).findsNothing();
 
-    machine.file("/etc/vulkan/icd.d/amd.json", "{\"library_path\": \"libvulkan_radeon.so\",,");
+    machine.file(
+        "/etc/vulkan/icd.d/amd.json",
+        "{\"ICD\": {\"library_path\": \"\\/usr\\/lib\\/libvulkan_radeon.so\"}}");
+    assertThat(new Machine(machine.host()).vulkan().drivers().seen()).hasSize(1);
+
+    machine.file("/etc/vulkan/icd.d/amd.json", "{\"library_path\": \"libvulkan_radeon.so\"}");
     Vulkan vulkan = new Machine(machine.host()).vulkan();
     assertThat(vulkan.obstacle(vulkan.drivers().seen().getFirst()).whyUnknown()).isPresent();
   }

@@ -361,4 +361,19 @@ class BuildSelectionTest {
     assertThat(Inspection.of(host, HostPath.of("/b/llama-server")).getFirst().build().backend())
         .isEqualTo(Backend.VULKAN);
   }
+
+  @Test
+  void backEndsInDebiansFolderBelongToTheLibraryAndToItsPrograms() {
+    Host host =
+        ubuntu()
+            .bytes(
+                "/b/bin/llama-cli", new ElfFile().needs("libggml.so.0").runpath("/b/lib").bytes())
+            .bytes("/b/lib/libggml.so.0", new ElfFile().bytes())
+            .bytes("/b/lib/ggml/backends0/libggml-vulkan.so", new ElfFile().bytes())
+            .host();
+
+    for (String path : List.of("/b/bin/llama-cli", "/b/lib")) {
+      assertThat(Builds.at(host, HostPath.of(path)).getFirst().backend()).isEqualTo(Backend.VULKAN);
+    }
+  }
 }
