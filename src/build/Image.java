@@ -22,7 +22,6 @@ void main(String[] arguments) throws Exception {
   Path jar = Path.of(arguments[0]);
   byte[] module = asModule(jar);
   String build = "gpuward-" + digest(module);
-  unpackSqlite(jar, draft.resolve("lib"));
   Path launcher = draft.resolve("bin/gpuward");
   Files.writeString(
       launcher,
@@ -45,6 +44,7 @@ void main(String[] arguments) throws Exception {
   copy(Path.of("src/main/resources/dev/gpuward/knowledge"), draft.resolve("tables"));
 
   link(module, draft.resolve("runtime"));
+  unpackNativeLibraries(jar, draft);
   unpackNotices(jar, draft.resolve("runtime/legal/" + MODULE));
   run(
       new ProcessBuilder(
@@ -87,7 +87,7 @@ void link(byte[] module, Path runtime) throws IOException, InterruptedException 
   Files.delete(file);
 }
 
-/** Inside the runtime, nobody could read the licences and notices of the libraries. */
+/** Copies the libraries' licences and notices to a folder, since nobody can open the module. */
 void unpackNotices(Path jar, Path folder) throws IOException {
   try (var in = new ZipFile(jar.toFile())) {
     for (ZipEntry entry : Collections.list(in.entries())) {
@@ -100,17 +100,26 @@ void unpackNotices(Path jar, Path folder) throws IOException {
   }
 }
 
-final String SQLITE_LIBRARIES = "org/sqlite/native/";
+final String NATIVE_LIBRARY = ".*\\.(so|dll)";
 
 /**
- * From the jar, SQLite would be copied to /tmp at every start, which fails when the disk is full.
+ * Copies this platform's SQLite and Zstandard to where each is looked for. From the module, they
+ * would be copied to /tmp at every start, which fails if that is full or mounted noexec.
  */
-void unpackSqlite(Path jar, Path folder) throws IOException {
-  String name = "libsqlitejdbc.so";
-  String cpu = System.getProperty("os.arch").replace("amd64", "x86_64");
-  try (var in = new ZipFile(jar.toFile())) {
-    ZipEntry library = in.getEntry(SQLITE_LIBRARIES + "Linux/" + cpu + "/" + name);
-    Files.copy(in.getInputStream(library), folder.resolve(name));
+void unpackNativeLibraries(Path jar, Path image) throws IOException {
+  String cpu = System.getProperty("os.arch");
+  Map<String, String> folders =
+      Map.of(
+          "org/sqlite/native/Linux/" + cpu.replace("amd64", "x86_64"), "lib",
+          "linux/" + cpu, "runtime/lib");
+  try (FileSystem packed = FileSystems.newFileSystem(jar)) {
+    for (Map.Entry<String, String> folder : folders.entrySet()) {
+      try (Stream<Path> files = Files.list(packed.getPath(folder.getKey()))) {
+        for (Path file : files.toList()) {
+          Files.copy(file, image.resolve(folder.getValue(), file.getFileName().toString()));
+        }
+      }
+    }
   }
 }
 
@@ -123,7 +132,7 @@ byte[] asModule(Path jar) throws IOException {
     var hierarchy = ClassHierarchyResolver.ofResourceParsing(classes).cached();
     for (ZipEntry entry : Collections.list(in.entries())) {
       String name = entry.getName();
-      if (!isSpareNativeLibrary(name)) {
+      if (!name.matches(NATIVE_LIBRARY)) {
         byte[] content = in.getInputStream(entry).readAllBytes();
         // picocli ships Java 5 class files, which the start-up cache would skip.
         add(out, name, name.matches("picocli/.*\\.class") ? asJava8(content, hierarchy) : content);
@@ -133,13 +142,6 @@ byte[] asModule(Path jar) throws IOException {
     add(out, "module-info.class", descriptor(version));
   }
   return bytes.toByteArray();
-}
-
-/** SQLite's lies beside the runtime, and of Zstandard's only this platform's can be loaded. */
-boolean isSpareNativeLibrary(String name) {
-  return name.startsWith(SQLITE_LIBRARIES)
-      || (name.contains("/libzstd-jni-")
-          && !name.startsWith("linux/" + System.getProperty("os.arch") + "/"));
 }
 
 void add(ZipOutputStream jar, String name, byte[] content) throws IOException {

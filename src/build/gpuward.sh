@@ -83,12 +83,16 @@ unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
 java=$image/runtime/bin/java
 if [ -d "$image/runtime" ]; then
   options="$options -XX:+UnlockDiagnosticVMOptions -XX:-AOTRecordTraining -XX:-AOTReplayTraining"
-  module=dev.gpuward jar='' main=--module=dev.gpuward/$main
+  native_access=dev.gpuward jar='' entry_point=--module=dev.gpuward/$main
 else
-  module=ALL-UNNAMED jar=$build.jar
+  native_access=ALL-UNNAMED jar=$build.jar entry_point=$main
   # shellcheck source=src/dist/find-java.sh
   . "$image/lib/find-java.sh"
 fi
+
+# Java does not read TMPDIR.
+temporary=/tmp
+case ${TMPDIR-} in /*) [ -d "$TMPDIR" ] && temporary=$TMPDIR ;; esac
 
 # Rows and columns, if stdout is a terminal. Java would need a slow native call to learn them.
 terminal=
@@ -101,11 +105,12 @@ locale=${LC_ALL:-${LC_CTYPE:-${LANG-}}}
 launch() {
   # shellcheck disable=SC2086
   LC_ALL=C.UTF-8 $start "$java" "$cache" $options \
-    -Xlog:disable -XX:+DisplayVMOutputToStderr --enable-native-access=$module \
+    -Xlog:disable -XX:+DisplayVMOutputToStderr --enable-native-access=$native_access \
     -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms8m -Xmn3m -Xmx384m \
     -XX:CompressedClassSpaceSize=32m -XX:ReservedCodeCacheSize=16m \
     -Dgpuward.launcher="$self" -Dgpuward.cache="$child_cache" -Dgpuward.locale="$locale" \
-    -Dorg.sqlite.lib.path="$image/lib" -Dgpuward.terminal="$terminal" ${jar:+-cp "$jar"} "$main" "$@"
+    -Dorg.sqlite.lib.path="$image/lib" -Djava.io.tmpdir="$temporary" \
+    -Dgpuward.terminal="$terminal" ${jar:+-cp "$jar"} "$entry_point" "$@"
 }
 
 # `why` must get the signals that are sent to this process, so Java does take its place. Under a

@@ -107,6 +107,14 @@ class ImageIT {
   }
 
   @Test
+  void theTemporaryFolderIsTheOneThatTheUserNames() throws Exception {
+    Child.Output output =
+        Machines.exec("env", "TMPDIR=/proc", image.resolve("bin/gpuward"), "why", "--", "true");
+
+    assertThat(output.stderr()).contains("TMPDIR", "cannot write in /proc");
+  }
+
+  @Test
   void aBrokenCacheSaysNothingOnStdout() throws Exception {
     Path cache = file(".main.aot");
     Path kept = Files.move(cache, folder.resolve("kept"));

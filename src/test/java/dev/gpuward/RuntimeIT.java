@@ -23,7 +23,10 @@ class RuntimeIT {
     return JsonValue.parse("stdout", Bytes.of(Machines.exec(command).stdout()));
   }
 
-  /** The file is sparse. Only its last bundle, a compressed one, names gfx1201. */
+  /**
+   * The file is sparse. Only its last bundle, a compressed one, names gfx1201. Reading that needs
+   * no temporary folder.
+   */
   @Test
   void aLibraryFarLargerThanTheHeapIsReadToItsEnd() throws Exception {
     int count = 1200;
@@ -39,7 +42,9 @@ class RuntimeIT {
       }
     }
 
-    assertThat(json(GPUWARD, "runtime", "inspect", library, "--json").items("targets"))
+    assertThat(
+            json("env", "TMPDIR=/proc", GPUWARD, "runtime", "inspect", library, "--json")
+                .items("targets"))
         .extracting(JsonValue::text)
         .containsExactly("gfx1201", "gfx942");
   }

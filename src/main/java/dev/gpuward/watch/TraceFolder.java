@@ -1,6 +1,7 @@
 package dev.gpuward.watch;
 
 import dev.gpuward.base.Bytes;
+import dev.gpuward.base.Failure;
 import dev.gpuward.base.Numbers;
 import dev.gpuward.base.Sizes;
 import dev.gpuward.os.DefaultAcl;
@@ -32,7 +33,7 @@ final class TraceFolder implements AutoCloseable {
   /** A writer that is faster than we are loses its middle, rather than filling the disk. */
   private static final long MOST_UNREAD = 16 * Sizes.MIB;
 
-  private final Path outer = Files.createTempDirectory("gpuward-why-");
+  private final Path outer = createOuter();
   private final Path folder = Files.createTempDirectory(outer, "");
   private final Map<String, Long> positions = new HashMap<>();
 
@@ -45,6 +46,17 @@ final class TraceFolder implements AutoCloseable {
     if (Self.uid() == 0 && DefaultAcl.letEveryoneWrite(folder)) {
       Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx-wx-wx"));
       Files.setPosixFilePermissions(outer, PosixFilePermissions.fromString("rwx--x--x"));
+    }
+  }
+
+  private static Path createOuter() {
+    try {
+      return Files.createTempDirectory("gpuward-why-");
+    } catch (IOException e) {
+      throw Failure.of(
+          "`why` needs a temporary folder, which TMPDIR can name, and cannot write in "
+              + System.getProperty("java.io.tmpdir"),
+          e);
     }
   }
 
