@@ -21,12 +21,14 @@ import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.machine.Focus;
+import dev.gpuward.machine.FocusFile;
 import dev.gpuward.machine.Machine;
 import dev.gpuward.machine.run.RunFile;
 import dev.gpuward.machine.run.WatchedRun;
 import dev.gpuward.survey.sample.FakeMachine;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -152,6 +154,26 @@ class RecordFuzz {
       assertThat(
               Doctor.diagnose(new Machine(host, Focus.ofRun(run, host)), Inquiry.EVERYTHING)
                   .summary())
+          .isNotBlank();
+    } catch (Failure failure) {
+      assertThat(failure.getMessage()).isNotBlank();
+    }
+  }
+
+  static Stream<byte[]> namedSoftware() {
+    var home = Optional.of(HostPath.of(FakeMachine.HOME));
+    return FocusFile.write(new Focus(home, home, Optional.of("card0")).withProgram(home)).stream()
+        .map(Bytes::of);
+  }
+
+  @MethodSource("namedSoftware")
+  @FuzzTest
+  void capturedFocus(byte[] json) {
+    try {
+      Host host = healthy().bytes(FocusFile.PATH.toString(), json).host();
+
+      assertThat(
+              Doctor.diagnose(new Machine(host, FocusFile.in(host)), Inquiry.EVERYTHING).summary())
           .isNotBlank();
     } catch (Failure failure) {
       assertThat(failure.getMessage()).isNotBlank();

@@ -107,11 +107,13 @@ public final class Builds {
                 .filter(file -> isGgml.test(file.name()))
                 .toList()
             : List.of();
+    // A plug-in links ggml too, but the plug-ins beside it are no part of it.
+    List<HostPath> opened =
+        GGML_PLUGIN.matcher(path.name()).lookingAt()
+            ? List.of()
+            : Ggml.backEndsOf(host, path, linked).seen();
     List<HostPath> carriers =
-        Stream.of(List.of(path), linked, Ggml.backEndsOf(host, path, linked).seen())
-            .flatMap(List::stream)
-            .distinct()
-            .toList();
+        Stream.of(List.of(path), linked, opened).flatMap(List::stream).distinct().toList();
     return single(List.of(path), carriers, backendOf(carriers));
   }
 

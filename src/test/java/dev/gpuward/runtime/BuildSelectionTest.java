@@ -376,4 +376,18 @@ class BuildSelectionTest {
       assertThat(Builds.at(host, HostPath.of(path)).getFirst().backend()).isEqualTo(Backend.VULKAN);
     }
   }
+
+  @Test
+  void aPlugInIsNotTakenForTheOneBesideIt() {
+    Host host =
+        ubuntu()
+            .bytes(
+                "/b/libggml-cpu.so", new ElfFile().needs("libggml-base.so").runpath("/b").bytes())
+            .bytes("/b/libggml-base.so", new ElfFile().bytes())
+            .bytes("/b/libggml-vulkan.so", new ElfFile().bytes())
+            .host();
+
+    assertThat(Builds.at(host, HostPath.of("/b/libggml-cpu.so")).getFirst().backend())
+        .isEqualTo(Backend.CPU);
+  }
 }
