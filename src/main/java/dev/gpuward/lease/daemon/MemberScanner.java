@@ -66,16 +66,18 @@ final class MemberScanner {
   }
 
   /**
-   * Whether it is certain what became of the command that a client names: it is a member, or it has
-   * exited. A scan can miss a running command, because a read failed, or because the client was
-   * killed and so lost its children.
+   * Whether it is certain what became of the command that a client names: it is a member, it has
+   * exited, or that pid is a process that cannot be the command. A scan can miss a running command,
+   * because a read failed, or because the client was killed and so lost its children.
    */
   boolean isAccountedFor(Lease lease, int command) {
     ProcessId client = lease.client().process();
+    Fact<ProcessStat> running =
+        ProcessStat.of(proc, command).filter(process -> process.id().start() >= client.start());
     return command == client.pid()
+        || lease.client().unrelatedPids().contains(command)
         || lease.members().alive().stream().anyMatch(member -> member.pid() == command)
-        || (ProcessStat.of(proc, command).isAbsent()
-            && ProcessStat.isRunningAndNotExiting(proc, client));
+        || (running.isAbsent() && ProcessStat.isRunningAndNotExiting(proc, client));
   }
 
   /** Another daemon gives out the same ids, so the time of the grant is part of the tag. */

@@ -118,8 +118,10 @@ class MemberScannerTest {
     MemberScanner scanner = scannerThatSeesChanges();
     machine.file("/proc/12/stat", "garbled");
     process(13, 10, 2);
+    process(9, 1, 0);
 
     assertThat(scanner.isAccountedFor(lease, 11)).isTrue();
+    assertThat(scanner.isAccountedFor(lease, 9)).as("it is older than the client").isTrue();
     assertThat(scanner.isAccountedFor(lease, 12)).isFalse();
     assertThat(scanner.isAccountedFor(lease, 13)).isFalse();
 
