@@ -90,6 +90,10 @@ else
   . "$image/lib/find-java.sh"
 fi
 
+# A smaller young generation keeps the doctor within 64 MB. With that size, commands that work for
+# longer would fill the old generation with garbage.
+case ${1:-doctor} in doctor | -*) young=3m ;; *) young=4m ;; esac
+
 # Java does not read TMPDIR.
 temporary=/tmp
 case ${TMPDIR-} in /*) [ -d "$TMPDIR" ] && temporary=$TMPDIR ;; esac
@@ -106,7 +110,7 @@ launch() {
   # shellcheck disable=SC2086
   LC_ALL=C.UTF-8 $start "$java" "$cache" $options \
     -Xlog:disable -XX:+DisplayVMOutputToStderr --enable-native-access=$native_access \
-    -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms8m -Xmn3m -Xmx384m \
+    -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms8m -Xmn$young -Xmx384m \
     -XX:CompressedClassSpaceSize=32m -XX:ReservedCodeCacheSize=16m \
     -Dgpuward.launcher="$self" -Dgpuward.cache="$child_cache" -Dgpuward.locale="$locale" \
     -Dorg.sqlite.lib.path="$image/lib" -Djava.io.tmpdir="$temporary" \

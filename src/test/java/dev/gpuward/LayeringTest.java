@@ -14,6 +14,7 @@ import dev.gpuward.software.Framework;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -115,6 +116,20 @@ class LayeringTest {
                     call.getTargetOwner().isEquivalentTo(Comparator.class)
                         && call.getName().matches("(thenC|c)omparing.*")))
         .because("base.Order starts faster")
+        .check(SOURCE);
+  }
+
+  @Test
+  void noDurationIsScaledThroughBigDecimal() {
+    noClasses()
+        .should()
+        .callMethodWhere(
+            DescribedPredicate.describe(
+                "scales a Duration",
+                call ->
+                    call.getTargetOwner().isEquivalentTo(Duration.class)
+                        && call.getName().matches("(multiplied|divided)By")))
+        .because("the first use of BigDecimal is slow")
         .check(SOURCE);
   }
 

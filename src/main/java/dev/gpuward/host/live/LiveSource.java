@@ -62,7 +62,7 @@ public final class LiveSource implements Source {
     var transcript = new Transcript(host);
     Thread.ofPlatform().daemon().start(() -> readAhead.accept(transcript));
     // Hangs come in crowds, as under a dead mount, so the later ones get less time.
-    for (Duration deadline = fileDeadline; ; deadline = fileDeadline.dividedBy(10)) {
+    for (Duration deadline = fileDeadline; ; deadline = scaled(fileDeadline, 0.1)) {
       var worker = new Worker(transcript);
       var task = new FutureTask<>(() -> reader.apply(worker));
       Thread.ofPlatform().daemon().name("reader").start(task);
@@ -102,10 +102,15 @@ public final class LiveSource implements Source {
   private Duration allowance(Question question, Duration deadline) {
     return switch (question.kind()) {
       // Programs have a deadline of their own; this one is for a program that cannot even start.
-      case RUN, EXPORTS, KERNEL_LOG, DESCRIPTORS -> fileDeadline.multipliedBy(8);
-      case SEARCH, SEARCH_GZIP, DIRECT_IO, FIND, DIGEST -> deadline.multipliedBy(3);
+      case RUN, EXPORTS, KERNEL_LOG, DESCRIPTORS -> scaled(fileDeadline, 8);
+      case SEARCH, SEARCH_GZIP, DIRECT_IO, FIND, DIGEST -> scaled(deadline, 3);
       default -> deadline;
     };
+  }
+
+  /** Duration's own arithmetic uses BigDecimal, whose first use takes a tenth of a doctor's run. */
+  private static Duration scaled(Duration duration, double factor) {
+    return Duration.ofNanos((long) (duration.toNanos() * factor));
   }
 
   private record Pending(Question question, long since) {
