@@ -83,8 +83,19 @@ public final class HttpListener implements AutoCloseable {
   @Override
   public void close() {
     channel.close().syncUninterruptibly();
-    // Java frees the port only at the next poll, and a scheduled task runs after that.
-    LOOP.schedule(() -> {}, 0, TimeUnit.MILLISECONDS).syncUninterruptibly();
+    // Java frees the port only when the selector next polls.
+    awaitNextPoll();
+  }
+
+  /**
+   * A task that the event loop schedules for itself runs after its next poll. One that another
+   * thread schedules without a delay may run before that.
+   */
+  private static void awaitNextPoll() {
+    LOOP.submit(() -> LOOP.schedule(() -> {}, 0, TimeUnit.MILLISECONDS))
+        .syncUninterruptibly()
+        .getNow()
+        .syncUninterruptibly();
   }
 
   private static final class Acceptor extends ChannelInitializer<NioSocketChannel> {
