@@ -34,6 +34,13 @@ case ${1-} in
   serve) runs_commands=true ;;
   *) runs_commands=false ;;
 esac
+# shellcheck disable=SC3013
+if $runs_commands && [ -e /proc/self ] && ! [ /proc/self -ef /proc/$$ ]; then
+  # The environment and the children that were read from it would be another process's.
+  echo "gpuward: /proc belongs to another pid namespace. Mount one for this namespace, as \`unshare --mount-proc\` does." >&2
+  [ "$1" = run ] && exit 125
+  exit 2
+fi
 if $runs_commands && [ -r /proc/$$/environ ]; then
   options=-XX:-MaxFDLimit
   while read -r key mask; do
@@ -65,6 +72,8 @@ case " $* " in
   *) start='exec' ;;
 esac
 [ $start = command ] && options=-Dgpuward.fault=71
+# A JVM that crashes prints its report on stdout, where it would be taken for a node's verdict.
+[ "$start ${1-}" = "command fleet" ] && options="$options -XX:+SuppressFatalErrorMessage -XX:-CreateCoredumpOnCrash"
 
 # Java cannot start in a folder that is gone, and cannot name one whose name is not UTF-8.
 if [ ! -e "${PWD-}" ] && [ -z "$(pwd -P 2>/dev/null)" ]; then

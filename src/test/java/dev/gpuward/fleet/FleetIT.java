@@ -49,6 +49,24 @@ class FleetIT {
   }
 
   @Test
+  void aJvmThatCrashesPrintsOnlyThatTheNodeIsUnknown() throws Exception {
+    // Opening the pipe to write waits until Java has opened it to read the capture.
+    String script =
+        """
+        cd "$1"; mkfifo capture
+        "$0" fleet check --from capture &
+        exec 3>capture
+        kill -SEGV $(cat /proc/$!/task/$!/children)
+        wait $!
+        """;
+
+    Child.Output check = Machines.exec("sh", "-c", script, GPUWARD, folder);
+
+    assertThat(check.stdout()).startsWith("unknown: ").hasLineCount(1);
+    assertThat(check.exit()).isEqualTo(2);
+  }
+
+  @Test
   void metricsHaveARealDaemonsLeasesAndNoneOnceItIsDead() throws Exception {
     Path socket = folder.resolve("socket");
     Supplier<String> metrics =

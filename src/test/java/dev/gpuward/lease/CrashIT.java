@@ -214,6 +214,52 @@ class CrashIT {
     assertThat(rig.run("--gpu card0", "true").exit()).isZero();
   }
 
+  /** A program that may be run but not read is hidden, just as one that changes its user is. */
+  @ParameterizedTest
+  @Tag("programs")
+  @ValueSource(strings = {"./hidden job", "sh -c 'sleep 1.5; exec ./hidden job'"})
+  void aCommandThatProcHidesKeepsItsLease(String command) throws Exception {
+    Files.writeString(
+        folder.resolve("job"), "touch started; while test -e started; do sleep 0.1; done");
+    Files.writeString(
+        folder.resolve("script"),
+        """
+        install -m 111 /bin/sh hidden
+        $G daemon --demo >daemon.log 2>&1 &
+        until $G status >/dev/null 2>&1; do sleep 0.1; done
+        $G run -q --gpu card0 -- %s &
+        until test -e started; do sleep 0.1; done
+        $G run -q --gpu card0 --wait 3s -- true
+        echo "while it runs: $?"
+        rm started
+        $G run -q --gpu card0 -- true
+        echo "afterwards: $?"
+        """
+            .formatted(command));
+
+    Rig.Started contained =
+        rig.shell(
+            "sh",
+            "exec unshare --map-root-user --pid --fork --kill-child --mount sh -c '"
+                + "mount -t proc -o hidepid=ptraceable proc /proc"
+                + " && exec setpriv --bounding-set -all sh script'");
+
+    assertThat(contained.exit()).as(contained.output()).isZero();
+    assertThat(contained.output()).contains("while it runs: 75", "afterwards: 0");
+  }
+
+  @Test
+  @Tag("programs")
+  void nothingIsRunWhereProcBelongsToAnotherPidNamespace() throws Exception {
+    Rig.Started contained =
+        rig.shell("sh", "exec unshare --map-root-user --pid --fork $G run -- echo it-ran");
+
+    assertThat(contained.exit()).isEqualTo(125);
+    assertThat(contained.output())
+        .startsWith("gpuward: /proc belongs to another pid namespace")
+        .doesNotContain("it-ran");
+  }
+
   @Test
   @Tag("programs")
   void aQueueInAnotherPidNamespaceCanCancelItsJob() throws Exception {

@@ -24,6 +24,7 @@ import dev.gpuward.host.live.LiveSource;
 import dev.gpuward.host.live.LocalPaths;
 import dev.gpuward.lease.core.Card;
 import dev.gpuward.lease.daemon.Daemon;
+import dev.gpuward.lease.daemon.HidepidAwareHost;
 import dev.gpuward.lease.history.History;
 import dev.gpuward.lease.probe.Probe;
 import dev.gpuward.lease.probe.Probes;
@@ -89,7 +90,7 @@ public final class DaemonCommand implements Command {
                 options.claims(),
                 options.adoptedEngines(),
                 isDemo),
-            proc,
+            new HidepidAwareHost(proc),
             console::tell)
         .serve(
             () ->

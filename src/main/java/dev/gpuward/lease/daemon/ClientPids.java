@@ -67,7 +67,9 @@ record ClientPids(Host proc, int client) {
   private List<String> pidsByNamespace(int process) throws Undecided {
     Fact<String> status = proc.text(ProcessStat.file(process, "status"));
     // A process that is reaped in mid-read gives an error of its own.
-    if (status.isRefused() || (!status.isKnown() && ProcessStat.of(proc, process).isAbsent())) {
+    boolean isGone =
+        status.isAbsent() || (!status.isKnown() && ProcessStat.of(proc, process).isAbsent());
+    if (isGone || status.isRefused()) {
       return List.of();
     }
     return Text.words(Text.fields(status.require(), ':').getOrDefault("NSpid", ""));
