@@ -109,10 +109,11 @@ final class LiveFiles {
     if (e instanceof AccessDeniedException) {
       return Answer.unknown(UnknownReason.refused(topic));
     }
-    // Only an error in reaching the file can mean these two. One in reading it comes from its
-    // driver.
+    // Only an error in reaching the file can mean these. One in reading it comes from its driver.
     if (e instanceof FileSystemException) {
-      if (SystemError.is(e, SystemError.NOT_A_DIRECTORY)) {
+      // Newer kernels say "no such process" of the files that a kernel thread does not have.
+      if (SystemError.is(e, SystemError.NOT_A_DIRECTORY)
+          || SystemError.is(e, SystemError.NO_SUCH_PROCESS)) {
         return Answer.ABSENT;
       }
       if (SystemError.is(e, SystemError.NOT_PERMITTED)) {

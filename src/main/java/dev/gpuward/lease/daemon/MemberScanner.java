@@ -7,6 +7,7 @@ import dev.gpuward.base.Text;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.Listing;
+import dev.gpuward.host.Undecided;
 import dev.gpuward.host.UnknownReason;
 import dev.gpuward.lease.core.Client;
 import dev.gpuward.lease.core.Input;
@@ -72,12 +73,14 @@ final class MemberScanner {
    */
   boolean isAccountedFor(Lease lease, int command) {
     ProcessId client = lease.client().process();
+    if (command == client.pid()
+        || lease.client().unrelatedPids().contains(command)
+        || lease.members().alive().stream().anyMatch(member -> member.pid() == command)) {
+      return true;
+    }
     Fact<ProcessStat> running =
         ProcessStat.of(proc, command).filter(process -> process.id().start() >= client.start());
-    return command == client.pid()
-        || lease.client().unrelatedPids().contains(command)
-        || lease.members().alive().stream().anyMatch(member -> member.pid() == command)
-        || (running.isAbsent() && ProcessStat.isRunningAndNotExiting(proc, client));
+    return running.isAbsent() && ProcessStat.isRunningAndNotExiting(proc, client);
   }
 
   /** Another daemon gives out the same ids, so the time of the grant is part of the tag. */
@@ -147,6 +150,11 @@ final class MemberScanner {
    */
   private static boolean isTemporary(UnknownReason why) {
     return why.kind() != UnknownReason.Kind.REFUSED;
+  }
+
+  /** What this user may never read counts as absent, or else a lease could wait for it for ever. */
+  private static <T> Fact<T> unlessRefused(Fact<T> read) {
+    return read.isRefused() ? Fact.absent(read.source()) : read;
   }
 
   private final class Count {
@@ -267,25 +275,25 @@ final class MemberScanner {
       if (!mayHaveLeftOrphans || clientLives || !alive.isEmpty() || !presumed.isEmpty()) {
         return new Input.Counted(lease.id(), alive, presumed, clientLives);
       }
-      Listing<ProcessStat> processes = ProcessStat.pids(proc).collect(this::stat);
+      Listing<ProcessId> orphans = orphansOf(lease);
       // Reporting the client's death with no orphans would end the lease. If a read failed, the
       // report waits for the next scan.
-      boolean countsAsAlive =
-          processes.whyIncomplete().filter(MemberScanner::isTemporary).isPresent();
-      return new Input.Counted(
-          lease.id(), alive, orphansOf(lease, processes.seen()), countsAsAlive);
+      boolean countsAsAlive = orphans.whyIncomplete().isPresent();
+      return new Input.Counted(lease.id(), alive, Set.copyOf(orphans.seen()), countsAsAlive);
     }
 
     /**
      * Finds the orphans of a lease whose client is dead. Most stay in its process group. A command
-     * that was never named must be found wherever it went, so its environment is read too.
+     * that was never named must be found wherever it went, so its environment is read too. The list
+     * is incomplete only if another try could do better.
      */
-    Set<ProcessId> orphansOf(Lease lease, List<ProcessStat> processes) {
+    Listing<ProcessId> orphansOf(Lease lease) {
       Client client = lease.client();
       long since = lease.turn().grantedAt();
       Set<ProcessId> askers =
           state.leases().values().stream().map(other -> other.client().process()).collect(toSet());
-      return processes.stream()
+      return ProcessStat.pids(proc)
+          .collect(pid -> unlessRefused(stat(pid)))
           .filter(process -> process.id().mayHaveBegunAfter(since))
           .filter(process -> !client.unrelatedPids().contains(process.id().pid()))
           .filter(process -> process.id().pid() != Self.pid() && !askers.contains(process.id()))
@@ -293,8 +301,7 @@ final class MemberScanner {
               process ->
                   isOrphanInGroup(process, client.group())
                       || (lease.members().main().isEmpty() && hasTagInEnvironment(process, lease)))
-          .map(ProcessStat::id)
-          .collect(toSet());
+          .map(ProcessStat::id);
     }
 
     boolean isOrphanInGroup(ProcessStat process, int group) {
@@ -304,10 +311,10 @@ final class MemberScanner {
               || parentOf(process).filter(parent -> parent.group() == group).isEmpty());
     }
 
-    boolean hasTagInEnvironment(ProcessStat process, Lease lease) {
-      return proc.text(ProcessStat.file(process.id().pid(), "environ")).ifKnown().stream()
-          .flatMap(environment -> Text.split(environment, '\0').stream())
-          .anyMatch((Connection.TAG_VARIABLE + "=" + tagOf(lease))::equals);
+    boolean hasTagInEnvironment(ProcessStat process, Lease lease) throws Undecided {
+      String tag = Connection.TAG_VARIABLE + "=" + tagOf(lease);
+      return unlessRefused(proc.text(ProcessStat.file(process.id().pid(), "environ")))
+          .is(environment -> Text.split(environment, '\0').contains(tag));
     }
   }
 }

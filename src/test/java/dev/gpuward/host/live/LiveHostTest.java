@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpuward.Machines;
 import dev.gpuward.gpu.Inventory;
 import dev.gpuward.gpu.Readings;
+import dev.gpuward.host.Answer;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Os;
@@ -14,6 +15,7 @@ import dev.gpuward.host.UnknownReason;
 import dev.gpuward.host.User;
 import dev.gpuward.survey.sample.Samples;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -141,5 +143,12 @@ class LiveHostTest {
 
     Machines.exec("setfacl", "-m", "m::r", file);
     assertThat(rooted().aclLetsIn(HostPath.of("/kfd"), other)).isFalse();
+  }
+
+  @Test
+  void theEnvironmentOfAKernelThreadIsAbsent() {
+    var failure = new FileSystemException("/proc/2/environ", null, "No such process");
+
+    assertThat(LiveFiles.failed("/proc/2/environ", failure)).isEqualTo(Answer.ABSENT);
   }
 }

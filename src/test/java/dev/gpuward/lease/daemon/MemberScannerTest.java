@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.Machines;
 import dev.gpuward.base.JsonValue;
+import dev.gpuward.host.Answer;
+import dev.gpuward.host.Host;
 import dev.gpuward.host.Os;
+import dev.gpuward.host.UnknownReason;
 import dev.gpuward.lease.Cards;
 import dev.gpuward.lease.core.Client;
 import dev.gpuward.lease.core.DaemonPolicy;
@@ -22,6 +25,8 @@ import dev.gpuward.system.ProcessId;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class MemberScannerTest {
   private static final String CONTAINER = "c".repeat(64);
@@ -140,6 +145,24 @@ class MemberScannerTest {
     scanner.take(state, 1).forEach(this::step);
 
     assertThat(state.holders().getFirst().members().presumed()).containsExactly(command);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"UNAVAILABLE, true", "REFUSED, false"})
+  void aDeadClientCountsAsAliveOnlyWhileAnotherTryMightReadAnEnvironment(
+      UnknownReason.Kind failure, boolean countsAsAlive) {
+    running(new ProcessId(10, 1));
+    machine.file("/proc/11/stat", "11 (p) S 1 11" + " 0".repeat(14) + " 1 0 2");
+    Host proc =
+        Machines.answering(
+            Os.LINUX,
+            question ->
+                question.subject().equals("/proc/11/environ")
+                    ? Answer.unknown(new UnknownReason(failure, "the read failed"))
+                    : machine.host().ask(question));
+
+    assertThat(new MemberScanner(proc).take(state, 0))
+        .containsExactly(new Input.Counted(1, Set.of(), Set.of(), countsAsAlive));
   }
 
   private MemberScanner scannerThatSeesChanges() {
