@@ -187,6 +187,9 @@ class SetupTest {
       gpuward lane judge.* ! $0 && echo fine; echo finished ! exit-code
       gpuward lane judge.* ! $0 && echo fine ! ``
       --expect mi300x ! --expect gfx942 ! ``
+      --min-free 16G ! --min-fre 16G ! option
+      --only (\\S+) ! --onyl=$1 ! option
+      --min-free 16G ! --min-free=16G --\\$EXTRA ! ``
       (?s)linux, mi300x](.*?)--expect mi300x ! linux, rocm-mi300x-8gpu]$1--expect mi325x ! expect
       --expectations \\S+ ! $0 || exit 1 ! ``
       --expectations \\S+ ! $0 | tee log\\n        shell: bash ! ``

@@ -9,12 +9,15 @@ import dev.gpuward.cli.frame.Flag;
 import dev.gpuward.cli.frame.ListOption;
 import dev.gpuward.cli.frame.Syntax;
 import dev.gpuward.cli.frame.ValueOption;
+import dev.gpuward.cli.frame.Verb;
 import dev.gpuward.lane.view.LaneText;
 import dev.gpuward.lane.workflow.LaneTable;
 import dev.gpuward.lane.workflow.Repository;
 import dev.gpuward.lane.workflow.Violation;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** gpuward lane check. */
 final class LaneCheckCommand implements Command {
@@ -49,7 +52,7 @@ final class LaneCheckCommand implements Command {
           .rewrite()
           .forEach(file -> console.tell("rewrote the lane table in " + file));
     }
-    List<Violation> violations = repository.check(docs, arguments.path(RUNNERS));
+    List<Violation> violations = repository.check(docs, arguments.path(RUNNERS), optionsByAction());
     Screen screen = console.screen();
     LaneText.checked(screen, repository.laneCount(), violations);
     JsonObject json =
@@ -58,5 +61,17 @@ final class LaneCheckCommand implements Command {
             .put("breaches", violations.stream().map(Violation::json).toList());
     console.out().print(arguments.has(Flag.JSON) ? json : screen);
     return violations.isEmpty() ? FINE : FOUND_FAULT;
+  }
+
+  private static Map<String, List<String>> optionsByAction() {
+    var names = new TreeMap<String, List<String>>();
+    for (Verb action : LaneCommand.ACTIONS) {
+      names.put(
+          action.name(),
+          action.usage("gpuward lane").options().stream()
+              .flatMap(option -> option.names().stream())
+              .toList());
+    }
+    return names;
   }
 }

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -112,8 +113,13 @@ public final class Repository {
     return knownLabels;
   }
 
-  /** Every breach, by file and line. */
-  public List<Violation> check(List<Path> docs, Optional<Path> runners) {
+  /**
+   * Every breach, by file and line.
+   *
+   * @param optionsByAction the names of the options that each action of `gpuward lane` takes
+   */
+  public List<Violation> check(
+      List<Path> docs, Optional<Path> runners, Map<String, List<String>> optionsByAction) {
     var violations = new ArrayList<>(unreadable);
     if (lanes().isEmpty() && !unreadable.isEmpty()) {
       return List.copyOf(violations);
@@ -132,6 +138,7 @@ public final class Repository {
         violations.addAll(new LaneRules(workflow).check());
         violations.addAll(new WorkflowRules(workflow).check(workflows));
         violations.addAll(new DispatchRules(workflow).check());
+        violations.addAll(new OptionRules(workflow, optionsByAction).check());
         workflow.jobs().forEach(job -> violations.addAll(new StepRules(workflow, job).check()));
       }
     }
