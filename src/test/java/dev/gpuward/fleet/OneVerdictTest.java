@@ -122,8 +122,7 @@ class OneVerdictTest {
   void gpusShowsTheReadingsOnlyWhenAsked() throws IOException {
     assertThat(run("gpus --health", hot()).out())
         .contains(
-            "sensor_temperature_celsius: edge 38, junction 118",
-            "clock_hertz: graphics 132M, memory 1300M");
+            "Temperatures: edge 38 C, junction 118 C", "Clocks: graphics 132 MHz, memory 1300 MHz");
     assertThat(
             run("gpus --health --json", hot()).json().items("health").getLast().items("readings"))
         .anyMatch(

@@ -50,17 +50,48 @@ public final class HealthReadingsView {
               reading ->
                   byKind
                       .computeIfAbsent(reading.kind(), _ -> new ArrayList<>())
-                      .add((reading.subject() + " " + figure(reading)).strip()));
-      byKind.forEach((kind, values) -> screen.prose(2, kind + ": " + String.join(", ", values)));
+                      .add((reading.subject() + " " + figure(reading, screen)).strip()));
+      byKind.forEach(
+          (kind, values) -> screen.prose(2, title(kind) + ": " + String.join(", ", values)));
       readings
           .whyIncomplete()
           .ifPresent(why -> screen.prose(2, "Not all was read: " + why.reason() + "."));
     }
   }
 
-  /** Clocks and links are read in millions. */
-  private static String figure(Measurement reading) {
-    long value = Math.round(reading.value().ifKnown().orElseThrow().doubleValue());
-    return value > 0 && value % 1_000_000 == 0 ? value / 1_000_000 + "M" : Long.toString(value);
+  private static String title(Measurement.Kind kind) {
+    return switch (kind) {
+      case SENSOR_TEMPERATURE_CELSIUS -> "Temperatures";
+      case TEMPERATURE_LIMIT_CELSIUS -> "Temperature limits";
+      case CLOCK_HERTZ -> "Clocks";
+      case CLOCK_MAX_HERTZ -> "Highest clocks";
+      case THROTTLED -> "Throttled now";
+      case THROTTLE_SAMPLES_TOTAL -> "Throttling samples taken";
+      case THROTTLED_SAMPLES_TOTAL -> "Samples that were throttled";
+      case POWER_CAP_WATTS -> "Power cap";
+      case ENERGY_JOULES_TOTAL -> "Energy used";
+      case ERRORS_TOTAL -> "Hardware errors";
+      case RETIRED_PAGES -> "Retired pages";
+      case RETIRED_PAGES_LIMIT -> "Limit of retired pages";
+      case PCIE_TRANSFERS_PER_SECOND -> "PCIe speed";
+      case PCIE_POSSIBLE_TRANSFERS_PER_SECOND -> "Highest PCIe speed";
+      case PCIE_REPLAYS_TOTAL -> "PCIe replays";
+      case PCIE_ERRORS_TOTAL -> "PCIe errors";
+      case PEER_LINKS -> "Links to other GPUs";
+    };
+  }
+
+  private static String figure(Measurement reading, Screen screen) {
+    double value = reading.value().ifKnown().orElseThrow().doubleValue();
+    return switch (reading.kind()) {
+      case SENSOR_TEMPERATURE_CELSIUS, TEMPERATURE_LIMIT_CELSIUS ->
+          Math.round(value) + screen.mark(" °C", " C");
+      case CLOCK_HERTZ, CLOCK_MAX_HERTZ -> Math.round(value / 1e6) + " MHz";
+      case PCIE_TRANSFERS_PER_SECOND, PCIE_POSSIBLE_TRANSFERS_PER_SECOND -> value / 1e9 + " GT/s";
+      case POWER_CAP_WATTS -> Math.round(value) + " W";
+      case ENERGY_JOULES_TOTAL -> Math.round(value) + " J";
+      case THROTTLED -> value > 0 ? "yes" : "no";
+      default -> Long.toString(Math.round(value));
+    };
   }
 }
