@@ -44,16 +44,15 @@ public record Difference(
   /** One side. Both are redacted, so that a capture and the machine that it came from are alike. */
   public record State(List<Section> sections, Diagnosis diagnosis) {
     /** A capture is judged for the software that was named when it was made. */
-    public static State of(Host capture) {
-      return of(capture, FocusFile.in(capture));
+    public static State ofCapture(Host capture) {
+      return judge(capture, FocusFile.in(capture).softwareAt(Optional::of));
     }
 
     /**
      * A machine, judged for as much of an earlier capture's software as it still has. The capture
      * hides the name of the home folder, so paths within it are moved to this machine's.
      */
-    public static State of(Host host, Host earlier) {
-      Focus then = FocusFile.in(earlier);
+    public static State ofMachine(Host host, Host earlier) {
       Fact<HostPath> homeThen = new Machine(earlier).session().home();
       Fact<HostPath> homeNow = new Machine(host).session().home();
       Function<HostPath, Optional<HostPath>> here =
@@ -65,10 +64,7 @@ public record Difference(
                           .ifKnown()
                           .orElse(path))
                   .filter(moved -> !host.stat(moved).isAbsent());
-      return of(
-          host,
-          new Focus(then.folder().flatMap(here), then.python().flatMap(here), Optional.empty())
-              .withProgram(then.program().flatMap(here)));
+      return judge(host, FocusFile.in(earlier).softwareAt(here));
     }
 
     private static HostPath moved(HostPath path, HostPath from, HostPath to) {
@@ -81,10 +77,8 @@ public record Difference(
           .anyMatch(check -> check.info().id().equals(finding.id()));
     }
 
-    private static State of(Host host, Focus named) {
-      // Every GPU is compared, since a card's name may have changed.
-      Focus software =
-          new Focus(named.folder(), named.python(), Optional.empty()).withProgram(named.program());
+    /** Every GPU is compared, even if one was named, since a card's name may have changed. */
+    private static State judge(Host host, Focus software) {
       return Snapshot.readRedacted(
           host,
           software,

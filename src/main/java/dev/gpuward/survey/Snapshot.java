@@ -43,16 +43,17 @@ public record Snapshot(byte[] archive, int answers, List<String> programs, Verdi
 
     List<String> original = essence(transcript, focus);
     var redactor = new Redactor(transcript);
+    Focus redacted = redactor.apply(focus);
     try {
       Capture capture = Recording.of(host.os(), redactor.exchanges());
       redactor.runFile(focus).ifPresent(json -> capture.root.putFile(RunFile.PATH, Bytes.of(json)));
       if (focus.run().isEmpty()) {
-        FocusFile.write(redactor.apply(focus))
+        FocusFile.write(redacted)
             .ifPresent(json -> capture.root.putFile(FocusFile.PATH, Bytes.of(json)));
       }
       byte[] archive = CaptureWriter.pack(capture);
       Host replay = CaptureReader.open(archive);
-      List<String> replayed = essence(replay, redactor.apply(focus));
+      List<String> replayed = essence(replay, redacted);
       Stream.concat(
               original.stream().filter(line -> !replayed.contains(line)),
               replayed.stream().filter(line -> !original.contains(line)))
@@ -76,8 +77,7 @@ public record Snapshot(byte[] archive, int answers, List<String> programs, Verdi
           archive,
           transcript.exchanges().size(),
           programs,
-          Doctor.diagnose(new Machine(replay, redactor.apply(focus)), Inquiry.EVERYTHING)
-              .verdict());
+          Doctor.diagnose(new Machine(replay, redacted), Inquiry.EVERYTHING).verdict());
     } catch (IOException e) {
       throw Failure.of("cannot pack the capture", e);
     }

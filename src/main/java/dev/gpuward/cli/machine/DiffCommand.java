@@ -38,10 +38,12 @@ public final class DiffCommand implements Command {
     }
     Difference difference =
         Difference.between(
-            Difference.State.of(captures.getFirst()),
+            Difference.State.ofCapture(captures.getFirst()),
             captures.size() == 2
-                ? Difference.State.of(captures.getLast())
-                : target.source().read(host -> Difference.State.of(host, captures.getFirst())));
+                ? Difference.State.ofCapture(captures.getLast())
+                : target
+                    .source()
+                    .read(host -> Difference.State.ofMachine(host, captures.getFirst())));
     console
         .out()
         .print(
