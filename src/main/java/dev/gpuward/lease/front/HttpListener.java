@@ -18,6 +18,7 @@ import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
@@ -92,10 +93,12 @@ public final class HttpListener implements AutoCloseable {
    * thread schedules without a delay may run before that.
    */
   private static void awaitNextPoll() {
-    LOOP.submit(() -> LOOP.schedule(() -> {}, 0, TimeUnit.MILLISECONDS))
-        .syncUninterruptibly()
-        .getNow()
-        .syncUninterruptibly();
+    var polled = new Semaphore(0);
+    LOOP.execute(
+        () -> {
+          var _ = LOOP.schedule(() -> polled.release(), 0, TimeUnit.MILLISECONDS);
+        });
+    polled.acquireUninterruptibly();
   }
 
   private static final class Acceptor extends ChannelInitializer<NioSocketChannel> {
