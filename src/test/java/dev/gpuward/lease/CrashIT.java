@@ -225,9 +225,9 @@ class CrashIT {
         folder.resolve("script"),
         """
         install -m 111 /bin/sh hidden
-        $G daemon --demo >daemon.log 2>&1 &
+        $G daemon --demo --min-turn 0 >daemon.log 2>&1 &
         until $G status >/dev/null 2>&1; do sleep 0.1; done
-        $G run -q --gpu card0 -- %s &
+        $G run -q --gpu card0 --priority batch --grace 100ms -- %s &
         until test -e started; do sleep 0.1; done
         $G run -q --gpu card0 --wait 3s -- true
         echo "while it runs: $?"

@@ -109,7 +109,8 @@ final class LiveFiles {
     if (e instanceof AccessDeniedException) {
       return Answer.unknown(UnknownReason.refused(topic));
     }
-    // Only an error in reaching the file can mean these. One in reading it comes from its driver.
+    // An error number describes the file only if opening it failed. A driver may give any number
+    // for a failed read.
     if (e instanceof FileSystemException) {
       // Newer kernels say "no such process" of the files that a kernel thread does not have.
       if (SystemError.is(e, SystemError.NOT_A_DIRECTORY)

@@ -203,11 +203,11 @@ final class Broker {
    * word alone must not make a process a member. If the scan may have missed the command, nothing
    * is recorded, and the lease lasts until the client and all of its processes have gone.
    */
-  void started(long id, Optional<Integer> pid, boolean longAgo) {
-    if (longAgo) {
+  void started(long id, Optional<Integer> pid, boolean wasAlreadyRunning) {
+    if (wasAlreadyRunning) {
       scanner.examineAllAgain();
     }
-    pid.ifPresent(scanner::examineAgain);
+    pid.ifPresent(command -> scanner.examineCommand(id, command));
     count();
     if (pid.isEmpty()
         || state.lease(id).filter(lease -> scanner.isAccountedFor(lease, pid.get())).isPresent()) {

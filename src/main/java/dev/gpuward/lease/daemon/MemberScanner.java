@@ -3,10 +3,10 @@ package dev.gpuward.lease.daemon;
 import static java.util.stream.Collectors.toSet;
 
 import dev.gpuward.base.Durations;
-import dev.gpuward.base.Text;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.Listing;
+import dev.gpuward.host.Search;
 import dev.gpuward.host.Undecided;
 import dev.gpuward.host.UnknownReason;
 import dev.gpuward.lease.core.Client;
@@ -34,6 +34,8 @@ import java.util.stream.Stream;
  */
 final class MemberScanner {
   private static final int MOST_PASSES = 4;
+  private static final long UNKNOWN_START = 0;
+  private static final Search TAG = new Search("lease-tag", Connection.TAG_VARIABLE + "=[0-9-]+");
 
   /** After this long without a scan, a pid that was examined may belong to another process. */
   private static final long MEMORY = 3 * Durations.SECOND;
@@ -47,6 +49,10 @@ final class MemberScanner {
   private final Set<Integer> judged = new HashSet<>();
 
   private final Map<String, Long> containers = new HashMap<>();
+
+  /** By lease, the commands that were named since the last scan, and that /proc does not show. */
+  private final Map<Long, ProcessId> hiddenCommands = new HashMap<>();
+
   private long lastTaken;
 
   MemberScanner(Host proc) {
@@ -61,15 +67,22 @@ final class MemberScanner {
     judged.clear();
   }
 
-  /** Examines that pid at the next scan, even if an earlier process with that pid was examined. */
-  void examineAgain(int pid) {
+  /**
+   * Examines a lease's command at the next scan, even if an earlier process with that pid was
+   * examined. One that this user may not read is presumed to be a member, so that it keeps the
+   * lease.
+   */
+  void examineCommand(long lease, int pid) {
     judged.remove(pid);
+    if (ProcessStat.of(proc, pid).isRefused()) {
+      hiddenCommands.put(lease, new ProcessId(pid, UNKNOWN_START));
+    }
   }
 
   /**
    * Whether it is certain what became of the command that a client names: it is a member, it has
-   * exited, or that pid is a process that cannot be the command. A scan can miss a running command,
-   * because a read failed, or because the client was killed and so lost its children.
+   * exited, or its pid now belongs to the client or to an older process. A scan can miss a running
+   * command, because a read failed, or because the client was killed and so lost its children.
    */
   boolean isAccountedFor(Lease lease, int command) {
     ProcessId client = lease.client().process();
@@ -115,6 +128,7 @@ final class MemberScanner {
     }
     lastTaken = now;
     containers.values().retainAll(state.leases().keySet());
+    hiddenCommands.keySet().retainAll(state.leases().keySet());
     var count = new Count(state);
     // Exits are noted before /proc is listed, so that any child of a dead process is sure to be in
     // the listing.
@@ -153,7 +167,7 @@ final class MemberScanner {
   }
 
   /** What this user may never read counts as absent, or else a lease could wait for it for ever. */
-  private static <T> Fact<T> unlessRefused(Fact<T> read) {
+  private static <T> Fact<T> absentIfRefused(Fact<T> read) {
     return read.isRefused() ? Fact.absent(read.source()) : read;
   }
 
@@ -225,13 +239,14 @@ final class MemberScanner {
       for (Optional<ProcessStat> parent = parentOf(child);
           parent.isPresent();
           parent = parentOf(child)) {
-        Lease led = clients.get(parent.get().id());
-        if (led != null && !led.client().unrelatedPids().contains(child.id().pid())) {
-          return Optional.of(led.id());
+        Lease parentsLease = clients.get(parent.get().id());
+        if (parentsLease != null
+            && !parentsLease.client().unrelatedPids().contains(child.id().pid())) {
+          return Optional.of(parentsLease.id());
         }
         Long owner = members.get(parent.get().id());
         // A client that leases for itself is a member, and its earlier children still are not.
-        if (owner != null && (led == null || led.id() != owner)) {
+        if (owner != null && (parentsLease == null || parentsLease.id() != owner)) {
           return Optional.of(owner);
         }
         child = parent.get();
@@ -258,28 +273,30 @@ final class MemberScanner {
               .map(Map.Entry::getKey)
               .collect(toSet());
       Set<ProcessId> presumed =
-          Stream.concat(
+          Stream.of(
                   lease.members().presumed().stream(),
+                  Stream.ofNullable(hiddenCommands.remove(lease.id())),
                   contained.keySet().stream()
                       .filter(process -> Objects.equals(contained.get(process), lease.id())))
+              .flatMap(processes -> processes)
               .filter(process -> !ProcessStat.isGone(proc, process))
               .collect(toSet());
       Members before = lease.members();
-      boolean wasUnwatched =
+      boolean isCommandUnnamedOrUnattended =
           before.main().isEmpty() || lease.client().link() != Client.Link.CONNECTED;
       boolean mayHaveLeftOrphans =
           !lease.is(Stage.WAITING)
               && !lease.stage().hasEnded()
-              && wasUnwatched
+              && isCommandUnnamedOrUnattended
               && lease.role() != Role.HOLD;
       if (!mayHaveLeftOrphans || clientLives || !alive.isEmpty() || !presumed.isEmpty()) {
         return new Input.Counted(lease.id(), alive, presumed, clientLives);
       }
       Listing<ProcessId> orphans = orphansOf(lease);
-      // Reporting the client's death with no orphans would end the lease. If a read failed, the
-      // report waits for the next scan.
-      boolean countsAsAlive = orphans.whyIncomplete().isPresent();
-      return new Input.Counted(lease.id(), alive, Set.copyOf(orphans.seen()), countsAsAlive);
+      // Reporting the client's death with no orphans would end the lease. So if a read failed, the
+      // client is reported as alive until the next scan.
+      boolean mustScanAgain = orphans.whyIncomplete().isPresent();
+      return new Input.Counted(lease.id(), alive, Set.copyOf(orphans.seen()), mustScanAgain);
     }
 
     /**
@@ -290,13 +307,13 @@ final class MemberScanner {
     Listing<ProcessId> orphansOf(Lease lease) {
       Client client = lease.client();
       long since = lease.turn().grantedAt();
-      Set<ProcessId> askers =
+      Set<ProcessId> allClients =
           state.leases().values().stream().map(other -> other.client().process()).collect(toSet());
       return ProcessStat.pids(proc)
-          .collect(pid -> unlessRefused(stat(pid)))
+          .collect(pid -> absentIfRefused(stat(pid)))
           .filter(process -> process.id().mayHaveBegunAfter(since))
           .filter(process -> !client.unrelatedPids().contains(process.id().pid()))
-          .filter(process -> process.id().pid() != Self.pid() && !askers.contains(process.id()))
+          .filter(process -> process.id().pid() != Self.pid() && !allClients.contains(process.id()))
           .filter(
               process ->
                   isOrphanInGroup(process, client.group())
@@ -313,8 +330,10 @@ final class MemberScanner {
 
     boolean hasTagInEnvironment(ProcessStat process, Lease lease) throws Undecided {
       String tag = Connection.TAG_VARIABLE + "=" + tagOf(lease);
-      return unlessRefused(proc.text(ProcessStat.file(process.id().pid(), "environ")))
-          .is(environment -> Text.split(environment, '\0').contains(tag));
+      return absentIfRefused(
+              proc.search(ProcessStat.file(process.id().pid(), "environ"), TAG)
+                  .find(match -> match.text().equals(tag)))
+          .exists();
     }
   }
 }

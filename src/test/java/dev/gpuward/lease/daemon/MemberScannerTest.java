@@ -111,7 +111,7 @@ class MemberScannerTest {
     scanner.take(state, 0);
 
     ProcessId command = process(11, 10, 2);
-    scanner.examineAgain(11);
+    scanner.examineCommand(1, 11);
 
     assertThat(scanner.take(state, 1).getFirst().alive()).containsExactly(command);
   }
@@ -163,6 +163,20 @@ class MemberScannerTest {
 
     assertThat(new MemberScanner(proc).take(state, 0))
         .containsExactly(new Input.Counted(1, Set.of(), Set.of(), countsAsAlive));
+  }
+
+  @Test
+  void aTagIsFoundInAnEnvironmentOfAnySize() {
+    running(new ProcessId(10, 1));
+    String tag = "GPUWARD_LEASE_TAG=" + MemberScanner.tagOf(state.holders().getFirst());
+    for (int pid : List.of(11, 12)) {
+      machine.file("/proc/" + pid + "/stat", pid + " (p) S 1 11" + " 0".repeat(14) + " 1 0 2");
+    }
+    machine.file("/proc/11/environ", "A=" + "a".repeat(Host.MAX_TEXT) + "\0" + tag + "\0");
+    machine.file("/proc/12/environ", "A=" + "a".repeat(Host.MAX_TEXT) + "\0" + tag + "1\0");
+
+    assertThat(new MemberScanner(machine.host()).take(state, 0))
+        .containsExactly(new Input.Counted(1, Set.of(), Set.of(new ProcessId(11, 2)), false));
   }
 
   private MemberScanner scannerThatSeesChanges() {
