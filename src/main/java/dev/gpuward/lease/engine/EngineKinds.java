@@ -42,7 +42,10 @@ public final class EngineKinds {
         prefix,
         ALL.stream().flatMap(kind -> kind.polledPaths().stream()).toList(),
         ALL.stream().flatMap(kind -> kind.eventStreams().stream()).toList(),
-        engine.pathsWithoutGpu(),
+        // An engine that gpuward does not know may do work at any path.
+        engine.equals(CUSTOM)
+            ? List.of()
+            : ALL.stream().flatMap(kind -> kind.pathsWithoutGpu().stream()).toList(),
         engine.workingGets(),
         engine.hasWebPage(),
         engine.checksHost());

@@ -102,7 +102,7 @@ record LlamaCppAdapter(Http http, boolean sleepsWhenIdle) implements EngineAdapt
 
     @Override
     List<String> pathsWithoutGpu() {
-      return List.of("/tokenize", "/detokenize", "/apply-template");
+      return List.of("/tokenize", "/detokenize", "/apply-template", "/messages/count_tokens");
     }
   }
 

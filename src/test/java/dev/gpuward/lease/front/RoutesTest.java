@@ -27,6 +27,9 @@ class RoutesTest {
     llama.cpp  | GET /models/sse      |                                     | FEED
     llama.cpp  | GET /base/models/sse |                                     | FEED
     llama.cpp  | POST /base/tokenize  |                                     | VISIT
+    llama.cpp  | POST /api/show       |                                     | VISIT
+    vllm       | POST /v1/messages/count_tokens |                           | VISIT
+    custom     | POST /pull           |                                     | WORK
     ollama     | DELETE /api/delete   |                                     | VISIT
     ollama     | POST /v1/messages    |                                     | WORK
     comfyui    | POST /api/settings/a |                                     | VISIT
