@@ -4,9 +4,11 @@ import static dev.gpuward.serve.ServeRig.entry;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuward.cli.Run;
 import dev.gpuward.lease.Rig;
 import dev.gpuward.lease.Web;
 import dev.gpuward.os.Self;
+import dev.gpuward.os.Signal;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -222,6 +224,22 @@ class SwappingIT {
     assertThat(server.ask("also")).startsWith("200 kept\n");
     assertThat(rig.events("kept")).containsOnlyOnce("granted");
     assertThat(rig.ask("status").out()).contains("still uses its old config", "line 5");
+  }
+
+  @Test
+  void aSuspendedFrontDoesNotHoldUpTheUnloadingOfAnotherEngine() throws Exception {
+    server.withDaemon().start(entry("a"));
+    use("a");
+    Rig.Started front =
+        rig.run("--as asleep --front " + Web.freePort() + " --engine ollama", "sleep 60");
+    Rig.await(front::output, () -> rig.ask("status").out().contains("asleep"));
+
+    Signal.STOP.sendTo((int) front.process().pid());
+
+    assertThat(rig.ask("unload", "a").out()).startsWith("a is unloaded");
+    Run all = rig.ask("unload", "--all");
+    assertThat(all.err()).contains("no answer came from pid " + front.process().pid());
+    assertThat(all.exit()).isEqualTo(2);
   }
 
   @Test

@@ -6,6 +6,7 @@ import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.base.Screen;
 import dev.gpuward.base.Spelling;
+import dev.gpuward.base.Text;
 import dev.gpuward.cli.frame.Arguments;
 import dev.gpuward.cli.frame.Command;
 import dev.gpuward.cli.frame.Console;
@@ -42,7 +43,14 @@ public final class UnloadCommand implements Command {
       throw new Failure("name one engine, as in `gpuward unload chat`, or give --all");
     }
     ControlSockets sockets = ControlSockets.of(console.environment());
-    List<JsonValue> engines = unload(sockets, name, console);
+    ControlSockets.Unloaded unloaded = unload(sockets, name, console);
+    List<JsonValue> engines = unloaded.engines();
+    if (!unloaded.silentPids().isEmpty() && (name.isEmpty() || engines.isEmpty())) {
+      throw new Failure(
+          "no answer came from pid "
+              + Text.or(unloaded.silentPids())
+              + ", which may be suspended, so its engines were not unloaded");
+    }
     if (engines.isEmpty() && name.isPresent()) {
       throw unknown(name.get(), sockets.list(console::tell).engines());
     }
@@ -63,7 +71,7 @@ public final class UnloadCommand implements Command {
     return FINE;
   }
 
-  private static List<JsonValue> unload(
+  private static ControlSockets.Unloaded unload(
       ControlSockets sockets, Optional<String> name, Console console) {
     var done = new CompletableFuture<Boolean>();
     var _ =

@@ -37,6 +37,9 @@ public record ControlSockets(Path folder) {
   /** The engines of all processes, and why any of those has not taken up a changed config. */
   public record EngineList(List<JsonValue> engines, List<String> configErrors) {}
 
+  /** The engines that are stopped now, and the processes that did not answer. */
+  public record Unloaded(List<JsonValue> engines, List<String> silentPids) {}
+
   public static ControlSockets of(Map<String, String> environment) {
     return new ControlSockets(Endpoint.personal(environment).socket().resolveSibling("fronts"));
   }
@@ -62,8 +65,7 @@ public record ControlSockets(Path folder) {
   public EngineList list(Consumer<String> warn) {
     var list = new EngineList(new ArrayList<>(), new ArrayList<>());
     for (Path socket : sockets()) {
-      Optional<Optional<JsonValue>> answer =
-          Deadline.within(LISTING_TIMEOUT, () -> ask(socket, Connection.request("engines")));
+      Optional<Optional<JsonValue>> answer = askForEngines(socket);
       if (answer.isEmpty()) {
         warn.accept("pid " + pid(socket) + " does not answer, so its engines are not listed");
       } else if (answer.get().isPresent()) {
@@ -75,12 +77,26 @@ public record ControlSockets(Path folder) {
     return list;
   }
 
-  /** Returns once the engines of that name, or else all, have stopped. */
-  public List<JsonValue> unload(Optional<String> name) {
-    return sockets().stream()
-        .flatMap(socket -> ask(socket, Connection.request("unload").put("name", name)).stream())
-        .flatMap(reply -> reply.items("engines").stream())
-        .toList();
+  /**
+   * Returns once the engines of that name, or else all, have stopped. That may take any time, so a
+   * process is first asked for its list, to pass over one that is suspended.
+   */
+  public Unloaded unload(Optional<String> name) {
+    var unloaded = new Unloaded(new ArrayList<>(), new ArrayList<>());
+    for (Path socket : sockets()) {
+      if (askForEngines(socket).isEmpty()) {
+        unloaded.silentPids().add(pid(socket));
+      } else {
+        ask(socket, Connection.request("unload").put("name", name))
+            .ifPresent(reply -> unloaded.engines().addAll(reply.items("engines")));
+      }
+    }
+    return unloaded;
+  }
+
+  /** The outer result is empty if the time ran out, and the inner if the process has ended. */
+  private static Optional<Optional<JsonValue>> askForEngines(Path socket) {
+    return Deadline.within(LISTING_TIMEOUT, () -> ask(socket, Connection.request("engines")));
   }
 
   private static String pid(Path socket) {
