@@ -34,6 +34,10 @@ public record Build(
   static final String GGML = "ggml";
   static final String HIP = "hip";
 
+  Build withPlugins(List<HostPath> files) {
+    return new Build(path, id, backend, abi, rank, manifest, libraries, files, carriers);
+  }
+
   /** All that has to load for the backend to work. */
   public List<HostPath> files() {
     return Stream.concat(libraries.stream(), plugins.stream()).distinct().toList();

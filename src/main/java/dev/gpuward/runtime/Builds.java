@@ -109,12 +109,14 @@ public final class Builds {
             : List.of();
     // A plug-in links ggml too, but the plug-ins beside it are no part of it.
     List<HostPath> opened =
-        GGML_PLUGIN.matcher(path.name()).lookingAt()
+        path.name().matches("(lib)?ggml-(?!base\\.).*")
             ? List.of()
             : Ggml.backEndsOf(host, path, linked).seen();
     List<HostPath> carriers =
         Stream.of(List.of(path), linked, opened).flatMap(List::stream).distinct().toList();
-    return single(List.of(path), carriers, backendOf(carriers));
+    Backend backend = backendOf(carriers);
+    return single(List.of(path), carriers, backend)
+        .withPlugins(opened.stream().filter(file -> backendOf(List.of(file)) == backend).toList());
   }
 
   private List<Build> inFolder(boolean hasManifest) throws Undecided {

@@ -33,8 +33,9 @@ public final class Ggml {
   }
 
   /**
-   * The GPU back ends that a program with those libraries opens. ggml looks beside the program, and
-   * in a folder that is chosen when it is built, which distributions put beside ggml.
+   * The GPU back ends that a program opens, given the libraries that it links. ggml looks beside
+   * the program, and in a folder that is chosen when it is built, which distributions put beside
+   * ggml.
    */
   public static Listing<HostPath> backEndsOf(Host host, HostPath program, List<HostPath> linked) {
     List<HostPath> cores = linked.stream().filter(Ggml::isCoreLibrary).toList();

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gpuward.base.Failure;
 import dev.gpuward.binary.ElfFile;
+import dev.gpuward.binary.Obstacle;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
@@ -378,16 +379,30 @@ class BuildSelectionTest {
   }
 
   @Test
-  void aPlugInIsNotTakenForTheOneBesideIt() {
+  void aProgramDoesNotLoadIfThePlugInOfItsBackendDoesNot() {
     Host host =
         ubuntu()
-            .bytes(
-                "/b/libggml-cpu.so", new ElfFile().needs("libggml-base.so").runpath("/b").bytes())
+            .bytes("/b/llama-cli", new ElfFile().needs("libggml.so.0").runpath("/b").bytes())
+            .bytes("/b/libggml.so.0", new ElfFile().bytes())
+            .bytes("/b/libggml-hip.so", new ElfFile().needs("libhipblas.so.2").bytes())
+            .bytes("/b/libggml-cuda.so", new ElfFile().needs("libcudart.so.12").bytes())
+            .host();
+
+    assertThat(Inspection.of(host, HostPath.of("/b/llama-cli")).getFirst().obstacles().seen())
+        .extracting(Obstacle::library)
+        .containsExactly("libhipblas.so.2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/b/libggml-cpu.so", "/b/libggml-blas.so"})
+  void aPlugInIsNotTakenForTheOneBesideIt(String plugin) {
+    Host host =
+        ubuntu()
+            .bytes(plugin, new ElfFile().needs("libggml-base.so").runpath("/b").bytes())
             .bytes("/b/libggml-base.so", new ElfFile().bytes())
             .bytes("/b/libggml-vulkan.so", new ElfFile().bytes())
             .host();
 
-    assertThat(Builds.at(host, HostPath.of("/b/libggml-cpu.so")).getFirst().backend())
-        .isEqualTo(Backend.CPU);
+    assertThat(Builds.at(host, HostPath.of(plugin)).getFirst().backend()).isEqualTo(Backend.CPU);
   }
 }
