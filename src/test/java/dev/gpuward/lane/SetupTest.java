@@ -188,6 +188,9 @@ class SetupTest {
       gpuward lane judge.* ! $0 && echo fine ! ``
       --expect mi300x ! --expect gfx942 ! ``
       --min-free 16G ! --min-fre 16G ! option
+      --min-free 16G ! -min-free 16G ! option
+      gpuward lane judge.* ! $0; gpuward lane judge b.xml --platfrom lane-results ! option
+      gpuward lane judge.* ! $0; gpuward lane judge b.xml --platform lane-results || true ! exit-code
       --only (\\S+) ! --onyl=$1 ! option
       --min-free 16G ! --min-free=16G --\\$EXTRA ! ``
       (?s)linux, mi300x](.*?)--expect mi300x ! linux, rocm-mi300x-8gpu]$1--expect mi325x ! expect

@@ -140,9 +140,12 @@ record Lane(String jobId, Yaml job) {
   /** How many judgements a whole run records at least. A step with a condition may be left out. */
   int judgeSteps() {
     long certain =
-        judges().stream()
-            .filter(call -> call.has("--platform"))
-            .map(call -> call.step().get("if").text().replaceAll("[\\s${}]", ""))
+        job.get("steps").items().stream()
+            .filter(
+                step ->
+                    LaneInvocation.inStep(step, "judge").stream()
+                        .anyMatch(call -> call.has("--platform")))
+            .map(step -> step.get("if").text().replaceAll("[\\s${}]", ""))
             .filter(Set.of("", "always()", "success()", "!cancelled()")::contains)
             .count();
     return judges().isEmpty() ? 0 : (int) Math.max(1, certain);

@@ -1,6 +1,7 @@
 package dev.gpuward.lane.workflow;
 
 import dev.gpuward.base.Text;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -20,13 +21,14 @@ record LaneInvocation(Yaml step, int position, List<String> words) {
         .findFirst();
   }
 
-  static Optional<LaneInvocation> inStep(Yaml step, String action) {
+  static List<LaneInvocation> inStep(Yaml step, String action) {
+    var calls = new ArrayList<LaneInvocation>();
     List<ShellCommand> commands = ShellCommand.in(step);
     for (int i = 0; i < commands.size(); i++) {
       List<String> words = commands.get(i).words();
       int at = Collections.indexOfSubList(words, List.of("lane", action));
       if (at > 0 && words.get(at - 1).toLowerCase(Locale.ROOT).contains("gpuward")) {
-        return Optional.of(
+        calls.add(
             new LaneInvocation(
                 step,
                 i,
@@ -40,7 +42,7 @@ record LaneInvocation(Yaml step, int position, List<String> words) {
                     .toList()));
       }
     }
-    return Optional.empty();
+    return calls;
   }
 
   boolean has(String option) {

@@ -19,7 +19,7 @@ record OptionRules(Workflow workflow, Map<String, List<String>> optionsByAction)
         optionsByAction.forEach(
             (action, known) ->
                 LaneInvocation.inStep(step, action)
-                    .ifPresent(call -> violations.addAll(unknownOptions(action, call, known))));
+                    .forEach(call -> violations.addAll(unknownOptions(action, call, known))));
       }
     }
     return violations;
@@ -28,7 +28,7 @@ record OptionRules(Workflow workflow, Map<String, List<String>> optionsByAction)
   private static List<Violation> unknownOptions(
       String action, LaneInvocation call, List<String> known) {
     return call.words().stream()
-        .filter(word -> word.matches("--\\w[\\w-]*") && !known.contains(word))
+        .filter(word -> word.matches("--?[a-z][\\w-]+") && !known.contains(word))
         .map(
             word ->
                 call.step()
