@@ -8,6 +8,7 @@ import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Listing;
 import dev.gpuward.host.Search;
+import dev.gpuward.host.Undecided;
 import java.util.List;
 
 /** The files that tell OpenCL of its drivers, and the software that uses it. */
@@ -55,6 +56,18 @@ public final class OpenCl {
                     .main()
                     .flatMap(packages -> packages.python().find("pyopencl"))
                     .map(_ -> "pyopencl is installed"));
+  }
+
+  /** Whether the user named a program that has no way to a GPU but OpenCL. */
+  public boolean isNeededByNamedProgram() throws Undecided {
+    return software
+        .programsUsing("libOpenCL")
+        .any(
+            found ->
+                software.named().covers(found.location())
+                    && found instanceof NativeProgram program
+                    && !program.uses("libamdhip64")
+                    && !program.uses("libvulkan"));
   }
 
   /** The files that name ROCm's driver. */

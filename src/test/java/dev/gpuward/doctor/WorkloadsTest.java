@@ -285,7 +285,14 @@ class WorkloadsTest {
             linking(healthy(), "/opt/editor/bin/editor", "libOpenCL.so.1"),
             "/usr/lib/libOpenCL.so.1");
     assertDoctor(machine).hintsNot("opencl-icd");
-    assertDoctor(machine, folder("/opt/editor"), "").findsNothing().hints("opencl-icd");
+    assertDoctor(machine, folder("/opt/editor"), "").finds("opencl-icd");
+    assertDoctor(
+            linking(
+                linking(healthy(), "/opt/editor/bin/editor", "libOpenCL.so.1", "libamdhip64.so.7"),
+                "/usr/lib/libOpenCL.so.1"),
+            folder("/opt/editor"),
+            "")
+        .hints("opencl-icd");
     assertDoctor(machine, folder("/opt/editor"), "no usable device").finds("opencl-icd");
     linking(
         machine.file("/etc/OpenCL/vendors/amd.icd", "libamdocl64.so"),

@@ -85,12 +85,14 @@ final class OpenclIcd extends Rule {
         && shell.variable("RUSTICL_ENABLE").is(drivers -> drivers.contains("radeonsi"))) {
       return CLEAR;
     }
-    // A program may link OpenCL and never call it, so it takes an error to make this a finding.
+    // A program may link OpenCL and never call it, so this is a finding only if the user shows that
+    // it is wanted.
+    boolean isWanted = machine.symptom().isGiven() || machine.openCl().isNeededByNamedProgram();
     String title =
         "No OpenCL driver for AMD GPUs is "
             + (mesa.isEmpty() ? "installed" : "known to be switched on");
     Fault fault =
-        (machine.symptom().isGiven() && machine.gpus().nvidia().seen().isEmpty()
+        (isWanted && machine.gpus().nvidia().seen().isEmpty()
                 ? Fault.warning(title)
                 : Fault.hint(title))
             .because(user.require(), user)
