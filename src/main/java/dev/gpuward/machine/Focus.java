@@ -10,7 +10,6 @@ import dev.gpuward.software.NamedSoftware;
 import dev.gpuward.software.Symptom;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -61,12 +60,6 @@ public record Focus(
 
   public Focus withSymptom(Symptom error) {
     return new Focus(folder, python, gpu, program, process, trial, expectations, error, run);
-  }
-
-  /** Only its folder, Python and program, each at the place that {@code find} gives for it. */
-  public Focus softwareAt(Function<HostPath, Optional<HostPath>> find) {
-    return new Focus(folder.flatMap(find), python.flatMap(find), Optional.empty())
-        .withProgram(program.flatMap(find));
   }
 
   NamedSoftware software() {

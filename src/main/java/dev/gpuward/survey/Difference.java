@@ -6,11 +6,8 @@ import dev.gpuward.doctor.Doctor;
 import dev.gpuward.doctor.Finding;
 import dev.gpuward.doctor.Inquiry;
 import dev.gpuward.doctor.Verdict;
-import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
-import dev.gpuward.host.HostPath;
 import dev.gpuward.machine.Focus;
-import dev.gpuward.machine.FocusFile;
 import dev.gpuward.machine.Machine;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,9 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 
 /**
  * What changed between two states of a machine.
@@ -43,33 +38,20 @@ public record Difference(
 
   /** One side. Both are redacted, so that a capture and the machine that it came from are alike. */
   public record State(List<Section> sections, Diagnosis diagnosis) {
-    /** A capture is judged for the software that was named when it was made. */
+    /** A capture, judged for the software that it was made for. */
     public static State ofCapture(Host capture) {
-      return judge(capture, FocusFile.in(capture).softwareAt(Optional::of));
+      return of(capture, ComparedSoftware.namedIn(capture));
     }
 
-    /**
-     * A machine, judged for as much of an earlier capture's software as it still has. The capture
-     * hides the name of the home folder, so paths within it are moved to this machine's.
-     */
-    public static State ofMachine(Host host, Host earlier) {
-      Fact<HostPath> homeThen = new Machine(earlier).session().home();
-      Fact<HostPath> homeNow = new Machine(host).session().home();
-      Function<HostPath, Optional<HostPath>> here =
-          path ->
-              Optional.of(
-                      homeThen
-                          .filter(path::isWithin)
-                          .flatMap(old -> homeNow.map(home -> moved(path, old, home)))
-                          .ifKnown()
-                          .orElse(path))
-                  .filter(moved -> !host.stat(moved).isAbsent());
-      return judge(host, FocusFile.in(earlier).softwareAt(here));
+    /** A capture, judged for the software that it was made for, or else for the other capture's. */
+    public static State ofCapture(Host capture, Host other) {
+      Focus own = ComparedSoftware.namedIn(capture);
+      return own.wantsGpu() ? of(capture, own) : ofMachine(capture, other);
     }
 
-    private static HostPath moved(HostPath path, HostPath from, HostPath to) {
-      return to.resolve(
-          String.join("/", path.names().subList(from.names().size(), path.names().size())));
+    /** A machine, judged for as much of a capture's software as it has. */
+    public static State ofMachine(Host host, Host capture) {
+      return of(host, ComparedSoftware.foundOn(host, capture));
     }
 
     boolean couldNotCheck(Finding finding) {
@@ -77,8 +59,7 @@ public record Difference(
           .anyMatch(check -> check.info().id().equals(finding.id()));
     }
 
-    /** Every GPU is compared, even if one was named, since a card's name may have changed. */
-    private static State judge(Host host, Focus software) {
+    private static State of(Host host, Focus software) {
       return Snapshot.readRedacted(
           host,
           software,

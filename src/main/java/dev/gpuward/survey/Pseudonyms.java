@@ -49,6 +49,8 @@ final class Pseudonyms {
   // The name of a home may hold spaces, as on Windows.
   private static final Pattern HOME =
       Pattern.compile("(/(?:home|Users)/)([^/:;,\"'\n]+(?=/)|[^/\\s:;,\"']+)");
+  private static final Pattern STAND_IN =
+      Pattern.compile("(?<![\\p{L}\\d])user\\d*(?![\\p{L}\\d])");
   private static final int SHORT = 2;
   private static final int WHOLE_UUID = 36;
   private static final Pattern SHORT_IN_PATH =
@@ -148,6 +150,18 @@ final class Pseudonyms {
     return path.isWithin(HostPath.of("/sys")) || path.isWithin(HostPath.of("/proc"))
         ? path
         : redacted;
+  }
+
+  /** The reverse of {@link #path}: each stand-in becomes the name that it has on this machine. */
+  HostPath restore(HostPath redacted) {
+    var names = new HashMap<String, String>();
+    people.forEach((name, standIn) -> names.put(standIn, name));
+    return HostPath.of(
+        STAND_IN
+            .matcher(redacted.toString())
+            .replaceAll(
+                found ->
+                    Matcher.quoteReplacement(names.getOrDefault(found.group(), found.group()))));
   }
 
   /**

@@ -15,6 +15,8 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DifferenceTest {
   @TempDir Path folder;
@@ -88,21 +90,32 @@ class DifferenceTest {
     assertThat(gpuward("diff", capture).exit()).isZero();
   }
 
-  @Test
-  void theSoftwareThatACaptureWasMadeForIsJudgedOnBothSides() throws IOException {
-    String version = "/home/sam/app/env/lib/python3.12/site-packages/torch/version.py";
+  @ParameterizedTest
+  @ValueSource(strings = {"/home/sam/app/env", "/scratch/sam/env", "/home/sam/sam-project/env"})
+  void theSoftwareThatACaptureWasMadeForIsJudgedOnBothSides(String python) throws IOException {
+    String version = python + "/lib/python3.12/site-packages/torch/version.py";
     FakeMachine machine =
         FakeMachine.ubuntu()
             .with(Model.RX_7900_XTX)
-            .file("/home/sam/app/env/bin/python", "")
+            .file(python + "/bin/python", "")
             .file(version, "__version__ = '2.9.0+cpu'\ncuda = None\nhip = None");
     Path whole = Machines.pack(machine, folder.resolve("machine.tgz"));
     Path named = folder.resolve("named.tgz");
-    gpuward("capture", "--from", whole, "--python", "/home/sam/app/env", "-o", named);
+    Path plain = folder.resolve("plain.tgz");
+    gpuward("capture", "--from", whole, "--python", python, "-o", named);
+    gpuward("capture", "--from", whole, "-o", plain);
 
     assertThat(gpuward("doctor", "--from", named).out()).contains("torch-not-rocm");
-    assertThat(gpuward("diff", named, "--from", whole).out()).startsWith("Nothing that matters");
-    assertThat(gpuward("diff", whole, named).out())
-        .contains("to broken", "not checked before", "torch-not-rocm");
+    for (Path other : List.of(whole, plain)) {
+      assertThat(gpuward("diff", named, other).out()).startsWith("Nothing that matters");
+      assertThat(gpuward("diff", other, named).out())
+          .startsWith("Nothing that matters")
+          .isEqualTo(
+              gpuward("diff", other, "--from", named)
+                  .out()
+                  .replaceFirst("(?s)\\s+This is .*", "\n"));
+    }
+    assertThat(gpuward("diff", plain, named).out())
+        .contains("could not check it", "torch-not-rocm");
   }
 }

@@ -36,14 +36,20 @@ public final class DiffCommand implements Command {
     if (captures.size() == 2 && target.kind() != Target.Kind.LIVE) {
       throw new Failure("diff compares two machines, and three were named");
     }
-    Difference difference =
-        Difference.between(
-            Difference.State.ofCapture(captures.getFirst()),
-            captures.size() == 2
-                ? Difference.State.ofCapture(captures.getLast())
-                : target
-                    .source()
-                    .read(host -> Difference.State.ofMachine(host, captures.getFirst())));
+    Host earlier = captures.getFirst();
+    Difference difference;
+    if (captures.size() == 2 || target.kind() == Target.Kind.CAPTURE) {
+      Host later = captures.size() == 2 ? captures.getLast() : target.source().read(host -> host);
+      difference =
+          Difference.between(
+              Difference.State.ofCapture(earlier, later),
+              Difference.State.ofCapture(later, earlier));
+    } else {
+      difference =
+          Difference.between(
+              Difference.State.ofCapture(earlier),
+              target.source().read(host -> Difference.State.ofMachine(host, earlier)));
+    }
     console
         .out()
         .print(

@@ -65,7 +65,12 @@ public final class DifferenceView {
             finding -> screen.prose(2, "gone: " + finding.title() + " [" + finding.id() + "]"));
     for (Finding finding : difference.newlyChecked()) {
       screen.prose(
-          2, "found now, and not checked before: " + finding.title() + " [" + finding.id() + "]");
+          2,
+          "found now; the earlier side could not check it: "
+              + finding.title()
+              + " ["
+              + finding.id()
+              + "]");
     }
     for (Difference.Change change : difference.changes()) {
       screen

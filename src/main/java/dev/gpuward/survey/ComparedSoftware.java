@@ -1,0 +1,50 @@
+package dev.gpuward.survey;
+
+import dev.gpuward.host.Fact;
+import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
+import dev.gpuward.machine.Focus;
+import dev.gpuward.machine.FocusFile;
+import dev.gpuward.machine.Machine;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The folder, Python and program for which one side of `diff` is judged. */
+final class ComparedSoftware {
+  private ComparedSoftware() {}
+
+  /** A GPU that was named is left out, since its name may have changed. So all are compared. */
+  static Focus namedIn(Host capture) {
+    Focus named = FocusFile.in(capture);
+    return new Focus(named.folder(), named.python(), Optional.empty()).withProgram(named.program());
+  }
+
+  /**
+   * As much of a capture's software as a machine has. A capture hides people's names, so each path
+   * is tried in the machine's own home folder, and then with the machine's names put back.
+   */
+  static Focus foundOn(Host host, Host capture) {
+    Function<HostPath, Optional<HostPath>> find =
+        captured -> {
+          HostPath path = inHomeOf(host, capture, captured);
+          return Stream.of(path, new Pseudonyms(host).restore(path))
+              .filter(candidate -> !host.stat(candidate).isAbsent())
+              .findFirst();
+        };
+    Focus named = namedIn(capture);
+    return new Focus(named.folder().flatMap(find), named.python().flatMap(find), Optional.empty())
+        .withProgram(named.program().flatMap(find));
+  }
+
+  private static HostPath inHomeOf(Host host, Host capture, HostPath path) {
+    Fact<HostPath> oldHome = new Machine(capture).session().home().filter(path::isWithin);
+    Fact<HostPath> newHome = new Machine(host).session().home();
+    return oldHome.flatMap(from -> newHome.map(to -> moved(path, from, to))).ifKnown().orElse(path);
+  }
+
+  private static HostPath moved(HostPath path, HostPath from, HostPath to) {
+    return to.resolve(
+        String.join("/", path.names().subList(from.names().size(), path.names().size())));
+  }
+}
