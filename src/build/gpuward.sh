@@ -35,8 +35,8 @@ case ${1-} in
   *) runs_commands=false ;;
 esac
 # shellcheck disable=SC3013
-if $runs_commands && [ -e /proc/self ] && ! [ /proc/self -ef /proc/$$ ]; then
-  # The environment and the children that were read from it would be another process's.
+if { $runs_commands || [ "${1-}" = daemon ]; } && [ -e /proc/self ] && ! [ /proc/self -ef /proc/$$ ]; then
+  # Each pid that is looked up there would be another process's.
   echo "gpuward: /proc belongs to another pid namespace. Mount one for this namespace, as \`unshare --mount-proc\` does." >&2
   [ "$1" = run ] && exit 125
   exit 2
@@ -81,9 +81,10 @@ if [ ! -e "${PWD-}" ] && [ -z "$(pwd -P 2>/dev/null)" ]; then
   [ "${1-}" = run ] && exit 125
   exit 2
 fi
-case $PWD in
-  *[!\ -~]*) printf %s "$PWD" | iconv -f UTF-8 -t UTF-8 >/dev/null 2>&1 || options="$options -Duser.dir=/proc/$$/cwd" ;;
-esac
+is_utf8() {
+  case $1 in *[!\ -~]*) printf %s "$1" | iconv -f UTF-8 -t UTF-8 >/dev/null 2>&1 ;; esac
+}
+is_utf8 "$PWD" || options="$options -Duser.dir=/proc/$$/cwd"
 
 # Options meant for other Java programs would void the cache, or stop the JVM.
 unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
@@ -105,7 +106,7 @@ case ${1:-doctor} in doctor | -*) young=3m ;; *) young=4m ;; esac
 
 # Java does not read TMPDIR.
 temporary=/tmp
-case ${TMPDIR-} in /*) [ -d "$TMPDIR" ] && temporary=$TMPDIR ;; esac
+case ${TMPDIR-} in /*) [ -d "$TMPDIR" ] && is_utf8 "$TMPDIR" && temporary=$TMPDIR ;; esac
 
 # Rows and columns, if stdout is a terminal. Java would need a slow native call to learn them.
 terminal=

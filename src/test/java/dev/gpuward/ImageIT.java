@@ -115,6 +115,14 @@ class ImageIT {
   }
 
   @Test
+  void aTemporaryFolderThatJavaCannotNameIsNotUsed() throws Exception {
+    String script =
+        "export TMPDIR=\"$1/$(printf 'l\\351')\"; mkdir \"$TMPDIR\"; \"$0\" gpus --demo --json; rmdir \"$TMPDIR\"";
+
+    assertCleanJson(Machines.exec("sh", "-c", script, image.resolve("bin/gpuward"), folder));
+  }
+
+  @Test
   void aBrokenCacheSaysNothingOnStdout() throws Exception {
     Path cache = file(".main.aot");
     Path kept = Files.move(cache, folder.resolve("kept"));
