@@ -87,7 +87,7 @@ void link(byte[] module, Path runtime) throws IOException, InterruptedException 
   Files.delete(file);
 }
 
-/** Copies the libraries' licences and notices to a folder, since nobody can open the module. */
+/** Copies the libraries' licences and notices to a folder, since people cannot read them in the runtime image. */
 void unpackNotices(Path jar, Path folder) throws IOException {
   try (var in = new ZipFile(jar.toFile())) {
     for (ZipEntry entry : Collections.list(in.entries())) {
@@ -100,7 +100,7 @@ void unpackNotices(Path jar, Path folder) throws IOException {
   }
 }
 
-final String NATIVE_LIBRARY = ".*\\.(so|dll)";
+final String NATIVE_LIBRARY_PATTERN = ".*\\.(so|dll)";
 
 /**
  * Copies this platform's SQLite and Zstandard to where each is looked for. From the module, they
@@ -108,12 +108,12 @@ final String NATIVE_LIBRARY = ".*\\.(so|dll)";
  */
 void unpackNativeLibraries(Path jar, Path image) throws IOException {
   String cpu = System.getProperty("os.arch");
-  Map<String, String> folders =
+  Map<String, String> destinationBySource =
       Map.of(
           "org/sqlite/native/Linux/" + cpu.replace("amd64", "x86_64"), "lib",
           "linux/" + cpu, "runtime/lib");
   try (FileSystem packed = FileSystems.newFileSystem(jar)) {
-    for (Map.Entry<String, String> folder : folders.entrySet()) {
+    for (Map.Entry<String, String> folder : destinationBySource.entrySet()) {
       try (Stream<Path> files = Files.list(packed.getPath(folder.getKey()))) {
         for (Path file : files.toList()) {
           Files.copy(file, image.resolve(folder.getValue(), file.getFileName().toString()));
@@ -132,7 +132,7 @@ byte[] asModule(Path jar) throws IOException {
     var hierarchy = ClassHierarchyResolver.ofResourceParsing(classes).cached();
     for (ZipEntry entry : Collections.list(in.entries())) {
       String name = entry.getName();
-      if (!name.matches(NATIVE_LIBRARY)) {
+      if (!name.matches(NATIVE_LIBRARY_PATTERN)) {
         byte[] content = in.getInputStream(entry).readAllBytes();
         // picocli ships Java 5 class files, which the start-up cache would skip.
         add(out, name, name.matches("picocli/.*\\.class") ? asJava8(content, hierarchy) : content);

@@ -6,7 +6,7 @@ import dev.gpuward.base.JsonObject;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
-import dev.gpuward.host.capture.AddedFile;
+import dev.gpuward.host.capture.CaptureMetadata;
 import java.util.Optional;
 
 /** The folder, Python, program and GPU that were named when a capture was made. */
@@ -34,7 +34,7 @@ public final class FocusFile {
   }
 
   public static Focus in(Host capture) {
-    return AddedFile.read(capture, PATH).map(FocusFile::read).orElse(Focus.NONE);
+    return CaptureMetadata.read(capture, PATH).map(FocusFile::read).orElse(Focus.NONE);
   }
 
   private static Focus read(String text) {

@@ -66,8 +66,8 @@ public final class HealthReadingsView {
       case CLOCK_HERTZ -> "Clocks";
       case CLOCK_MAX_HERTZ -> "Highest clocks";
       case THROTTLED -> "Throttled now";
-      case THROTTLE_SAMPLES_TOTAL -> "Throttling samples taken";
-      case THROTTLED_SAMPLES_TOTAL -> "Samples that were throttled";
+      case THROTTLE_SAMPLES_TOTAL -> "Times checked for throttling";
+      case THROTTLED_SAMPLES_TOTAL -> "Times found throttled";
       case POWER_CAP_WATTS -> "Power cap";
       case ENERGY_JOULES_TOTAL -> "Energy used";
       case ERRORS_TOTAL -> "Hardware errors";

@@ -8,7 +8,7 @@ import dev.gpuward.base.JsonValue;
 import dev.gpuward.gpu.PciAddress;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.HostPath;
-import dev.gpuward.host.capture.AddedFile;
+import dev.gpuward.host.capture.CaptureMetadata;
 import dev.gpuward.machine.run.WatchedRun.Holding;
 import dev.gpuward.machine.run.WatchedRun.LoadFailure;
 import dev.gpuward.machine.run.WatchedRun.RefusedCall;
@@ -29,7 +29,7 @@ public final class RunFile {
   private RunFile() {}
 
   public static Optional<WatchedRun> in(Host capture) {
-    return AddedFile.read(capture, PATH).map(RunFile::read);
+    return CaptureMetadata.read(capture, PATH).map(RunFile::read);
   }
 
   /** {@code redact} is applied to each text that may hold a person's name. */

@@ -8,8 +8,8 @@ import dev.gpuward.host.UnknownReason;
 import java.util.Optional;
 
 /** Reads a file that gpuward itself adds to a capture's tree, to say how the capture was made. */
-public final class AddedFile {
-  private AddedFile() {}
+public final class CaptureMetadata {
+  private CaptureMetadata() {}
 
   /**
    * Empty if the capture has no such file. One that is there and cannot be read is an error, since

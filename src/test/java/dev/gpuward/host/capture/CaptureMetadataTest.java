@@ -11,7 +11,7 @@ import dev.gpuward.host.Os;
 import dev.gpuward.host.UnknownReason;
 import org.junit.jupiter.api.Test;
 
-class AddedFileTest {
+class CaptureMetadataTest {
   private static final HostPath FILE = HostPath.of("/added.json");
 
   private static Host failing(UnknownReason why) {
@@ -20,12 +20,12 @@ class AddedFileTest {
 
   @Test
   void aCaptureNeedNotHaveTheFile() {
-    assertThat(AddedFile.read(failing(UnknownReason.notCaptured(FILE)), FILE)).isEmpty();
+    assertThat(CaptureMetadata.read(failing(UnknownReason.notCaptured(FILE)), FILE)).isEmpty();
   }
 
   @Test
   void aFileThatCannotBeReadIsNotTakenForNone() {
-    assertThatThrownBy(() -> AddedFile.read(failing(UnknownReason.refused(FILE)), FILE))
+    assertThatThrownBy(() -> CaptureMetadata.read(failing(UnknownReason.refused(FILE)), FILE))
         .hasMessage("the capture cannot be used: /added.json may not be read by this user");
   }
 }
