@@ -229,7 +229,7 @@ class ResultsTest {
   void oneBadFileHidesNoOtherAndPassesNothing() {
     Run run = gpuward("lane", "judge", file("a.xml", junit("a")), file("b.xml", "<testsuite>"));
 
-    assertThat(run.out()).startsWith("The lane fails: 1 pass.");
+    assertThat(run.out()).startsWith("The lane fails, though not because of a test: 1 pass.");
     assertThat(run.exit()).isEqualTo(2);
   }
 

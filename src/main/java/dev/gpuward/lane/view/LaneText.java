@@ -61,9 +61,12 @@ public final class LaneText {
             .map(
                 verdict -> card.count(verdict::equals) + " " + verdict.toString().replace('_', ' '))
             .collect(joining(", "));
+    boolean failsForAnotherReason =
+        !card.passes() && !counts.isEmpty() && card.count(TestVerdict::failsLane) == 0;
     screen.headline(
         tone(card.passes()),
         (card.passes() ? "The lane passes" : "The lane fails")
+            + (failsForAnotherReason ? ", though not because of a test" : "")
             + (counts.isEmpty() ? "." : ": " + counts + "."));
     remarks(screen, card.problems(), card.notes());
     List<Cell> bad =

@@ -212,7 +212,7 @@ public final class StatusText {
     boolean isDraining = lease.get("state").text().equals("draining");
     Optional<String> yields = time(lease, "yields_in_ms");
     if (isDraining && lease.find("activity").isPresent() && lease.find("yields_in_ms").isEmpty()) {
-      return Optional.of("gives way when it is between requests");
+      return Optional.of("is giving way: it finishes its requests, and then unloads or exits");
     }
     if (isDraining) {
       return yields.map(
