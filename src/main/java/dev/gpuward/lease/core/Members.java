@@ -11,8 +11,9 @@ import java.util.TreeSet;
  * The living processes of a lease.
  *
  * @param main the command itself, once it has been started
- * @param presumed processes that may be a command whose client died before it could say so. They
- *     keep the lease, and are never signalled.
+ * @param presumed processes that cannot be shown to descend from the client: the orphans of a dead
+ *     client, those of a container, and a command that /proc hides. They keep the lease, and are
+ *     never signalled.
  */
 public record Members(Optional<ProcessId> main, Set<ProcessId> alive, Set<ProcessId> presumed) {
   public static final Members NONE = new Members(Optional.empty(), Set.of(), Set.of());

@@ -14,17 +14,17 @@ import java.util.regex.Pattern;
  * /proc is mounted with hidepid, a command that changes its user vanishes from it, and the daemon
  * would give the command's card away.
  */
-public record HidepidAwareHost(Host plain) implements Host {
+public record HidepidAwareHost(Host delegate) implements Host {
   private static final Pattern PROCESS_STAT = Pattern.compile("/proc/([1-9]\\d*)/stat");
 
   @Override
   public Os os() {
-    return plain.os();
+    return delegate.os();
   }
 
   @Override
   public Answer ask(Question question) {
-    Answer answer = plain.ask(question);
+    Answer answer = delegate.ask(question);
     return answer.absent() && isStatOfExistingProcess(question.subject())
         ? Answer.unknown(UnknownReason.refused(question.subject()))
         : answer;

@@ -279,15 +279,16 @@ final class MemberScanner {
                   contained.keySet().stream()
                       .filter(process -> Objects.equals(contained.get(process), lease.id())))
               .flatMap(processes -> processes)
-              .filter(process -> !ProcessStat.isGone(proc, process))
+              .flatMap(process -> ifRunning(process).stream())
+              .filter(process -> !alive.contains(process))
               .collect(toSet());
       Members before = lease.members();
-      boolean isCommandUnnamedOrUnattended =
-          before.main().isEmpty() || lease.client().link() != Client.Link.CONNECTED;
+      boolean clientWatchesCommand =
+          before.main().isPresent() && lease.client().link() == Client.Link.CONNECTED;
       boolean mayHaveLeftOrphans =
           !lease.is(Stage.WAITING)
               && !lease.stage().hasEnded()
-              && isCommandUnnamedOrUnattended
+              && !clientWatchesCommand
               && lease.role() != Role.HOLD;
       if (!mayHaveLeftOrphans || clientLives || !alive.isEmpty() || !presumed.isEmpty()) {
         return new Input.Counted(lease.id(), alive, presumed, clientLives);
@@ -297,6 +298,19 @@ final class MemberScanner {
       // client is reported as alive until the next scan.
       boolean mustScanAgain = orphans.whyIncomplete().isPresent();
       return new Input.Counted(lease.id(), alive, Set.copyOf(orphans.seen()), mustScanAgain);
+    }
+
+    /** A hidden command that has become readable is given its real start time. */
+    Optional<ProcessId> ifRunning(ProcessId process) {
+      if (process.start() != UNKNOWN_START) {
+        return Optional.of(process).filter(_ -> !ProcessStat.isGone(proc, process));
+      }
+      // It may become readable at any time, and can then be made a member.
+      judged.remove(process.pid());
+      Fact<ProcessStat> now = stat(process.pid());
+      return now.isAbsent()
+          ? Optional.empty()
+          : Optional.of(now.map(ProcessStat::id).ifKnown().orElse(process));
     }
 
     /**

@@ -24,6 +24,7 @@ import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.system.ProcessId;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -163,6 +164,32 @@ class MemberScannerTest {
 
     assertThat(new MemberScanner(proc).take(state, 0))
         .containsExactly(new Input.Counted(1, Set.of(), Set.of(), countsAsAlive));
+  }
+
+  @Test
+  void aHiddenCommandIsPresumedUntilItCanBeReadAndIsThenAMember() {
+    running(process(10, 1, 1));
+    ProcessId command = process(11, 10, 2);
+    var isHidden = new AtomicBoolean(true);
+    var scanner =
+        new MemberScanner(
+            Machines.answering(
+                Os.LINUX,
+                question ->
+                    isHidden.get() && question.subject().startsWith("/proc/11/")
+                        ? Answer.unknown(UnknownReason.refused(question.subject()))
+                        : machine.host().ask(question)));
+
+    scanner.examineCommand(1, 11);
+    scanner.take(state, 0).forEach(this::step);
+    scanner.take(state, 1).forEach(this::step);
+    assertThat(state.holders().getFirst().members().presumed())
+        .extracting(ProcessId::pid)
+        .containsExactly(11);
+
+    isHidden.set(false);
+    assertThat(scanner.take(state, 2))
+        .containsExactly(new Input.Counted(1, Set.of(command), Set.of(), true));
   }
 
   @Test
