@@ -6,6 +6,7 @@ import dev.gpuward.host.HostPath;
 import dev.gpuward.machine.Focus;
 import dev.gpuward.machine.FocusFile;
 import dev.gpuward.machine.Machine;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -26,15 +27,30 @@ final class ComparedSoftware {
    */
   static Focus foundOn(Host host, Host capture) {
     Function<HostPath, Optional<HostPath>> find =
-        captured -> {
-          HostPath path = inHomeOf(host, capture, captured);
-          return Stream.of(path, new Pseudonyms(host).restore(path))
-              .filter(candidate -> !host.stat(candidate).isAbsent())
-              .findFirst();
-        };
+        captured -> withRealNames(host, inHomeOf(host, capture, captured));
     Focus named = namedIn(capture);
     return new Focus(named.folder().flatMap(find), named.python().flatMap(find), Optional.empty())
         .withProgram(named.program().flatMap(find));
+  }
+
+  static List<HostPath> pathsIn(Host capture) {
+    Focus software = namedIn(capture);
+    return Stream.of(software.folder(), software.python(), software.program())
+        .flatMap(Optional::stream)
+        .toList();
+  }
+
+  /**
+   * A folder may really be called "user", so a name is put back only where nothing has that name.
+   */
+  private static Optional<HostPath> withRealNames(Host host, HostPath path) {
+    var pseudonyms = new Pseudonyms(host);
+    HostPath found = HostPath.ROOT;
+    for (String name : path.names()) {
+      boolean isAbsent = host.stat(found.resolve(name)).isAbsent();
+      found = found.resolve(isAbsent ? pseudonyms.restore(name) : name);
+    }
+    return Optional.of(found).filter(place -> !host.stat(place).isAbsent());
   }
 
   private static HostPath inHomeOf(Host host, Host capture, HostPath path) {

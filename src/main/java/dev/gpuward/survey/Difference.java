@@ -7,6 +7,7 @@ import dev.gpuward.doctor.Finding;
 import dev.gpuward.doctor.Inquiry;
 import dev.gpuward.doctor.Verdict;
 import dev.gpuward.host.Host;
+import dev.gpuward.host.HostPath;
 import dev.gpuward.machine.Focus;
 import dev.gpuward.machine.Machine;
 import java.util.ArrayList;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * What changed between two states of a machine.
@@ -43,15 +45,13 @@ public record Difference(
       return of(capture, ComparedSoftware.namedIn(capture));
     }
 
-    /** A capture, judged for the software that it was made for, or else for the other capture's. */
-    public static State ofCapture(Host capture, Host other) {
-      Focus own = ComparedSoftware.namedIn(capture);
-      return own.wantsGpu() ? of(capture, own) : ofMachine(capture, other);
-    }
-
     /** A machine, judged for as much of a capture's software as it has. */
     public static State ofMachine(Host host, Host capture) {
       return of(host, ComparedSoftware.foundOn(host, capture));
+    }
+
+    boolean has(Finding finding) {
+      return diagnosis.findings().stream().anyMatch(own -> own.id().equals(finding.id()));
     }
 
     boolean couldNotCheck(Finding finding) {
@@ -112,6 +112,45 @@ public record Difference(
           "frameworks",
           "libraries");
 
+  /** A capture that names no software is judged for that of the other, if it recorded that. */
+  public static Difference betweenCaptures(Host earlier, Host later) {
+    List<HostPath> namedEarlier = ComparedSoftware.pathsIn(earlier);
+    List<HostPath> namedLater = ComparedSoftware.pathsIn(later);
+    if (namedEarlier.isEmpty() == namedLater.isEmpty()) {
+      return between(State.ofCapture(earlier), State.ofCapture(later));
+    }
+    Host unnamed = namedEarlier.isEmpty() ? earlier : later;
+    List<HostPath> unrecorded =
+        Stream.concat(namedEarlier.stream(), namedLater.stream())
+            .filter(path -> unnamed.stat(path).whyUnknown().isPresent())
+            .toList();
+    if (!unrecorded.isEmpty()) {
+      return withoutSoftware(earlier, later, unrecorded);
+    }
+    return namedLater.isEmpty()
+        ? between(State.ofCapture(earlier), State.ofMachine(later, earlier))
+        : between(State.ofMachine(earlier, later), State.ofCapture(later));
+  }
+
+  /** Compares the machines alone, and still shows what the later capture finds of its software. */
+  private static Difference withoutSoftware(Host earlier, Host later, List<HostPath> unrecorded) {
+    State laterMachine = State.of(later, Focus.NONE);
+    Difference machines = between(State.of(earlier, Focus.NONE), laterMachine);
+    Stream<Finding> ofSoftware =
+        State.ofCapture(later).diagnosis().findings().stream()
+            .filter(finding -> !laterMachine.has(finding));
+    return new Difference(
+        machines.before,
+        machines.after,
+        machines.appeared,
+        machines.gone,
+        Stream.concat(machines.newlyChecked.stream(), ofSoftware).toList(),
+        machines.changes,
+        Stream.concat(
+                unrecorded.stream().map(path -> path.shownOn(later.os())), machines.unsure.stream())
+            .toList());
+  }
+
   public static Difference between(State before, State after) {
     List<Finding> appeared = onlyIn(after, before);
     Map<String, Section.Item> earlier = index(before);
@@ -160,11 +199,7 @@ public record Difference(
   /** A finding is new only if the other side could have found it. */
   private static List<Finding> onlyIn(State one, State other) {
     return one.diagnosis().findings().stream()
-        .filter(
-            finding ->
-                other.diagnosis().findings().stream()
-                        .noneMatch(same -> same.id().equals(finding.id()))
-                    && !other.couldNotCheck(finding))
+        .filter(finding -> !other.has(finding) && !other.couldNotCheck(finding))
         .toList();
   }
 

@@ -152,16 +152,14 @@ final class Pseudonyms {
         : redacted;
   }
 
-  /** The reverse of {@link #path}: each stand-in becomes the name that it has on this machine. */
-  HostPath restore(HostPath redacted) {
+  /** Gives each stand-in within a file's name the real name that it has on this machine. */
+  String restore(String fileName) {
     var names = new HashMap<String, String>();
     people.forEach((name, standIn) -> names.put(standIn, name));
-    return HostPath.of(
-        STAND_IN
-            .matcher(redacted.toString())
-            .replaceAll(
-                found ->
-                    Matcher.quoteReplacement(names.getOrDefault(found.group(), found.group()))));
+    return STAND_IN
+        .matcher(fileName)
+        .replaceAll(
+            found -> Matcher.quoteReplacement(names.getOrDefault(found.group(), found.group())));
   }
 
   /**

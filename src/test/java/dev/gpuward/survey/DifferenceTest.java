@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpuward.Machines;
 import dev.gpuward.base.JsonValue;
 import dev.gpuward.base.Sizes;
+import dev.gpuward.binary.ElfFile;
 import dev.gpuward.cli.Run;
 import dev.gpuward.survey.sample.FakeMachine;
 import dev.gpuward.survey.sample.Model;
@@ -91,7 +92,8 @@ class DifferenceTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"/home/sam/app/env", "/scratch/sam/env", "/home/sam/sam-project/env"})
+  @ValueSource(
+      strings = {"/home/sam/app/env", "/scratch/sam/user_data/env", "/home/sam/sam-project/env"})
   void theSoftwareThatACaptureWasMadeForIsJudgedOnBothSides(String python) throws IOException {
     String version = python + "/lib/python3.12/site-packages/torch/version.py";
     FakeMachine machine =
@@ -117,5 +119,21 @@ class DifferenceTest {
     }
     assertThat(gpuward("diff", plain, named).out())
         .contains("could not check it", "torch-not-rocm");
+  }
+
+  @Test
+  void aFindingAboutAFolderThatTheOtherCaptureDidNotRecordIsNotGone() throws IOException {
+    FakeMachine machine =
+        healthy()
+            .bytes("/opt/editor/bin/editor", new ElfFile().needs("libOpenCL.so.1").bytes())
+            .bytes("/usr/lib/libOpenCL.so.1", new ElfFile().bytes());
+    Path whole = Machines.pack(machine, folder.resolve("machine.tgz"));
+    Path named = folder.resolve("named.tgz");
+    Path plain = folder.resolve("plain.tgz");
+    gpuward("capture", "--from", whole, "--program", "/opt/editor/bin/editor", "-o", named);
+    gpuward("capture", "--from", whole, "-o", plain);
+
+    assertThat(gpuward("doctor", "--from", named).out()).contains("[opencl-icd]");
+    assertThat(gpuward("diff", named, plain).out()).startsWith("Nothing that matters");
   }
 }

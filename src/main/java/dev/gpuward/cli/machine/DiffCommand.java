@@ -40,10 +40,7 @@ public final class DiffCommand implements Command {
     Difference difference;
     if (captures.size() == 2 || target.kind() == Target.Kind.CAPTURE) {
       Host later = captures.size() == 2 ? captures.getLast() : target.source().read(host -> host);
-      difference =
-          Difference.between(
-              Difference.State.ofCapture(earlier, later),
-              Difference.State.ofCapture(later, earlier));
+      difference = Difference.betweenCaptures(earlier, later);
     } else {
       difference =
           Difference.between(

@@ -45,7 +45,9 @@ public final class DifferenceView {
                 + " changed, and the verdict "
                 + verdict
                 + "."
-            : "Nothing that matters differs.");
+            : difference.newlyChecked().isEmpty()
+                ? "Nothing that matters differs."
+                : "Nothing that matters differs in what both sides could check.");
     difference
         .appeared()
         .forEach(
