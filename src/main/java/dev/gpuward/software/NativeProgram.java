@@ -1,6 +1,7 @@
 package dev.gpuward.software;
 
 import dev.gpuward.base.Memo;
+import dev.gpuward.base.Order;
 import dev.gpuward.binary.Libraries;
 import dev.gpuward.binary.LoadCheck;
 import dev.gpuward.host.Fact;
@@ -77,8 +78,8 @@ public final class NativeProgram implements Framework {
   }
 
   /**
-   * The first program that links a GPU library or ggml. Failing that, a back end stands for the
-   * program.
+   * The first program that links a GPU library or ggml. One that links only OpenCL comes last,
+   * since tools such as ffmpeg do. Failing that, a back end stands for the program.
    */
   private static Fact<HostPath> mainProgramIn(Software software, HostPath folder) {
     Host host = software.host();
@@ -105,16 +106,21 @@ public final class NativeProgram implements Framework {
                         .ifKnown()
                         .filter(node -> node.type() == Node.Type.FILE && (node.mode() & 0111) != 0)
                         .isPresent())
-            .filter(
-                path ->
-                    new Libraries(host)
-                        .needs(path).seen().stream().anyMatch(NativeProgram::leadsToGpu))
-            .findFirst();
+            .filter(path -> !gpuNeedsOf(host, path).isEmpty())
+            .min(
+                Order.by(
+                    path ->
+                        gpuNeedsOf(host, path).stream().allMatch(name -> name.contains("OpenCL"))));
     Listing<HostPath> backEnds =
         folders
             .plus(host.glob(folder, NODE_BACK_ENDS))
             .flatMap(each -> Ggml.backEndsIn(host, each));
     return Fact.of(program, folder).or(() -> Ggml.preferred(backEnds)).or(backEnds::findAny);
+  }
+
+  private static List<String> gpuNeedsOf(Host host, HostPath program) {
+    return new Libraries(host)
+        .needs(program).seen().stream().filter(NativeProgram::leadsToGpu).toList();
   }
 
   private static boolean leadsToGpu(String library) {

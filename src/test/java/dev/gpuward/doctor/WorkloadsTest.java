@@ -279,6 +279,15 @@ class WorkloadsTest {
   }
 
   @Test
+  void aToolThatLinksOpenClIsNotTakenForTheProgramOfItsFolder() {
+    FakeMachine machine = linking(healthy(), "/usr/lib/libOpenCL.so.1");
+    linking(machine, "/opt/app/bin/ffmpeg", "libOpenCL.so.1");
+    linking(machine, "/opt/app/bin/render", "libnotthere.so.1", "libamdhip64.so.7");
+
+    assertDoctor(machine, folder("/opt/app"), "").says("libnotthere.so.1");
+  }
+
+  @Test
   void openClMattersOnlyWhereSomethingUsesIt() {
     FakeMachine machine =
         linking(
