@@ -212,6 +212,16 @@ class SetupTest {
   }
 
   @Test
+  void theOptionsOfACommandInBackticksAreNotTheJudges() {
+    init("mi300x");
+    String before = folder.read(WORKFLOW);
+    folder.write(WORKFLOW, before.replaceFirst("gpuward lane judge.*", "$0 `ls --literal more`"));
+
+    assertThat(folder.read(WORKFLOW)).isNotEqualTo(before);
+    assertThat(check()).contains("No breach");
+  }
+
+  @Test
   void aNegatedJudgeIsABreach() {
     init("mi300x");
     folder.write(WORKFLOW, folder.read(WORKFLOW).replaceFirst("gpuward lane judge.*", "'! $0'"));

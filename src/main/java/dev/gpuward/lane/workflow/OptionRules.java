@@ -28,7 +28,11 @@ record OptionRules(Workflow workflow, Map<String, List<String>> optionsByAction)
   private static List<Violation> unknownOptions(
       String action, LaneInvocation call, List<String> known) {
     return call.words().stream()
-        .filter(word -> word.matches("--?[a-z][\\w-]+") && !known.contains(word))
+        // The options after a backtick may be another command's.
+        .takeWhile(word -> !word.contains("`"))
+        .filter(
+            word ->
+                word.matches("--\\w[\\w-]*") ? !known.contains(word) : lacksOneDash(word, known))
         .map(
             word ->
                 call.step()
@@ -37,5 +41,9 @@ record OptionRules(Workflow workflow, Map<String, List<String>> optionsByAction)
                         "`lane %s` has no option %s.%s"
                             .formatted(action, word, Spelling.suggest(word, known))))
         .toList();
+  }
+
+  private static boolean lacksOneDash(String word, List<String> known) {
+    return word.startsWith("-") && known.contains("-" + word);
   }
 }
