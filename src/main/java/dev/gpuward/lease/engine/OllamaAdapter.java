@@ -46,7 +46,7 @@ record OllamaAdapter(Http http) implements EngineAdapter {
 
     @Override
     List<String> pathsWithoutGpu() {
-      return List.of("/show", "/me", "/delete", "/copy", "/pull", "/push");
+      return List.of("/show", "/me", "/delete", "/copy", "/pull", "/push", "/create", "/blobs");
     }
 
     @Override

@@ -29,6 +29,7 @@ class RoutesTest {
     llama.cpp  | POST /base/tokenize  |                                     | VISIT
     llama.cpp  | POST /api/show       |                                     | VISIT
     vllm       | POST /v1/messages/count_tokens |                           | VISIT
+    ollama     | POST /api/blobs/a    |                                     | VISIT
     custom     | POST /pull           |                                     | WORK
     ollama     | DELETE /api/delete   |                                     | VISIT
     ollama     | POST /v1/messages    |                                     | WORK
