@@ -87,7 +87,10 @@ void link(byte[] module, Path runtime) throws IOException, InterruptedException 
   Files.delete(file);
 }
 
-/** Copies the libraries' licences and notices to a folder, since people cannot read them in the runtime image. */
+/**
+ * Copies the libraries' licences and notices to a folder, since people cannot read them in the
+ * runtime image.
+ */
 void unpackNotices(Path jar, Path folder) throws IOException {
   try (var in = new ZipFile(jar.toFile())) {
     for (ZipEntry entry : Collections.list(in.entries())) {

@@ -49,7 +49,8 @@ public final class UnloadCommand implements Command {
       throw new Failure(
           "no answer came from pid "
               + Text.or(unloaded.silentPids())
-              + ", which may be suspended, so its engines were not unloaded");
+              + ", which may be suspended, so its engines were not unloaded"
+              + (engines.isEmpty() ? "" : ". The others were."));
     }
     if (engines.isEmpty() && name.isPresent()) {
       throw unknown(name.get(), sockets.list(console::tell).engines());
