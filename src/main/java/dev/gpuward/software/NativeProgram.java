@@ -1,7 +1,6 @@
 package dev.gpuward.software;
 
 import dev.gpuward.base.Memo;
-import dev.gpuward.base.Order;
 import dev.gpuward.binary.Libraries;
 import dev.gpuward.binary.LoadCheck;
 import dev.gpuward.host.Fact;
@@ -78,8 +77,8 @@ public final class NativeProgram implements Framework {
   }
 
   /**
-   * The first program that links a GPU library or ggml. One that links only OpenCL comes last,
-   * since tools such as ffmpeg do. Failing that, a back end stands for the program.
+   * The first program that links a GPU library or ggml. Failing that, a back end stands for the
+   * program.
    */
   private static Fact<HostPath> mainProgramIn(Software software, HostPath folder) {
     Host host = software.host();
@@ -93,7 +92,7 @@ public final class NativeProgram implements Framework {
                     pattern.equals(".")
                         ? Listing.of(List.of(folder), folder)
                         : host.glob(folder, pattern));
-    Optional<HostPath> program =
+    List<HostPath> programs =
         folders
             .flatMap(each -> host.list(each, host.os() == Os.WINDOWS ? "*.exe" : "*"))
             .seen()
@@ -106,21 +105,31 @@ public final class NativeProgram implements Framework {
                         .ifKnown()
                         .filter(node -> node.type() == Node.Type.FILE && (node.mode() & 0111) != 0)
                         .isPresent())
-            .filter(path -> !gpuNeedsOf(host, path).isEmpty())
-            .min(
-                Order.by(
-                    path ->
-                        gpuNeedsOf(host, path).stream().allMatch(name -> name.contains("OpenCL"))));
+            .toList();
     Listing<HostPath> backEnds =
         folders
             .plus(host.glob(folder, NODE_BACK_ENDS))
             .flatMap(each -> Ggml.backEndsIn(host, each));
-    return Fact.of(program, folder).or(() -> Ggml.preferred(backEnds)).or(backEnds::findAny);
+    return Fact.of(firstGpuProgram(host, programs), folder)
+        .or(() -> Ggml.preferred(backEnds))
+        .or(backEnds::findAny);
   }
 
-  private static List<String> gpuNeedsOf(Host host, HostPath program) {
-    return new Libraries(host)
-        .needs(program).seen().stream().filter(NativeProgram::leadsToGpu).toList();
+  /** One that links only OpenCL comes last, since tools such as ffmpeg do. */
+  private static Optional<HostPath> firstGpuProgram(Host host, List<HostPath> programs) {
+    Optional<HostPath> withOpenCl = Optional.empty();
+    for (HostPath program : programs) {
+      List<String> needs =
+          new Libraries(host)
+              .needs(program).seen().stream().filter(NativeProgram::leadsToGpu).toList();
+      if (needs.stream().anyMatch(name -> !name.contains("OpenCL"))) {
+        return Optional.of(program);
+      }
+      if (withOpenCl.isEmpty() && !needs.isEmpty()) {
+        withOpenCl = Optional.of(program);
+      }
+    }
+    return withOpenCl;
   }
 
   private static boolean leadsToGpu(String library) {
