@@ -105,32 +105,30 @@ class LayeringTest {
         .check(SOURCE);
   }
 
-  @Test
-  void noComparatorIsLinkedAnewAtEachStart() {
+  private static void assertNeverCalled(Class<?> owner, String methods, String reason) {
     noClasses()
         .should()
         .callMethodWhere(
             DescribedPredicate.describe(
-                "makes a serializable lambda",
+                "is " + owner.getSimpleName() + "." + methods,
                 call ->
-                    call.getTargetOwner().isEquivalentTo(Comparator.class)
-                        && call.getName().matches("(thenC|c)omparing.*")))
-        .because("base.Order starts faster")
+                    call.getTargetOwner().isEquivalentTo(owner) && call.getName().matches(methods)))
+        .because(reason)
         .check(SOURCE);
   }
 
   @Test
+  void noComparatorIsLinkedAnewAtEachStart() {
+    assertNeverCalled(
+        Comparator.class,
+        "(thenC|c)omparing.*",
+        "it makes a serializable lambda, and base.Order starts faster");
+  }
+
+  @Test
   void noDurationIsScaledThroughBigDecimal() {
-    noClasses()
-        .should()
-        .callMethodWhere(
-            DescribedPredicate.describe(
-                "scales a Duration",
-                call ->
-                    call.getTargetOwner().isEquivalentTo(Duration.class)
-                        && call.getName().matches("(multiplied|divided)By")))
-        .because("the first use of BigDecimal is slow")
-        .check(SOURCE);
+    assertNeverCalled(
+        Duration.class, "(multiplied|divided)By", "the first use of BigDecimal is slow");
   }
 
   @Test

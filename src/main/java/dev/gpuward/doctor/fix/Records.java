@@ -14,7 +14,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,9 +50,7 @@ public final class Records {
     try {
       Files.createDirectories(requireNonNull(folder.getParent()));
       // A record holds a whole profile, tokens and all.
-      Files.createDirectories(
-          folder,
-          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+      Folders.createPrivate(folder);
     } catch (IOException e) {
       throw new Refusal("cannot record the change in " + folder, e);
     }

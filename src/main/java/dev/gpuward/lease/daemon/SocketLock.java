@@ -3,6 +3,7 @@ package dev.gpuward.lease.daemon;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpuward.base.Failure;
+import dev.gpuward.base.Folders;
 import dev.gpuward.lease.wire.Endpoint;
 import dev.gpuward.os.Descriptor;
 import dev.gpuward.os.Self;
@@ -34,9 +35,7 @@ final class SocketLock implements AutoCloseable {
     Path socket = endpoint.socket().toAbsolutePath();
     Path folder = requireNonNull(socket.getParent());
     try {
-      Files.createDirectories(
-          folder,
-          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+      Folders.createPrivate(folder);
       long owner = Integer.toUnsignedLong((int) Files.getAttribute(folder, "unix:uid"));
       if (owner != Self.uid()
           || ((int) Files.getAttribute(folder, "unix:mode") & OPEN_TO_OTHERS) != 0) {

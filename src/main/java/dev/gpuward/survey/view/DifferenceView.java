@@ -48,32 +48,12 @@ public final class DifferenceView {
             : difference.newlyChecked().isEmpty()
                 ? "Nothing that matters differs."
                 : "Nothing that matters differs in what both sides could check.");
+    difference.appeared().forEach(finding -> print(screen, "new " + finding.severity(), finding));
+    difference.gone().forEach(finding -> print(screen, "gone", finding));
     difference
-        .appeared()
+        .newlyChecked()
         .forEach(
-            finding ->
-                screen.prose(
-                    2,
-                    "new "
-                        + finding.severity()
-                        + ": "
-                        + finding.title()
-                        + " ["
-                        + finding.id()
-                        + "]"));
-    difference
-        .gone()
-        .forEach(
-            finding -> screen.prose(2, "gone: " + finding.title() + " [" + finding.id() + "]"));
-    for (Finding finding : difference.newlyChecked()) {
-      screen.prose(
-          2,
-          "found now; the earlier side could not check it: "
-              + finding.title()
-              + " ["
-              + finding.id()
-              + "]");
-    }
+            finding -> print(screen, "found now; the earlier side could not check it", finding));
     for (Difference.Change change : difference.changes()) {
       screen
           .blank()
@@ -95,5 +75,9 @@ public final class DifferenceView {
                   + (difference.unsure().size() > 5 ? "; and more." : "."));
     }
     return screen;
+  }
+
+  private static void print(Screen screen, String change, Finding finding) {
+    screen.prose(2, change + ": " + finding.title() + " [" + finding.id() + "]");
   }
 }
