@@ -60,7 +60,7 @@ class HandoffIT {
 
     rig.use(0, Rig.IDLE);
     assertThat(second.exit()).isZero();
-    assertThat(second.output()).containsPattern("granted card0 after .+\nit-ran\n$");
+    assertThat(second.output()).containsPattern("granted card0 after [\\d.]+ m?s\nit-ran\n$");
   }
 
   @Test

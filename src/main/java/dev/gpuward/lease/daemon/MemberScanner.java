@@ -315,8 +315,7 @@ final class MemberScanner {
 
     /**
      * Finds the orphans of a lease whose client is dead. Most stay in its process group. A command
-     * that was never named must be found wherever it went, so its environment is read too. The list
-     * is incomplete only if another try could do better.
+     * that was never named must be found wherever it went, so its environment is read too.
      */
     Listing<ProcessId> orphansOf(Lease lease) {
       Client client = lease.client();
