@@ -40,7 +40,7 @@ public final class Rig implements AutoCloseable {
   public static final long IDLE = 100 * MIB;
 
   /** A process, and the file that has its stdout and stderr. */
-  public record Started(Process process, Path log) {
+  public record Started(String commandLine, Process process, Path log) {
     public String output() {
       return read(log);
     }
@@ -68,13 +68,15 @@ public final class Rig implements AutoCloseable {
   public final Map<String, String> environment = new HashMap<>();
   public Started daemon;
 
-  private final List<ProcessHandle> started = new ArrayList<>();
+  private final List<ProcessHandle> toKill = new ArrayList<>();
+  private final List<Started> startedProcesses = new ArrayList<>();
   private List<Object> daemonCommand;
 
   public Rig(Path folder) throws IOException {
     // As the launcher would, for the commands that are run within this process.
     System.setProperty("gpuward.launcher", GPUWARD);
     this.folder = folder;
+    RigFailureReport.include(this);
     environment.putAll(
         Map.of(
             "PATH",
@@ -110,14 +112,21 @@ public final class Rig implements AutoCloseable {
 
   public Started start(Object... command) throws IOException {
     Path log = Files.createTempFile(folder, "output", ".log");
+    List<String> words = Stream.of(command).map(String::valueOf).toList();
     Process process =
-        Child.program(Stream.of(command).map(String::valueOf).toList(), environment)
+        Child.program(words, environment)
             .directory(folder.toFile())
             .redirectErrorStream(true)
             .redirectOutput(log.toFile())
             .start();
-    started.add(process.toHandle());
-    return new Started(process, log);
+    toKill.add(process.toHandle());
+    startedProcesses.add(
+        new Started(String.join(" ", words).replace(GPUWARD, "gpuward"), process, log));
+    return startedProcesses.getLast();
+  }
+
+  List<Started> startedProcesses() {
+    return List.copyOf(startedProcesses);
   }
 
   /** The options are split at spaces, and the script is the shell's. */
@@ -178,7 +187,7 @@ public final class Rig implements AutoCloseable {
   /** For a process that this rig's processes started. */
   public ProcessHandle own(long pid) {
     ProcessHandle process = ProcessHandle.of(pid).orElseThrow();
-    started.add(process);
+    toKill.add(process);
     return process;
   }
 
@@ -280,7 +289,7 @@ public final class Rig implements AutoCloseable {
 
   @Override
   public void close() {
-    started.reversed().forEach(Rig::killWithDescendants);
+    toKill.reversed().forEach(Rig::killWithDescendants);
     killQueue();
   }
 }
