@@ -34,8 +34,10 @@ case ${1-} in
   serve) runs_commands=true ;;
   *) runs_commands=false ;;
 esac
-# shellcheck disable=SC3013
-if { $runs_commands || [ "${1-}" = daemon ]; } && [ -e /proc/self ] && ! [ /proc/self -ef /proc/$$ ]; then
+# The pids are compared, and not the two folders: the kernel gives a folder of /proc a new inode
+# number whenever it has dropped that folder from its cache, as it does when memory is short.
+if { $runs_commands || [ "${1-}" = daemon ]; } && [ -r /proc/self/stat ] &&
+  read -r pid_in_proc _ </proc/self/stat && [ "$pid_in_proc" != $$ ]; then
   # Each pid that is looked up there would be another process's.
   echo "gpuward: /proc belongs to another pid namespace. Mount one for this namespace, as \`unshare --mount-proc\` does." >&2
   [ "$1" = run ] && exit 125
