@@ -18,6 +18,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
@@ -57,8 +58,11 @@ public final class ControlServer implements AutoCloseable {
     var server = new ControlServer(engines);
     try {
       Path socket = sockets.prepareOwn();
-      server.listener.bind(UnixDomainSocketAddress.of(socket));
-      server.socket = Optional.of(socket);
+      // A socket refuses connections until it listens, and so another process would remove it as
+      // dead. It therefore gets its proper name last.
+      Path unfinished = Path.of(socket.toString().replaceFirst("\\.sock$", ".temp"));
+      server.listener.bind(UnixDomainSocketAddress.of(unfinished));
+      server.socket = Optional.of(Files.move(unfinished, socket, StandardCopyOption.ATOMIC_MOVE));
       WatchThread.start("control", server::accept, warn);
     } catch (IOException | Failure e) {
       warn.accept(
@@ -116,9 +120,10 @@ public final class ControlServer implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    listener.close();
-    if (socket.isPresent()) {
-      Files.deleteIfExists(socket.get());
+    try (listener) {
+      if (socket.isPresent()) {
+        Files.deleteIfExists(socket.get());
+      }
     }
   }
 }
