@@ -5,11 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.DatagramSocket;
 import java.net.HttpURLConnection;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** An engine's client. */
@@ -17,14 +20,22 @@ public final class Web {
   private static final AtomicInteger NEXT_PORT =
       new AtomicInteger(10_000 + (int) (ProcessHandle.current().pid() % 200) * 100);
 
+  private static final Queue<DatagramSocket> RESERVATIONS = new ConcurrentLinkedQueue<>();
+
   private Web() {}
 
-  /** Never the same one twice, and below those that the kernel gives to clients in the meantime. */
+  /**
+   * Never the same one twice, and below those that the kernel gives to clients in the meantime.
+   * This JVM keeps the UDP port of the same number, so that the tests of another JVM pass over a
+   * port that has been chosen here and is not listened at yet.
+   */
   public static int freePort() {
     while (true) {
-      try (var socket =
-          new ServerSocket(NEXT_PORT.incrementAndGet(), 1, InetAddress.getLoopbackAddress())) {
-        return socket.getLocalPort();
+      int port = NEXT_PORT.incrementAndGet();
+      try {
+        RESERVATIONS.add(new DatagramSocket(port, InetAddress.getLoopbackAddress()));
+        new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
+        return port;
       } catch (IOException _) {
         // It is taken.
       }
