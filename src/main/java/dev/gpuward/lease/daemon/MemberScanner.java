@@ -6,8 +6,6 @@ import dev.gpuward.base.Durations;
 import dev.gpuward.host.Fact;
 import dev.gpuward.host.Host;
 import dev.gpuward.host.Listing;
-import dev.gpuward.host.Search;
-import dev.gpuward.host.Undecided;
 import dev.gpuward.host.UnknownReason;
 import dev.gpuward.lease.core.Client;
 import dev.gpuward.lease.core.Input;
@@ -16,8 +14,6 @@ import dev.gpuward.lease.core.Members;
 import dev.gpuward.lease.core.Role;
 import dev.gpuward.lease.core.Stage;
 import dev.gpuward.lease.core.State;
-import dev.gpuward.lease.wire.Connection;
-import dev.gpuward.os.Self;
 import dev.gpuward.system.ProcessId;
 import dev.gpuward.system.ProcessStat;
 import java.util.HashMap;
@@ -35,7 +31,6 @@ import java.util.stream.Stream;
 final class MemberScanner {
   private static final int MOST_PASSES = 4;
   private static final long UNKNOWN_START = 0;
-  private static final Search TAG = new Search("lease-tag", Connection.TAG_VARIABLE + "=[0-9-]+");
 
   /** After this long without a scan, a pid that was examined may belong to another process. */
   private static final long MEMORY = 3 * Durations.SECOND;
@@ -96,11 +91,6 @@ final class MemberScanner {
     return running.isAbsent() && ProcessStat.isRunningAndNotExiting(proc, client);
   }
 
-  /** Another daemon gives out the same ids, so the time of the grant is part of the tag. */
-  static String tagOf(Lease lease) {
-    return lease.id() + "-" + lease.turn().grantedAt();
-  }
-
   void addContainer(long lease, String id) {
     containers.put(id, lease);
     examineAllAgain();
@@ -151,7 +141,7 @@ final class MemberScanner {
     for (int pass = 0;
         !count.clients.isEmpty() && pass < MOST_PASSES && !count.judgeNewcomers();
         pass++) {
-      count.stats.clear();
+      count.processes.clear();
     }
     return leases.stream()
         .map(lease -> count.result(lease, !goneClients.contains(lease.client().process())))
@@ -166,15 +156,10 @@ final class MemberScanner {
     return why.kind() != UnknownReason.Kind.REFUSED;
   }
 
-  /** What this user may never read counts as absent, or else a lease could wait for it for ever. */
-  private static <T> Fact<T> absentIfRefused(Fact<T> read) {
-    return read.isRefused() ? Fact.absent(read.source()) : read;
-  }
-
   private final class Count {
     final Map<ProcessId, Long> members = new HashMap<>();
     final Map<ProcessId, Lease> clients = new HashMap<>();
-    final Map<Integer, Fact<ProcessStat>> stats = new HashMap<>();
+    final ProcessCache processes = new ProcessCache(proc);
     final State state;
     final Map<ProcessId, Long> contained = new HashMap<>();
 
@@ -194,10 +179,6 @@ final class MemberScanner {
       }
     }
 
-    Fact<ProcessStat> stat(int pid) {
-      return stats.computeIfAbsent(pid, _ -> ProcessStat.of(proc, pid));
-    }
-
     /**
      * Examines the new pids. Returns false if one exited meanwhile, as it may have left a child
      * that the listing lacks.
@@ -208,9 +189,10 @@ final class MemberScanner {
       boolean isSettled = true;
       for (int pid : pids) {
         if (judged.add(pid)) {
-          stat(pid).ifKnown().ifPresent(this::judge);
-          isSettled &= !stat(pid).isAbsent();
-          stat(pid)
+          Fact<ProcessStat> process = processes.stat(pid);
+          process.ifKnown().ifPresent(this::judge);
+          isSettled &= !process.isAbsent();
+          process
               .whyUnknown()
               .filter(MemberScanner::isTemporary)
               .ifPresent(_ -> judged.remove(pid));
@@ -236,9 +218,9 @@ final class MemberScanner {
 
     Optional<Long> ancestralOwner(ProcessStat process) {
       ProcessStat child = process;
-      for (Optional<ProcessStat> parent = parentOf(child);
+      for (Optional<ProcessStat> parent = processes.parentOf(child);
           parent.isPresent();
-          parent = parentOf(child)) {
+          parent = processes.parentOf(child)) {
         Lease parentsLease = clients.get(parent.get().id());
         if (parentsLease != null
             && !parentsLease.client().unrelatedPids().contains(child.id().pid())) {
@@ -254,18 +236,6 @@ final class MemberScanner {
       return Optional.empty();
     }
 
-    /** If its parent has just exited, it has a new one by now. */
-    Optional<ProcessStat> parentOf(ProcessStat child) {
-      return stat(child.parent())
-          .orIfAbsent(
-              () -> ProcessStat.of(proc, child.id().pid()).flatMap(again -> stat(again.parent())))
-          .ifKnown()
-          .filter(
-              parent ->
-                  parent.id().start() <= child.id().start()
-                      && parent.id().pid() != child.id().pid());
-    }
-
     Input.Counted result(Lease lease, boolean clientLives) {
       Set<ProcessId> alive =
           members.entrySet().stream()
@@ -278,7 +248,7 @@ final class MemberScanner {
                   Stream.ofNullable(hiddenCommands.remove(lease.id())),
                   contained.keySet().stream()
                       .filter(process -> Objects.equals(contained.get(process), lease.id())))
-              .flatMap(processes -> processes)
+              .flatMap(some -> some)
               .flatMap(process -> ifRunning(process).stream())
               .filter(process -> !alive.contains(process))
               .collect(toSet());
@@ -293,7 +263,8 @@ final class MemberScanner {
       if (!mayHaveLeftOrphans || clientLives || !alive.isEmpty() || !presumed.isEmpty()) {
         return new Input.Counted(lease.id(), alive, presumed, clientLives);
       }
-      Listing<ProcessId> orphans = orphansOf(lease);
+      Listing<ProcessId> orphans =
+          new OrphanSearch(proc, processes, state, members.keySet()).orphansOf(lease);
       // Reporting the client's death with no orphans would end the lease. So if a read failed, the
       // client is reported as alive until the next scan.
       boolean mustScanAgain = orphans.whyIncomplete().isPresent();
@@ -307,46 +278,10 @@ final class MemberScanner {
       }
       // It may become readable at any time, and can then be made a member.
       judged.remove(process.pid());
-      Fact<ProcessStat> now = stat(process.pid());
+      Fact<ProcessStat> now = processes.stat(process.pid());
       return now.isAbsent()
           ? Optional.empty()
           : Optional.of(now.map(ProcessStat::id).ifKnown().orElse(process));
-    }
-
-    /**
-     * Finds the orphans of a lease whose client is dead. Most stay in its process group. A command
-     * that was never named must be found wherever it went, so its environment is read too.
-     */
-    Listing<ProcessId> orphansOf(Lease lease) {
-      Client client = lease.client();
-      long since = lease.turn().grantedAt();
-      Set<ProcessId> allClients =
-          state.leases().values().stream().map(other -> other.client().process()).collect(toSet());
-      return ProcessStat.pids(proc)
-          .collect(pid -> absentIfRefused(stat(pid)))
-          .filter(process -> process.id().mayHaveBegunAfter(since))
-          .filter(process -> !client.unrelatedPids().contains(process.id().pid()))
-          .filter(process -> process.id().pid() != Self.pid() && !allClients.contains(process.id()))
-          .filter(
-              process ->
-                  isOrphanInGroup(process, client.group())
-                      || (lease.members().main().isEmpty() && hasTagInEnvironment(process, lease)))
-          .map(ProcessStat::id);
-    }
-
-    boolean isOrphanInGroup(ProcessStat process, int group) {
-      return process.group() == group
-          && !members.containsKey(process.id())
-          && (process.parent() == 1
-              || parentOf(process).filter(parent -> parent.group() == group).isEmpty());
-    }
-
-    boolean hasTagInEnvironment(ProcessStat process, Lease lease) throws Undecided {
-      String tag = Connection.TAG_VARIABLE + "=" + tagOf(lease);
-      return absentIfRefused(
-              proc.search(ProcessStat.file(process.id().pid(), "environ"), TAG)
-                  .find(match -> match.text().equals(tag)))
-          .exists();
     }
   }
 }

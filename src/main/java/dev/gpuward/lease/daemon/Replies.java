@@ -19,7 +19,7 @@ final class Replies {
   static JsonObject granted(State state, Lease lease, Map<PciAddress, String> unfit) {
     return Connection.reply("granted")
         .put("lease", lease.id())
-        .put("tag", MemberScanner.tagOf(lease))
+        .put("tag", OrphanSearch.tagOf(lease))
         .put(
             "cards",
             lease.cards().stream()

@@ -195,7 +195,7 @@ class MemberScannerTest {
   @Test
   void aTagIsFoundInAnEnvironmentOfAnySize() {
     running(new ProcessId(10, 1));
-    String tag = "GPUWARD_LEASE_TAG=" + MemberScanner.tagOf(state.holders().getFirst());
+    String tag = "GPUWARD_LEASE_TAG=" + OrphanSearch.tagOf(state.holders().getFirst());
     for (int pid : List.of(11, 12)) {
       machine.file("/proc/" + pid + "/stat", pid + " (p) S 1 11" + " 0".repeat(14) + " 1 0 2");
     }
