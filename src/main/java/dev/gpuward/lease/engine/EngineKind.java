@@ -72,6 +72,11 @@ public abstract class EngineKind {
     return List.of();
   }
 
+  /** The paths, with all below them, at which models are downloaded or uploaded. */
+  List<String> transferPaths() {
+    return List.of();
+  }
+
   /** The beginnings of the paths at which a GET does work; empty if they are not known. */
   Optional<List<String>> workingGets() {
     return Optional.of(List.of());

@@ -38,14 +38,14 @@ public final class EngineKinds {
    * client that does not know which engine it has reached tries them all.
    */
   public static Routes routes(EngineKind engine, String prefix) {
+    // An engine that gpuward does not know may do work at any path.
+    List<EngineKind> known = engine.equals(CUSTOM) ? List.of() : ALL;
     return new Routes(
         prefix,
         ALL.stream().flatMap(kind -> kind.polledPaths().stream()).toList(),
         ALL.stream().flatMap(kind -> kind.eventStreams().stream()).toList(),
-        // An engine that gpuward does not know may do work at any path.
-        engine.equals(CUSTOM)
-            ? List.of()
-            : ALL.stream().flatMap(kind -> kind.pathsWithoutGpu().stream()).toList(),
+        known.stream().flatMap(kind -> kind.pathsWithoutGpu().stream()).toList(),
+        known.stream().flatMap(kind -> kind.transferPaths().stream()).toList(),
         engine.workingGets(),
         engine.hasWebPage(),
         engine.checksHost());

@@ -46,7 +46,12 @@ record OllamaAdapter(Http http) implements EngineAdapter {
 
     @Override
     List<String> pathsWithoutGpu() {
-      return List.of("/show", "/me", "/delete", "/copy", "/pull", "/push", "/create", "/blobs");
+      return List.of("/show", "/me", "/delete", "/copy");
+    }
+
+    @Override
+    List<String> transferPaths() {
+      return List.of("/pull", "/push", "/create", "/blobs");
     }
 
     @Override

@@ -39,12 +39,22 @@ public final class Gate {
      * from a job.
      */
     VISIT,
+    /**
+     * A download or upload of a model. It takes the card as a visit does. But it is slow, and may
+     * be lost if it is cut, so once it has been let in it counts as work.
+     */
+    TRANSFER,
     /** A request for information, such as the list of models. It takes only a card that is free. */
     QUIET,
     /**
      * A stream of events, which lasts as long as a web page is open. A drain does not wait for it.
      */
-    FEED
+    FEED;
+
+    /** Whether the engine is busy for as long as such a request lasts. */
+    boolean keepsBusy() {
+      return this == WORK || this == TRANSFER;
+    }
   }
 
   /** One request. Its refusal is empty once it is let in, or else says why it never will be. */
@@ -75,7 +85,7 @@ public final class Gate {
   private long lastWorkEnded = Long.MIN_VALUE / 2;
   private String reason = "it is starting";
 
-  /** {@code onDemand} is run when a request begins or ceases to wait. */
+  /** {@code onDemand} is run when a request begins or ceases to wait, and when a transfer ends. */
   public Gate(boolean isFronted, Runnable onDemand) {
     this.isFronted = isFronted;
     this.onDemand = onDemand;
@@ -125,7 +135,7 @@ public final class Gate {
     boolean result =
         wasUsed
             || Self.now() - lastWorkEnded < GAP_BETWEEN_REQUESTS
-            || inside.stream().anyMatch(ticket -> ticket.need() == Need.WORK);
+            || inside.stream().anyMatch(ticket -> ticket.need().keepsBusy());
     wasUsed = false;
     return result;
   }
@@ -174,10 +184,10 @@ public final class Gate {
   }
 
   synchronized void leave(Ticket ticket) {
-    if (inside.remove(ticket) && ticket.need() == Need.WORK) {
+    if (inside.remove(ticket) && ticket.need().keepsBusy()) {
       lastWorkEnded = Self.now();
     }
-    if (waiting.remove(ticket)) {
+    if (waiting.remove(ticket) || ticket.need() == Need.TRANSFER) {
       onDemand.run();
     }
   }
@@ -187,10 +197,10 @@ public final class Gate {
         opening == Opening.OPEN || (opening == Opening.NO_WORK && ticket.need() != Need.WORK);
     if (mayPass) {
       // Once a drain has begun, a stream of polls must not prolong it.
-      if (opening == Opening.OPEN) {
+      if (opening == Opening.OPEN || ticket.need().keepsBusy()) {
         inside.add(ticket);
       }
-      wasUsed |= ticket.need() == Need.WORK;
+      wasUsed |= ticket.need().keepsBusy();
       ticket.refusal().complete(Optional.empty());
     }
     return mayPass;

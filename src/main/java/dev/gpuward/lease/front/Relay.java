@@ -46,10 +46,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Relay extends ChannelInboundHandlerAdapter implements Exchange.Observer {
   /**
-   * A request that asks for no work holds up a drain no longer than this, however long its answer
-   * lasts.
+   * A request that only reads holds up a drain no longer than this, however long its answer lasts.
    */
-  private static final long LONGEST_LOOK = 5 * Durations.SECOND;
+  static final long LONGEST_LOOK = 5 * Durations.SECOND;
 
   private static final long AFTER_HANG_UP = 5 * Durations.SECOND;
 
@@ -117,7 +116,7 @@ final class Relay extends ChannelInboundHandlerAdapter implements Exchange.Obser
   }
 
   private void connect() {
-    if (ticket.need() != Gate.Need.WORK) {
+    if (!ticket.need().keepsBusy()) {
       countsUntil = Self.now() + LONGEST_LOOK;
     }
     moved();

@@ -13,6 +13,7 @@ import java.util.Set;
  * @param polled the paths that web pages and monitors ask for again and again
  * @param eventStreams the endings of the paths whose answer never ends
  * @param pathsWithoutGpu the paths, with all below them, at which no request needs the GPU
+ * @param transferPaths the paths, with all below them, at which models are downloaded or uploaded
  * @param workingGets the beginnings of the paths at which a GET does work. If they are not known,
  *     any GET may, unless it is polled.
  * @param hasWebPage whether "/" is a page for people, and not a health check
@@ -24,6 +25,7 @@ public record Routes(
     List<String> polled,
     List<String> eventStreams,
     List<String> pathsWithoutGpu,
+    List<String> transferPaths,
     Optional<List<String>> workingGets,
     boolean hasWebPage,
     boolean checksHost) {
@@ -49,9 +51,10 @@ public record Routes(
       return Gate.Need.QUIET;
     }
     if (!method.equals("GET")) {
-      return pathsWithoutGpu.stream().anyMatch(known -> (path + "/").startsWith(known + "/"))
-          ? Gate.Need.VISIT
-          : Gate.Need.WORK;
+      if (isAtOrBelow(transferPaths, path)) {
+        return Gate.Need.TRANSFER;
+      }
+      return isAtOrBelow(pathsWithoutGpu, path) ? Gate.Need.VISIT : Gate.Need.WORK;
     }
     if (path.equals("/favicon.ico") || polled.contains(path)) {
       return isWebSocket(request) || isEventStream(path) ? Gate.Need.FEED : Gate.Need.QUIET;
@@ -67,6 +70,10 @@ public record Routes(
       return Gate.Need.FEED;
     }
     return path.isEmpty() || accepts(request, "text/html") ? Gate.Need.VISIT : Gate.Need.QUIET;
+  }
+
+  private static boolean isAtOrBelow(List<String> known, String path) {
+    return known.stream().anyMatch(start -> (path + "/").startsWith(start + "/"));
   }
 
   static boolean isWebSocket(HttpRequest request) {

@@ -168,7 +168,7 @@ final class EngineSupervisor implements EngineMonitor.Listener {
       }
       isStopping = true;
       terminate(terms.drainSignal());
-    } else if (step.stage().isParked()) {
+    } else if (step.stage().isParked() && tools.gate().isEmpty()) {
       stopBetweenRequests();
     } else if (step.stage() == Stage.ACTIVE) {
       follow(new EngineMonitor.Step(Stage.YIELDING, OWN_STEP));

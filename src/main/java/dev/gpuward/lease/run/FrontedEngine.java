@@ -230,7 +230,7 @@ public final class FrontedEngine {
   private static LeaseOptions options(RunPlan plan, Gate.Need need) {
     return switch (need) {
       case WORK -> plan.leaseOptions();
-      case VISIT -> plan.leaseOptions().sparingJobs();
+      case VISIT, TRANSFER -> plan.leaseOptions().sparingJobs();
       case QUIET, FEED -> plan.leaseOptions().withoutPreemption(Optional.of(0L));
     };
   }
@@ -274,7 +274,7 @@ public final class FrontedEngine {
           launcher
               .hold()
               .orElse(
-                  "another program has the card. Send a request for work, such as a completion, to take it back"));
+                  "another program has the card. Try again when it has finished. Only a request for work, such as a completion, takes the card back"));
     }
   }
 

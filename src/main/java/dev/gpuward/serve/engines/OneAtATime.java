@@ -23,7 +23,7 @@ public final class OneAtATime {
     if (first.equals(engine)) {
       return Optional.empty();
     }
-    if (need.compareTo(Gate.Need.VISIT) <= 0 && first.hasHadItsTurn(TURN)) {
+    if (need.compareTo(Gate.Need.QUIET) < 0 && first.hasHadItsTurn(TURN)) {
       var _ = first.unload(engine.name() + " is asked for");
     }
     return Optional.of(first.name() + " is loaded, and without a daemon only one engine may be");

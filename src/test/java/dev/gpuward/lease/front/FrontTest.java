@@ -102,6 +102,25 @@ class FrontTest {
   }
 
   @Test
+  void aDrainWaitsForAPullLongerThanForARequestThatOnlyReads() throws Exception {
+    try (var engine = new ServerSocket(0, 2, InetAddress.getLoopbackAddress())) {
+      listen(engine.getLocalPort(), 60_000);
+      gate.set(Gate.Opening.OPEN);
+      try (Socket _ = send("POST /api/pull HTTP/1.1\r\n\r\n");
+          Socket pull = engine.accept();
+          Socket _ = send("POST /api/show HTTP/1.1\r\n\r\n");
+          Socket _ = engine.accept()) {
+        Thread.sleep(Relay.LONGEST_LOOK + 200);
+        assertThat(gate.isEmpty()).isFalse();
+
+        pull.shutdownOutput();
+
+        Rig.await(() -> "the gate to empty", gate::isEmpty);
+      }
+    }
+  }
+
+  @Test
   void whatWaitsIsBoundedInTimeAndNumberAndHearsWhy() throws Exception {
     listen(1, 300);
     gate.explain("train has the whole card");

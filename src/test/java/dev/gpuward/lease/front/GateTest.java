@@ -2,8 +2,11 @@ package dev.gpuward.lease.front;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class GateTest {
   @Test
@@ -15,6 +18,22 @@ class GateTest {
 
     gate.refuseWaiting(Gate.Need.WORK, "a game has the card");
 
+    assertThat(changes).hasValue(1);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"OPEN", "NO_WORK"})
+  void aTransferKeepsTheEngineBusyEvenIfItBeganDuringADrain(Gate.Opening opening) {
+    var changes = new AtomicInteger();
+    var gate = new Gate(true, changes::incrementAndGet);
+    gate.set(opening);
+
+    Gate.Ticket pull = gate.join(Gate.Need.TRANSFER);
+
+    assertThat(List.of(gate.takeUsed(), gate.takeUsed())).containsOnly(true);
+    assertThat(gate.isEmpty()).isFalse();
+    gate.leave(pull);
+    assertThat(gate.isEmpty()).isTrue();
     assertThat(changes).hasValue(1);
   }
 }

@@ -29,7 +29,8 @@ class RoutesTest {
     llama.cpp  | POST /base/tokenize  |                                     | VISIT
     llama.cpp  | POST /api/show       |                                     | VISIT
     vllm       | POST /v1/messages/count_tokens |                           | VISIT
-    ollama     | POST /api/blobs/a    |                                     | VISIT
+    ollama     | POST /api/blobs/a    |                                     | TRANSFER
+    ollama     | POST /api/pull       |                                     | TRANSFER
     custom     | POST /pull           |                                     | WORK
     ollama     | DELETE /api/delete   |                                     | VISIT
     ollama     | POST /v1/messages    |                                     | WORK
