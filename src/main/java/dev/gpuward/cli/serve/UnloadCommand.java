@@ -49,8 +49,10 @@ public final class UnloadCommand implements Command {
       throw new Failure(
           "no answer came from pid "
               + Text.or(unloaded.silentPids())
-              + ", which may be suspended, so its engines were not unloaded"
-              + (engines.isEmpty() ? "" : ". The others were."));
+              + ". A process that is suspended cannot unload its engines."
+              + (engines.stream().anyMatch(engine -> engine.isSet("was_running"))
+                  ? " All other engines are unloaded."
+                  : ""));
     }
     if (engines.isEmpty() && name.isPresent()) {
       throw unknown(name.get(), sockets.list(console::tell).engines());
@@ -80,7 +82,8 @@ public final class UnloadCommand implements Command {
             .thenAccept(
                 isDone -> {
                   if (!isDone) {
-                    console.tell("waiting for the running requests, and for the engine to exit");
+                    console.tell(
+                        "waiting: an engine finishes its running requests before it exits");
                   }
                 });
     try {

@@ -119,18 +119,26 @@ public record ControlSockets(Path folder) {
 
   private static Optional<JsonValue> ask(Path socket, JsonObject request) {
     try (var server = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
-      Channels.newOutputStream(server).write(request.line().getBytes(UTF_8));
-      server.shutdownOutput();
-      byte[] reply = Channels.newInputStream(server).readNBytes(Connection.LONGEST_REPLY);
-      return reply.length == 0
-          ? Optional.empty()
-          : Optional.of(JsonValue.parse("its reply", reply));
+      return exchange(server, request).map(reply -> JsonValue.parse("its reply", reply));
     } catch (IOException e) {
       if (e instanceof ConnectException || Files.notExists(socket)) {
         // Its process has ended, and so has no engines.
         return Optional.empty();
       }
       throw Failure.of("cannot reach pid " + pid(socket), e);
+    }
+  }
+
+  /** Empty if the process ends before it has sent a whole line. */
+  private static Optional<byte[]> exchange(SocketChannel server, JsonObject request) {
+    try {
+      Channels.newOutputStream(server).write(request.line().getBytes(UTF_8));
+      server.shutdownOutput();
+      return Optional.of(Channels.newInputStream(server).readNBytes(Connection.LONGEST_REPLY))
+          .filter(reply -> reply.length > 0 && reply[reply.length - 1] == '\n');
+    } catch (IOException _) {
+      // A connected Unix socket fails only when its other end has been closed.
+      return Optional.empty();
     }
   }
 }

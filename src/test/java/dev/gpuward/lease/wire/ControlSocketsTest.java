@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -30,5 +33,19 @@ class ControlSocketsTest {
 
     assertThat(ofAnotherNamespace).exists();
     assertThat(ofAKilledProcess).doesNotExist();
+  }
+
+  @Test
+  void aProcessThatEndsWhileItIsAskedHasNoEngines() throws Exception {
+    try (var front = listen(folder.resolve("1-0000.sock"))) {
+      var listing = CompletableFuture.supplyAsync(() -> new ControlSockets(folder).list(_ -> {}));
+
+      // Closing it with most of the request unread resets the connection, as a kill would.
+      try (SocketChannel asker = front.accept()) {
+        asker.read(ByteBuffer.allocate(1));
+      }
+
+      assertThat(listing.get().engines()).isEmpty();
+    }
   }
 }
