@@ -189,6 +189,7 @@ class SetupTest {
       --expect mi300x ! --expect gfx942 ! ``
       --min-free 16G ! --min-fre 16G ! option
       --min-free 16G ! -min-free 16G ! option
+      --min-free 16G ! -min-fre 16G ! option
       gpuward lane judge.* ! $0; gpuward lane judge b.xml --platfrom lane-results ! option
       gpuward lane judge.* ! $0; gpuward lane judge b.xml --platform lane-results || true ! exit-code
       --only (\\S+) ! --onyl=$1 ! option
@@ -211,14 +212,22 @@ class SetupTest {
     assertThat(check()).contains(rule.isEmpty() ? "No breach" : "[" + rule + "]");
   }
 
-  @Test
-  void theOptionsOfACommandInBackticksAreNotTheJudges() {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '!',
+      textBlock =
+          """
+      gpuward lane judge.* ! $0 `ls --literal more` ! No breach
+      gpuward lane judge.* ! $0 `ls more` --no-such-option ! [option]
+      --platform lane-results ! --platform `echo lane-results` ! No breach
+      """)
+  void aCommandInBackticksIsOneWord(String pattern, String replacement, String expected) {
     init("mi300x");
     String before = folder.read(WORKFLOW);
-    folder.write(WORKFLOW, before.replaceFirst("gpuward lane judge.*", "$0 `ls --literal more`"));
+    folder.write(WORKFLOW, before.replaceAll(pattern, replacement));
 
     assertThat(folder.read(WORKFLOW)).isNotEqualTo(before);
-    assertThat(check()).contains("No breach");
+    assertThat(check()).contains(expected);
   }
 
   @Test

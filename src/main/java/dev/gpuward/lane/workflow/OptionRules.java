@@ -28,11 +28,8 @@ record OptionRules(Workflow workflow, Map<String, List<String>> optionsByAction)
   private static List<Violation> unknownOptions(
       String action, LaneInvocation call, List<String> known) {
     return call.words().stream()
-        // The options after a backtick may be another command's.
-        .takeWhile(word -> !word.contains("`"))
-        .filter(
-            word ->
-                word.matches("--\\w[\\w-]*") ? !known.contains(word) : lacksOneDash(word, known))
+        .filter(word -> word.matches("--\\w[\\w-]*|-[a-z][\\w-]*"))
+        .filter(word -> !known.contains(word) && !isShortOptionWithValue(word, known))
         .map(
             word ->
                 call.step()
@@ -43,7 +40,8 @@ record OptionRules(Workflow workflow, Map<String, List<String>> optionsByAction)
         .toList();
   }
 
-  private static boolean lacksOneDash(String word, List<String> known) {
-    return word.startsWith("-") && known.contains("-" + word);
+  /** That is so for "-oresults", but "-only" is taken for a misspelt "--only". */
+  private static boolean isShortOptionWithValue(String word, List<String> known) {
+    return known.contains(word.substring(0, 2)) && !known.contains("-" + word);
   }
 }

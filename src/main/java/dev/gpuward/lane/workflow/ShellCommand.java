@@ -15,11 +15,15 @@ record ShellCommand(List<String> words, String end) {
   private static final Set<String> OPERATORS = Set.of("&&", "||", "|", ";", "&");
   private static final Pattern TOKEN =
       Pattern.compile(
-          "&&|\\|\\||[|;&]|(?:\\$\\{\\{.*?}}|\\$\\([^()]*+\\)|\"[^\"]*+\"|'[^']*+'|>&|[^\\s\"'|;&])++");
+          "&&|\\|\\||[|;&]|(?:\\$\\{\\{.*?}}|\\$\\([^()]*+\\)|`[^`]*+`|\"[^\"]*+\"|'[^']*+'|>&|[^\\s\"'|;&])++");
+
+  /** A line goes on after a backslash or, in PowerShell, after a backtick that stands alone. */
+  private static final Pattern CONTINUATION = Pattern.compile("(\\\\|\\s`)\\n");
 
   static List<ShellCommand> in(Yaml step) {
     var commands = new ArrayList<ShellCommand>();
-    for (String line : step.get("run").text().replaceAll("[\\\\`]\\n", " ").lines().toList()) {
+    for (String line :
+        CONTINUATION.matcher(step.get("run").text()).replaceAll(" ").lines().toList()) {
       var words = new ArrayList<String>();
       for (String token :
           TOKEN

@@ -256,7 +256,7 @@ record StepRules(Workflow workflow, Lane lane) {
     String relative =
         path.replace('\\', '/')
             .replaceFirst("^\\$(\\{\\{\\s*github\\.workspace\\s*}}|\\{?GITHUB_WORKSPACE}?)", ".");
-    if (relative.matches("(?s)[/~].*|.*([$%:?\\[{]|\\.\\.).*")) {
+    if (relative.matches("(?s)[/~].*|.*([$`%:?\\[{]|\\.\\.).*")) {
       return Optional.empty();
     }
     return Optional.of(
