@@ -6,7 +6,6 @@ import dev.gpuward.host.HostPath;
 import dev.gpuward.machine.Focus;
 import dev.gpuward.machine.FocusFile;
 import dev.gpuward.machine.Machine;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -33,11 +32,27 @@ final class ComparedSoftware {
         .withProgram(named.program().flatMap(find));
   }
 
-  static List<HostPath> pathsIn(Host capture) {
-    Focus software = namedIn(capture);
-    return Stream.of(software.folder(), software.python(), software.program())
-        .flatMap(Optional::stream)
-        .toList();
+  /**
+   * The software of a capture. If it names no folder, no Python or no program, that of the other
+   * capture is looked for in it.
+   */
+  static Focus completed(Host capture, Host other) {
+    Focus own = namedIn(capture);
+    Focus others = foundOn(capture, other);
+    return new Focus(
+            own.folder().or(others::folder), own.python().or(others::python), Optional.empty())
+        .withProgram(own.program().or(others::program));
+  }
+
+  /** The paths that {@link #completed} takes from the other capture, and that were not recorded. */
+  static Stream<HostPath> unrecorded(Host capture, Host other) {
+    Focus own = namedIn(capture);
+    Focus others = namedIn(other);
+    return Stream.<Function<Focus, Optional<HostPath>>>of(
+            Focus::folder, Focus::python, Focus::program)
+        .filter(part -> part.apply(own).isEmpty())
+        .flatMap(part -> part.apply(others).stream())
+        .filter(path -> capture.stat(path).whyUnknown().isPresent());
   }
 
   /**

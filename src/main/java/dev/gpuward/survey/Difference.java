@@ -112,36 +112,35 @@ public record Difference(
           "frameworks",
           "libraries");
 
-  /** A capture that names no software is judged for that of the other, if it recorded that. */
+  /** Software that only one capture names is judged on both sides, if the other recorded it. */
   public static Difference betweenCaptures(Host earlier, Host later) {
-    List<HostPath> namedEarlier = ComparedSoftware.pathsIn(earlier);
-    List<HostPath> namedLater = ComparedSoftware.pathsIn(later);
-    if (namedEarlier.isEmpty() == namedLater.isEmpty()) {
-      return between(State.ofCapture(earlier), State.ofCapture(later));
-    }
-    Host unnamed = namedEarlier.isEmpty() ? earlier : later;
     List<HostPath> unrecorded =
-        Stream.concat(namedEarlier.stream(), namedLater.stream())
-            .filter(path -> unnamed.stat(path).whyUnknown().isPresent())
+        Stream.concat(
+                ComparedSoftware.unrecorded(earlier, later),
+                ComparedSoftware.unrecorded(later, earlier))
             .toList();
     if (!unrecorded.isEmpty()) {
-      return withoutSoftware(earlier, later, unrecorded);
+      return betweenMachinesOnly(earlier, later, unrecorded);
     }
-    return namedLater.isEmpty()
-        ? between(State.ofCapture(earlier), State.ofMachine(later, earlier))
-        : between(State.ofMachine(earlier, later), State.ofCapture(later));
+    return between(
+        State.of(earlier, ComparedSoftware.completed(earlier, later)),
+        State.of(later, ComparedSoftware.completed(later, earlier)));
   }
 
-  /** Compares the machines alone, and still shows what the later capture finds of its software. */
-  private static Difference withoutSoftware(Host earlier, Host later, List<HostPath> unrecorded) {
+  /**
+   * The named software is not compared. It still counts for each capture's verdict, and the later
+   * capture's findings about it are listed, so that a broken program is never called ready.
+   */
+  private static Difference betweenMachinesOnly(
+      Host earlier, Host later, List<HostPath> unrecorded) {
     State laterMachine = State.of(later, Focus.NONE);
     Difference machines = between(State.of(earlier, Focus.NONE), laterMachine);
+    Diagnosis laterWithSoftware = State.ofCapture(later).diagnosis();
     Stream<Finding> ofSoftware =
-        State.ofCapture(later).diagnosis().findings().stream()
-            .filter(finding -> !laterMachine.has(finding));
+        laterWithSoftware.findings().stream().filter(finding -> !laterMachine.has(finding));
     return new Difference(
-        machines.before,
-        machines.after,
+        State.ofCapture(earlier).diagnosis().verdict(),
+        laterWithSoftware.verdict(),
         machines.appeared,
         machines.gone,
         Stream.concat(machines.newlyChecked.stream(), ofSoftware).toList(),

@@ -135,5 +135,15 @@ class DifferenceTest {
 
     assertThat(gpuward("doctor", "--from", named).out()).contains("[opencl-icd]");
     assertThat(gpuward("diff", named, plain).out()).startsWith("Nothing that matters");
+    assertThat(gpuward("diff", plain, named).out()).contains("warning found now");
+    assertThat(gpuward("diff", plain, named, "--json").json().get("verdict_after").text())
+        .isEqualTo(gpuward("doctor", "--from", named, "--json").json().get("verdict").text())
+        .isNotEqualTo("ready");
+
+    Path ofPython = folder.resolve("python.tgz");
+    gpuward("capture", "--from", whole, "--python", "/home/sam/venv", "-o", ofPython);
+    assertThat(gpuward("diff", named, ofPython).out())
+        .startsWith("Nothing that matters")
+        .contains("Not compared", "/opt/editor/bin/editor");
   }
 }

@@ -53,7 +53,11 @@ public final class DifferenceView {
     difference
         .newlyChecked()
         .forEach(
-            finding -> print(screen, "found now; the earlier side could not check it", finding));
+            finding ->
+                print(
+                    screen,
+                    finding.severity() + " found now; the earlier side could not check it",
+                    finding));
     for (Difference.Change change : difference.changes()) {
       screen
           .blank()
