@@ -13,6 +13,7 @@ import dev.gpuward.host.Programs;
 import dev.gpuward.system.Environment;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /**
@@ -77,8 +78,9 @@ public final class NativeProgram implements Framework {
   }
 
   /**
-   * The first program that links a GPU library or ggml. Failing that, a back end stands for the
-   * program.
+   * The first program that links a library of ROCm, CUDA or ggml. Failing that, a back end stands
+   * for the program. Tools such as ffmpeg link OpenCL or Vulkan without being what the folder is
+   * for, so a program with only those is taken only if the folder has no other GPU software.
    */
   private static Fact<HostPath> mainProgramIn(Software software, HostPath folder) {
     Host host = software.host();
@@ -110,31 +112,38 @@ public final class NativeProgram implements Framework {
         folders
             .plus(host.glob(folder, NODE_BACK_ENDS))
             .flatMap(each -> Ggml.backEndsIn(host, each));
-    return Fact.of(firstGpuProgram(host, programs), folder)
+    return firstLinking(host, programs, NativeProgram::isForGpuWork)
         .or(() -> Ggml.preferred(backEnds))
-        .or(backEnds::findAny);
+        .or(backEnds::findAny)
+        .or(
+            () ->
+                hasGpuPython(software, folder)
+                    ? Fact.absent(folder)
+                    : firstLinking(host, programs, name -> BuiltFor.ofLibrary(name).isPresent()));
   }
 
-  /** One that links only OpenCL comes last, since tools such as ffmpeg do. */
-  private static Optional<HostPath> firstGpuProgram(Host host, List<HostPath> programs) {
-    Optional<HostPath> withOpenCl = Optional.empty();
-    for (HostPath program : programs) {
-      List<String> needs =
-          new Libraries(host)
-              .needs(program).seen().stream().filter(NativeProgram::leadsToGpu).toList();
-      if (needs.stream().anyMatch(name -> !name.contains("OpenCL"))) {
-        return Optional.of(program);
-      }
-      if (withOpenCl.isEmpty() && !needs.isEmpty()) {
-        withOpenCl = Optional.of(program);
-      }
-    }
-    return withOpenCl;
+  private static Fact<HostPath> firstLinking(
+      Host host, List<HostPath> programs, Predicate<String> library) {
+    var libraries = new Libraries(host);
+    return Fact.of(
+        programs.stream()
+            .filter(program -> libraries.needs(program).seen().stream().anyMatch(library))
+            .findFirst(),
+        "");
   }
 
-  private static boolean leadsToGpu(String library) {
-    return BuiltFor.ofLibrary(library).isPresent()
-        || library.matches("(lib)?(ggml|llama|whisper).*");
+  private static boolean isForGpuWork(String library) {
+    return library.matches("(lib)?(ggml|llama|whisper).*")
+        || BuiltFor.ofLibrary(library).filter(kind -> kind != BuiltFor.ANY_GPU).isPresent();
+  }
+
+  private static boolean hasGpuPython(Software software, HostPath folder) {
+    return software
+        .pythons()
+        .main()
+        .filter(packages -> packages.python().prefix().isWithin(folder))
+        .filter(PythonPackages::hasGpuSoftware)
+        .isKnown();
   }
 
   private Listing<HostPath> findLinked() {

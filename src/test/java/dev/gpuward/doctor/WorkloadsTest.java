@@ -12,6 +12,7 @@ import dev.gpuward.survey.sample.FakeMachine;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -278,13 +279,23 @@ class WorkloadsTest {
         .findsNothing();
   }
 
-  @Test
-  void aToolThatLinksOpenClIsNotTakenForTheProgramOfItsFolder() {
-    FakeMachine machine = linking(healthy(), "/usr/lib/libOpenCL.so.1");
-    linking(machine, "/opt/app/bin/ffmpeg", "libOpenCL.so.1");
-    linking(machine, "/opt/app/bin/render", "libnotthere.so.1", "libamdhip64.so.7");
+  @ParameterizedTest
+  @CsvSource({"libOpenCL.so.1, render", "libvulkan.so.1, render", "libOpenCL.so.1, libggml-hip.so"})
+  void aBundledToolIsNotTakenForTheProgramOfItsFolder(String library, String broken) {
+    FakeMachine machine = linking(healthy(), "/usr/lib/" + library);
+    linking(machine, "/opt/app/bin/ffmpeg", library);
+    linking(machine, "/opt/app/bin/" + broken, "libnotthere.so.1", "libamdhip64.so.7");
 
     assertDoctor(machine, folder("/opt/app"), "").says("libnotthere.so.1");
+  }
+
+  @Test
+  void aToolBesideAPythonWithGpuSoftwareIsNotJudged() {
+    FakeMachine machine = linking(healthy(), "/usr/lib/libOpenCL.so.1");
+    linking(machine, "/home/sam/bin/ffmpeg", "libOpenCL.so.1");
+
+    assertDoctor(machine, folder("/home/sam"), "").findsNothing();
+    assertDoctor(machine, folder("/home/sam/bin"), "").says("No OpenCL driver");
   }
 
   @Test
