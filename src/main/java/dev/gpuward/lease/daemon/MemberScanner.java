@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -248,8 +249,8 @@ final class MemberScanner {
                   Stream.ofNullable(hiddenCommands.remove(lease.id())),
                   contained.keySet().stream()
                       .filter(process -> Objects.equals(contained.get(process), lease.id())))
-              .flatMap(some -> some)
-              .flatMap(process -> ifRunning(process).stream())
+              .flatMap(Function.identity())
+              .flatMap(process -> recheck(process).stream())
               .filter(process -> !alive.contains(process))
               .collect(toSet());
       Members before = lease.members();
@@ -271,8 +272,11 @@ final class MemberScanner {
       return new Input.Counted(lease.id(), alive, Set.copyOf(orphans.seen()), mustScanAgain);
     }
 
-    /** A hidden command that has become readable is given its real start time. */
-    Optional<ProcessId> ifRunning(ProcessId process) {
+    /**
+     * Looks whether a presumed member still runs, and returns its id if so. A hidden command that
+     * has become readable gets its real start time, and is examined again at the next scan.
+     */
+    Optional<ProcessId> recheck(ProcessId process) {
       if (process.start() != UNKNOWN_START) {
         return Optional.of(process).filter(_ -> !ProcessStat.isGone(proc, process));
       }

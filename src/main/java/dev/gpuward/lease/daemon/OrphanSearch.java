@@ -31,8 +31,9 @@ record OrphanSearch(Host proc, ProcessCache processes, State state, Set<ProcessI
   }
 
   /**
-   * Most orphans stay in their client's process group. A command that the client never named must
-   * be found wherever it went, so the lease's tag is also looked for in each environment.
+   * Most orphans stay in their client's process group. But if the client died before it told the
+   * daemon its command's pid, that command must be found wherever it went. So the lease's tag is
+   * also looked for in each environment.
    */
   Listing<ProcessId> orphansOf(Lease lease) {
     Client client = lease.client();

@@ -58,8 +58,8 @@ public final class ControlServer implements AutoCloseable {
     var server = new ControlServer(engines);
     try {
       Path socket = sockets.prepareOwn();
-      // A socket refuses connections until it listens, and so another process would remove it as
-      // dead. It therefore gets its proper name last.
+      // Other processes remove each .sock file that refuses connections, as a new socket does until
+      // it listens. So the socket is made under another name, and is then renamed.
       Path unfinished = Path.of(socket.toString().replaceFirst("\\.sock$", ".temp"));
       server.listener.bind(UnixDomainSocketAddress.of(unfinished));
       server.socket = Optional.of(Files.move(unfinished, socket, StandardCopyOption.ATOMIC_MOVE));
