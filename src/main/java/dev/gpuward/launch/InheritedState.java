@@ -104,7 +104,11 @@ public record InheritedState(
     return Numbers.hex(System.getProperty(property, "")).orElse(0L);
   }
 
-  /** The open descriptors, without those that the JVM opened for its classes. */
+  /**
+   * The open descriptors, without those that the JVM opened. Its own threads open files for a
+   * moment at any time, and mark them to be closed on exec, which no inherited one can be. The
+   * files of its classes lack that mark, and are known by their paths.
+   */
   private static Set<Integer> inherited() throws IOException {
     var own = new HashSet<Path>();
     own.add(Path.of(System.getProperty("java.home"), "lib", "modules").toRealPath());
@@ -117,7 +121,7 @@ public record InheritedState(
     var inherited = new TreeSet<Integer>();
     for (int number : Self.descriptors()) {
       Path link = Path.of("/proc/self/fd/" + number);
-      if (Files.isSymbolicLink(link) && !own.contains(Files.readSymbolicLink(link))) {
+      if (Self.isInheritable(number) && !own.contains(Files.readSymbolicLink(link))) {
         inherited.add(number);
       }
     }

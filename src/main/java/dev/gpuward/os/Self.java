@@ -25,6 +25,7 @@ public final class Self {
   private static final int ADOPT_ORPHANS = 36;
   private static final int NO_HANG_WITH_STOPS = 1 | 2;
   private static final int READ_WRITE = 2;
+  private static final int GET_DESCRIPTOR_FLAGS = 1;
   private static final int LONGEST_PATH = 4096;
   private static final int WINDOW_SIZE = 0x5413;
 
@@ -133,6 +134,11 @@ public final class Self {
       throw new IOException("/proc/self/fd cannot be listed");
     }
     return Arrays.stream(names).map(Integer::valueOf).toList();
+  }
+
+  /** Whether a descriptor is open, and is not marked to be closed on exec. */
+  public static boolean isInheritable(int descriptor) {
+    return Libc.call("fcntl", descriptor, GET_DESCRIPTOR_FLAGS) == 0;
   }
 
   /** Lets go of what a descriptor leads to, and keeps its number from being used again. */
