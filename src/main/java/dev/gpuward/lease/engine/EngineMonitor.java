@@ -36,8 +36,13 @@ public final class EngineMonitor implements AutoCloseable {
    *
    * @param holdsModel whether the driver shows more memory under the engine than it has without a
    *     model
+   * @param endsInPark whether a drain is to park the engine, and not to stop it
    */
-  public record Step(Stage stage, long number, boolean holdsModel) {
+  public record Step(Stage stage, long number, boolean holdsModel, boolean endsInPark) {
+    public Step(Stage stage, long number, boolean holdsModel) {
+      this(stage, number, holdsModel, false);
+    }
+
     public Step(Stage stage, long number) {
       this(stage, number, false);
     }
@@ -215,17 +220,17 @@ public final class EngineMonitor implements AutoCloseable {
     // memory as evidence.
     boolean isLoading = !gate.isFronted() && isLoadingUnlisted();
     EngineReport load = isLoading ? EngineReport.BUSY : adapter.load();
-    boolean isAtBoundary = !isLoading && gate.isEmpty() && adapter.isAtBoundary();
+    boolean isAtBoundary = !isLoading && gate.isEmpty(step.endsInPark()) && adapter.isAtBoundary();
     // The activity is reported only after every call has been answered. Otherwise an engine for
     // which one call always fails would never count as unresponsive for long.
     setActivity(load);
-    if (!isAtBoundary) {
+    // A transfer may have been let in while the engine was being asked.
+    if (!isAtBoundary || !closeGateIfEmpty()) {
       return DRAIN_PERIOD;
     }
     if (load == EngineReport.SILENT && !gate.isFronted() && !adapter.waitsForRequests()) {
       warnOnce("it cannot say whether it is busy, so a request may be cut. --front prevents that");
     }
-    open(Gate.Opening.CLOSED);
     finish(EngineReport.DONE);
     return PERIOD;
   }
@@ -295,6 +300,10 @@ public final class EngineMonitor implements AutoCloseable {
     if (!isStopped) {
       gate.set(opening);
     }
+  }
+
+  private synchronized boolean closeGateIfEmpty() {
+    return !isStopped && gate.closeIfEmpty(step.endsInPark());
   }
 
   private void warnOnce(String words) {

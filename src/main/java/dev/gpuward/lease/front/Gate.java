@@ -23,8 +23,8 @@ public final class Gate {
   public enum Opening {
     CLOSED,
     /**
-     * Only requests that ask for no work get through, since a parked engine can still list its
-     * models.
+     * All but requests for {@link Need#WORK} get through, since a parked engine can still list and
+     * download its models.
      */
     NO_WORK,
     OPEN
@@ -41,7 +41,7 @@ public final class Gate {
     VISIT,
     /**
      * A download or upload of a model. It takes the card as a visit does. But it is slow, and may
-     * be lost if it is cut, so once it has been let in it counts as work.
+     * be lost if it is cut, so it keeps the engine busy.
      */
     TRANSFER,
     /** A request for information, such as the list of models. It takes only a card that is free. */
@@ -82,7 +82,7 @@ public final class Gate {
   private Opening opening = Opening.CLOSED;
   private Optional<Upstream> upstream = Optional.empty();
   private boolean wasUsed;
-  private long lastWorkEnded = Long.MIN_VALUE / 2;
+  private long lastBusyAt = Long.MIN_VALUE / 2;
   private String reason = "it is starting";
 
   /** {@code onDemand} is run when a request begins or ceases to wait, and when a transfer ends. */
@@ -125,16 +125,29 @@ public final class Gate {
   }
 
   /** Whether no request is in progress that a drain must wait for. */
-  public synchronized boolean isEmpty() {
+  public boolean isEmpty() {
+    return isEmpty(false);
+  }
+
+  /** The same, for a drain that may leave the engine running, so that its transfers go on. */
+  public synchronized boolean isEmpty(boolean ignoresTransfers) {
     return inside.stream()
+        .filter(ticket -> !(ignoresTransfers && ticket.need() == Need.TRANSFER))
         .allMatch(ticket -> ticket.need() == Need.FEED || Self.now() > ticket.countsUntil().get());
+  }
+
+  /** Closes the gate if it is empty, with no moment between for a request to get in. */
+  public synchronized boolean closeIfEmpty(boolean ignoresTransfers) {
+    boolean isEmpty = isEmpty(ignoresTransfers);
+    opening = isEmpty ? Opening.CLOSED : opening;
+    return isEmpty;
   }
 
   /** Whether it has had work since this was last asked, or only a moment ago. */
   public synchronized boolean takeUsed() {
     boolean result =
         wasUsed
-            || Self.now() - lastWorkEnded < GAP_BETWEEN_REQUESTS
+            || Self.now() - lastBusyAt < GAP_BETWEEN_REQUESTS
             || inside.stream().anyMatch(ticket -> ticket.need().keepsBusy());
     wasUsed = false;
     return result;
@@ -185,7 +198,7 @@ public final class Gate {
 
   synchronized void leave(Ticket ticket) {
     if (inside.remove(ticket) && ticket.need().keepsBusy()) {
-      lastWorkEnded = Self.now();
+      lastBusyAt = Self.now();
     }
     if (waiting.remove(ticket) || ticket.need() == Need.TRANSFER) {
       onDemand.run();

@@ -241,7 +241,10 @@ public final class LeaseClient implements AutoCloseable {
         wasStopped |= message.isSet("stopped");
         holder.follow(
             new EngineMonitor.Step(
-                stage, message.get("step").asLong(), message.isSet("holds_model")));
+                stage,
+                message.get("step").asLong(),
+                message.isSet("holds_model"),
+                leaseOptions.terms().drainPolicy().parks() && !wasStopped));
       }
       case "event" ->
           happened(

@@ -1,12 +1,19 @@
 package dev.gpuward.lease.engine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuward.lease.MockEngine;
 import dev.gpuward.lease.Rig;
+import dev.gpuward.lease.Web;
 import dev.gpuward.lease.core.EngineReport;
 import dev.gpuward.lease.core.Stage;
+import dev.gpuward.lease.front.Front;
 import dev.gpuward.lease.front.Gate;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -95,6 +102,41 @@ class EngineMonitorTest {
 
       assertThat(reports).containsExactly(EngineReport.FAILED);
       assertThat(mock.isLoaded).isTrue();
+    }
+  }
+
+  @Test
+  void aPullDelaysAStopAndNotAPark() throws Exception {
+    var gate = new Gate(true, () -> {});
+    int front = Web.freePort();
+    InetAddress loopback = InetAddress.getLoopbackAddress();
+    try (var mock = new MockEngine(0, Optional.empty());
+        var neverAnswering = new ServerSocket(0, 1, loopback);
+        var _ =
+            new Front(Front.parse("--front", Integer.toString(front)), 60_000)
+                .listen("ollama", gate, EngineKinds.routes(new OllamaAdapter.Kind(), ""), _ -> {});
+        var client = new Socket(loopback, front)) {
+      gate.leadTo(
+          new Gate.Upstream(
+              new InetSocketAddress(loopback, neverAnswering.getLocalPort()), Optional::empty));
+      gate.set(Gate.Opening.OPEN);
+      client.getOutputStream().write("POST /api/pull HTTP/1.1\r\n\r\n".getBytes(UTF_8));
+      Rig.await(() -> "the pull", () -> !gate.isEmpty());
+      var http = new Http(mock.url(), Optional.empty());
+      var engine = new Engine(new OllamaAdapter.Kind(), http, new OllamaAdapter(http), 60_000);
+
+      try (var monitor =
+          new EngineMonitor(engine, gate, new EngineMonitor.Step(Stage.YIELDING, 1), listener)
+              .start()) {
+        Rig.await(
+            () -> "several looks",
+            () -> mock.calls.size() >= 6 || reports.contains(EngineReport.DONE));
+        assertThat(reports).doesNotContain(EngineReport.DONE);
+
+        monitor.follow(new EngineMonitor.Step(Stage.YIELDING, 1, false, true));
+
+        Rig.await(() -> "the boundary", () -> reports.contains(EngineReport.DONE));
+      }
     }
   }
 }

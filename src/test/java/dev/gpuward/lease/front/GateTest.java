@@ -32,6 +32,10 @@ class GateTest {
 
     assertThat(List.of(gate.takeUsed(), gate.takeUsed())).containsOnly(true);
     assertThat(gate.isEmpty()).isFalse();
+    assertThat(gate.closeIfEmpty(false)).isFalse();
+    assertThat(gate.closeIfEmpty(true)).as("a park lets it go on").isTrue();
+    assertThat(gate.join(Gate.Need.TRANSFER).refusal()).isNotDone();
+    changes.set(0);
     gate.leave(pull);
     assertThat(gate.isEmpty()).isTrue();
     assertThat(changes).hasValue(1);
