@@ -6,6 +6,7 @@ import dev.gpuward.host.HostPath;
 import dev.gpuward.machine.Focus;
 import dev.gpuward.machine.FocusFile;
 import dev.gpuward.machine.Machine;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -33,26 +34,41 @@ final class ComparedSoftware {
   }
 
   /**
-   * The software of a capture. If it names no folder, no Python or no program, that of the other
-   * capture is looked for in it.
+   * The software for which a capture is judged when it is compared with another. What only one of
+   * them names is judged on both sides, or on neither if one did not record it.
    */
-  static Focus completed(Host capture, Host other) {
+  static Focus comparable(Host capture, Host other) {
     Focus own = namedIn(capture);
     Focus others = foundOn(capture, other);
-    return new Focus(
-            own.folder().or(others::folder), own.python().or(others::python), Optional.empty())
-        .withProgram(own.program().or(others::program));
+    Function<Function<Focus, Optional<HostPath>>, Optional<HostPath>> choose =
+        kind ->
+            kind.apply(own)
+                .or(() -> kind.apply(others))
+                .filter(_ -> unrecorded(kind, capture, other).isEmpty());
+    return new Focus(choose.apply(Focus::folder), choose.apply(Focus::python), Optional.empty())
+        .withProgram(choose.apply(Focus::program));
   }
 
-  /** The paths that {@link #completed} takes from the other capture, and that were not recorded. */
-  static Stream<HostPath> unrecorded(Host capture, Host other) {
-    Focus own = namedIn(capture);
-    Focus others = namedIn(other);
-    return Stream.<Function<Focus, Optional<HostPath>>>of(
-            Focus::folder, Focus::python, Focus::program)
-        .filter(part -> part.apply(own).isEmpty())
-        .flatMap(part -> part.apply(others).stream())
-        .filter(path -> capture.stat(path).whyUnknown().isPresent());
+  /** The paths that {@link #comparable} leaves out. */
+  static List<HostPath> unrecorded(Host one, Host other) {
+    return Stream.of(
+            unrecorded(Focus::folder, one, other),
+            unrecorded(Focus::python, one, other),
+            unrecorded(Focus::program, one, other))
+        .flatMap(Optional::stream)
+        .toList();
+  }
+
+  /** The path of that kind, if just one capture names such a path and the other lacks a record. */
+  private static Optional<HostPath> unrecorded(
+      Function<Focus, Optional<HostPath>> kind, Host one, Host other) {
+    Optional<HostPath> inOne = kind.apply(namedIn(one));
+    Optional<HostPath> inOther = kind.apply(namedIn(other));
+    if (inOne.isPresent() == inOther.isPresent()) {
+      return Optional.empty();
+    }
+    Host unnamed = inOne.isPresent() ? other : one;
+    return inOne.or(() -> inOther).filter(path -> unnamed.stat(path).whyUnknown().isPresent());
   }
 
   /**

@@ -112,41 +112,30 @@ public record Difference(
           "frameworks",
           "libraries");
 
-  /** Software that only one capture names is judged on both sides, if the other recorded it. */
-  public static Difference betweenCaptures(Host earlier, Host later) {
-    List<HostPath> unrecorded =
-        Stream.concat(
-                ComparedSoftware.unrecorded(earlier, later),
-                ComparedSoftware.unrecorded(later, earlier))
-            .toList();
-    if (!unrecorded.isEmpty()) {
-      return betweenMachinesOnly(earlier, later, unrecorded);
-    }
-    return between(
-        State.of(earlier, ComparedSoftware.completed(earlier, later)),
-        State.of(later, ComparedSoftware.completed(later, earlier)));
-  }
-
   /**
-   * The named software is not compared. It still counts for each capture's verdict, and the later
-   * capture's findings about it are listed, so that a broken program is never called ready.
+   * Software that only one capture recorded is not compared. It still counts for that capture's
+   * verdict, and the later capture's findings about it are listed, so that a broken program is
+   * never called ready.
    */
-  private static Difference betweenMachinesOnly(
-      Host earlier, Host later, List<HostPath> unrecorded) {
-    State laterMachine = State.of(later, Focus.NONE);
-    Difference machines = between(State.of(earlier, Focus.NONE), laterMachine);
-    Diagnosis laterWithSoftware = State.ofCapture(later).diagnosis();
-    Stream<Finding> ofSoftware =
-        laterWithSoftware.findings().stream().filter(finding -> !laterMachine.has(finding));
+  public static Difference betweenCaptures(Host earlier, Host later) {
+    State after = State.of(later, ComparedSoftware.comparable(later, earlier));
+    Difference compared =
+        between(State.of(earlier, ComparedSoftware.comparable(earlier, later)), after);
+    List<HostPath> unrecorded = ComparedSoftware.unrecorded(earlier, later);
+    if (unrecorded.isEmpty()) {
+      return compared;
+    }
+    Diagnosis whole = State.ofCapture(later).diagnosis();
+    Stream<Finding> notCompared = whole.findings().stream().filter(finding -> !after.has(finding));
     return new Difference(
         State.ofCapture(earlier).diagnosis().verdict(),
-        laterWithSoftware.verdict(),
-        machines.appeared,
-        machines.gone,
-        Stream.concat(machines.newlyChecked.stream(), ofSoftware).toList(),
-        machines.changes,
+        whole.verdict(),
+        compared.appeared,
+        compared.gone,
+        Stream.concat(compared.newlyChecked.stream(), notCompared).toList(),
+        compared.changes,
         Stream.concat(
-                unrecorded.stream().map(path -> path.shownOn(later.os())), machines.unsure.stream())
+                unrecorded.stream().map(path -> path.shownOn(later.os())), compared.unsure.stream())
             .toList());
   }
 

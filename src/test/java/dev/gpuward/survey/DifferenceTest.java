@@ -117,8 +117,7 @@ class DifferenceTest {
                   .out()
                   .replaceFirst("(?s)\\s+This is .*", "\n"));
     }
-    assertThat(gpuward("diff", plain, named).out())
-        .contains("could not check it", "torch-not-rocm");
+    assertThat(gpuward("diff", plain, named).out()).contains("could not check", "torch-not-rocm");
   }
 
   @Test
@@ -135,7 +134,7 @@ class DifferenceTest {
 
     assertThat(gpuward("doctor", "--from", named).out()).contains("[opencl-icd]");
     assertThat(gpuward("diff", named, plain).out()).startsWith("Nothing that matters");
-    assertThat(gpuward("diff", plain, named).out()).contains("warning found now");
+    assertThat(gpuward("diff", plain, named).out()).contains("warning that the earlier");
     assertThat(gpuward("diff", plain, named, "--json").json().get("verdict_after").text())
         .isEqualTo(gpuward("doctor", "--from", named, "--json").json().get("verdict").text())
         .isNotEqualTo("ready");
@@ -145,5 +144,23 @@ class DifferenceTest {
     assertThat(gpuward("diff", named, ofPython).out())
         .startsWith("Nothing that matters")
         .contains("Not compared", "/opt/editor/bin/editor");
+  }
+
+  @Test
+  void aProgramThatBothCapturesNameIsComparedBesideAFolderThatOnlyOneRecorded() throws IOException {
+    String program = "/opt/app/render";
+    FakeMachine machine =
+        healthy()
+            .bytes(program, new ElfFile().needs("libextra.so.1").bytes())
+            .file("/opt/notes/todo", "");
+    Path lacking = Machines.pack(machine, folder.resolve("lacking.tgz"));
+    machine.bytes("/usr/lib/libextra.so.1", new ElfFile().bytes());
+    Path whole = Machines.pack(machine, folder.resolve("whole.tgz"));
+    Path good = folder.resolve("good.tgz");
+    Path bad = folder.resolve("bad.tgz");
+    gpuward("capture", "--from", whole, "--program", program, "-o", good);
+    gpuward("capture", "--from", lacking, "--program", program, "/opt/notes", "-o", bad);
+
+    assertThat(gpuward("diff", good, bad).out()).contains("new error: render", "/opt/notes");
   }
 }

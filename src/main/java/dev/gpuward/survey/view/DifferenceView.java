@@ -56,7 +56,7 @@ public final class DifferenceView {
             finding ->
                 print(
                     screen,
-                    finding.severity() + " found now; the earlier side could not check it",
+                    finding.severity() + " that the earlier side could not check",
                     finding));
     for (Difference.Change change : difference.changes()) {
       screen
