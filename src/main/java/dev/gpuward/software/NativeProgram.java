@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * A compiled program, known by the libraries that it links and by the ggml back ends that it opens
@@ -80,7 +81,7 @@ public final class NativeProgram implements Framework {
   /**
    * The first program that links a library of ROCm, CUDA or ggml. Failing that, a back end stands
    * for the program. Tools such as ffmpeg link OpenCL or Vulkan without being what the folder is
-   * for, so a program with only those is taken only if the folder has no other GPU software.
+   * for, so a program with only those comes last.
    */
   private static Fact<HostPath> mainProgramIn(Software software, HostPath folder) {
     Host host = software.host();
@@ -112,27 +113,44 @@ public final class NativeProgram implements Framework {
         folders
             .plus(host.glob(folder, NODE_BACK_ENDS))
             .flatMap(each -> Ggml.backEndsIn(host, each));
-    return firstLinking(host, programs, NativeProgram::isForGpuWork)
+    return Fact.of(linking(host, programs, NativeProgram::isOfRocmCudaOrGgml).findFirst(), folder)
         .or(() -> Ggml.preferred(backEnds))
         .or(backEnds::findAny)
-        .or(
-            () ->
-                hasGpuPython(software, folder)
-                    ? Fact.absent(folder)
-                    : firstLinking(host, programs, name -> BuiltFor.ofLibrary(name).isPresent()));
+        .or(() -> portableProgramIn(software, folder, programs));
   }
 
-  private static Fact<HostPath> firstLinking(
+  /**
+   * A program that links only Vulkan or OpenCL. One that cannot load comes first. Beside a Python
+   * with GPU software no other is taken, since it is probably just a tool of that software.
+   */
+  private static Fact<HostPath> portableProgramIn(
+      Software software, HostPath folder, List<HostPath> programs) {
+    Host host = software.host();
+    List<HostPath> candidates =
+        Stream.of("(?i)(lib)?vulkan(-1)?\\..*", "(?i)(lib)?OpenCL\\..*")
+            .flatMap(pattern -> linking(host, programs, name -> name.matches(pattern)))
+            .distinct()
+            .toList();
+    Optional<HostPath> broken =
+        candidates.stream()
+            .filter(
+                program ->
+                    LoadCheck.firstObstacle(host, program, software.shell(), List.of()).isKnown())
+            .findFirst();
+    return Fact.of(
+        broken.or(
+            () -> candidates.stream().findFirst().filter(_ -> !hasGpuPython(software, folder))),
+        folder);
+  }
+
+  private static Stream<HostPath> linking(
       Host host, List<HostPath> programs, Predicate<String> library) {
     var libraries = new Libraries(host);
-    return Fact.of(
-        programs.stream()
-            .filter(program -> libraries.needs(program).seen().stream().anyMatch(library))
-            .findFirst(),
-        "");
+    return programs.stream()
+        .filter(program -> libraries.needs(program).seen().stream().anyMatch(library));
   }
 
-  private static boolean isForGpuWork(String library) {
+  private static boolean isOfRocmCudaOrGgml(String library) {
     return library.matches("(lib)?(ggml|llama|whisper).*")
         || BuiltFor.ofLibrary(library).filter(kind -> kind != BuiltFor.ANY_GPU).isPresent();
   }

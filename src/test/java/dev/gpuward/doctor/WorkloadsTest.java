@@ -290,6 +290,15 @@ class WorkloadsTest {
   }
 
   @Test
+  void aVulkanProgramThatCannotLoadIsFoundBesideAToolAndAPython() {
+    FakeMachine machine = linking(healthy(), "/usr/lib/libvulkan.so.1");
+    linking(machine, "/home/sam/bin/ffmpeg", "libvulkan.so.1");
+    linking(machine, "/home/sam/bin/upscale", "libvulkan.so.1", "libnotthere.so.1");
+
+    assertDoctor(machine, folder("/home/sam"), "").says("libnotthere.so.1");
+  }
+
+  @Test
   void aToolBesideAPythonWithGpuSoftwareIsNotJudged() {
     FakeMachine machine = linking(healthy(), "/usr/lib/libOpenCL.so.1");
     linking(machine, "/home/sam/bin/ffmpeg", "libOpenCL.so.1");

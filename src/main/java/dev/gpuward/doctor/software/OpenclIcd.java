@@ -23,7 +23,7 @@ final class OpenclIcd extends Rule {
         new RuleInfo("opencl-icd", RuleInfo.Area.SOFTWARE, "OpenCL does not find AMD's driver")
             .notOnWindows()
             .holdsWhen(
-                "A file in /etc/OpenCL/vendors names a libamdocl64.so that cannot be found. Where something uses OpenCL, it also holds if that library cannot load, or no driver for AMD GPUs is installed and switched on. That last case is a warning if you give an error, or name a program (or its folder) that has only OpenCL. Otherwise it is a hint, as it always is on a machine with an NVIDIA card.")
+                "A file in /etc/OpenCL/vendors names a libamdocl64.so that cannot be found. Where something uses OpenCL, it also holds if that library cannot load, or no driver for AMD GPUs is installed and switched on. That last case is a warning if you give an error, or if the program that you name, or that is in your folder, has only OpenCL. Otherwise it is a hint, as it always is on a machine with an NVIDIA card.")
             .mendedBy("Write the full path in that file, or install ROCm's OpenCL package."));
   }
 
