@@ -189,7 +189,6 @@ class SetupTest {
       --expect mi300x ! --expect gfx942 ! ``
       --min-free 16G ! --min-fre 16G ! option
       --min-free 16G ! -min-free 16G ! option
-      --min-free 16G ! -min-fre 16G ! option
       gpuward lane judge.* ! $0; gpuward lane judge b.xml --platfrom lane-results ! option
       gpuward lane judge.* ! $0; gpuward lane judge b.xml --platform lane-results || true ! exit-code
       --only (\\S+) ! --onyl=$1 ! option
@@ -219,6 +218,9 @@ class SetupTest {
           """
       gpuward lane judge.* ! $0 `ls --literal more` ! No breach
       gpuward lane judge.* ! $0 `ls more` --no-such-option ! [option]
+      gpuward lane judge.* ! $0 <(find . -name a.xml) ! No breach
+      gpuward lane platform.* ! OUT=`$0` ! No breach
+      gpuward lane platform(.*) ! OUT=`gpuward lane platform --jsno$1` ! [option]
       --platform lane-results ! --platform `echo lane-results` ! No breach
       """)
   void aCommandInBackticksIsOneWord(String pattern, String replacement, String expected) {

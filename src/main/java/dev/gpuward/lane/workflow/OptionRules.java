@@ -28,8 +28,9 @@ record OptionRules(Workflow workflow, Map<String, List<String>> optionsByAction)
   private static List<Violation> unknownOptions(
       String action, LaneInvocation call, List<String> known) {
     return call.words().stream()
-        .filter(word -> word.matches("--\\w[\\w-]*|-[a-z][\\w-]*"))
-        .filter(word -> !known.contains(word) && !isShortOptionWithValue(word, known))
+        .filter(
+            word ->
+                word.matches("--\\w[\\w-]*") ? !known.contains(word) : lacksOneDash(word, known))
         .map(
             word ->
                 call.step()
@@ -40,8 +41,8 @@ record OptionRules(Workflow workflow, Map<String, List<String>> optionsByAction)
         .toList();
   }
 
-  /** That is so for "-oresults", but "-only" is taken for a misspelt "--only". */
-  private static boolean isShortOptionWithValue(String word, List<String> known) {
-    return known.contains(word.substring(0, 2)) && !known.contains("-" + word);
+  /** Other words with one dash are let pass, as they may be a nested command's options. */
+  private static boolean lacksOneDash(String word, List<String> known) {
+    return word.startsWith("-") && known.contains("-" + word);
   }
 }

@@ -13,17 +13,19 @@ import java.util.regex.Pattern;
  */
 record ShellCommand(List<String> words, String end) {
   private static final Set<String> OPERATORS = Set.of("&&", "||", "|", ";", "&");
+
+  /** A command in backticks is one word, unless it is a call of gpuward that has to be checked. */
   private static final Pattern TOKEN =
       Pattern.compile(
-          "&&|\\|\\||[|;&]|(?:\\$\\{\\{.*?}}|\\$\\([^()]*+\\)|`[^`]*+`|\"[^\"]*+\"|'[^']*+'|>&|[^\\s\"'|;&])++");
+          "&&|\\|\\||[|;&]|(?:\\$\\{\\{.*?}}|\\$\\([^()]*+\\)|`(?![^`]*gpuward)[^`]*+`|\"[^\"]*+\"|'[^']*+'|>&|[^\\s\"'|;&])++");
 
-  /** A line goes on after a backslash or, in PowerShell, after a backtick that stands alone. */
-  private static final Pattern CONTINUATION = Pattern.compile("(\\\\|\\s`)\\n");
+  /** A line goes on after a backslash or, in PowerShell, after a backtick that is its only one. */
+  private static final Pattern CONTINUATION = Pattern.compile("(?m)\\\\\\n|^([^`\\n]*+)`\\n");
 
   static List<ShellCommand> in(Yaml step) {
     var commands = new ArrayList<ShellCommand>();
     for (String line :
-        CONTINUATION.matcher(step.get("run").text()).replaceAll(" ").lines().toList()) {
+        CONTINUATION.matcher(step.get("run").text()).replaceAll("$1 ").lines().toList()) {
       var words = new ArrayList<String>();
       for (String token :
           TOKEN
