@@ -83,7 +83,7 @@ public final class UnloadCommand implements Command {
                 isDone -> {
                   if (!isDone) {
                     console.tell(
-                        "waiting: an engine finishes its running requests before it exits");
+                        "waiting for an answer. Requests that are running are finished first.");
                   }
                 });
     try {
