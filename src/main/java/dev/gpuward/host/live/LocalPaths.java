@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import dev.gpuward.base.Bytes;
 import dev.gpuward.host.HostPath;
 import dev.gpuward.host.Os;
+import java.io.File;
 import java.net.URI;
 import java.net.URLDecoder;
 import java.nio.file.Path;
@@ -43,8 +44,10 @@ public final class LocalPaths {
     return HostPath.of(Bytes.toText(URLDecoder.decode(escaped, ISO_8859_1).getBytes(ISO_8859_1)));
   }
 
+  /** This is called for each file of a large folder, and getFileName is slow in a new JVM. */
   public static String nameOf(Path path) {
-    String name = String.valueOf(path.getFileName());
+    String whole = path.toString();
+    String name = whole.substring(whole.lastIndexOf(File.separatorChar) + 1);
     return isAscii(name) ? name : toHost(path).name();
   }
 
