@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
@@ -38,6 +39,12 @@ public final class Rig implements AutoCloseable {
   public static final String GPUWARD =
       Path.of("target/gpuward/bin/gpuward").toAbsolutePath().toString();
   public static final long IDLE = 100 * MIB;
+
+  /**
+   * The rigs of the present test, for {@link RigFailureReport}. The list is kept here, since the
+   * benchmarks use this class without JUnit.
+   */
+  static final List<Rig> CREATED = new CopyOnWriteArrayList<>();
 
   /** A process, and the file that has its stdout and stderr. */
   public record Started(String commandLine, Process process, Path log) {
@@ -76,7 +83,7 @@ public final class Rig implements AutoCloseable {
     // As the launcher would, for the commands that are run within this process.
     System.setProperty("gpuward.launcher", GPUWARD);
     this.folder = folder;
-    RigFailureReport.include(this);
+    CREATED.add(this);
     environment.putAll(
         Map.of(
             "PATH",

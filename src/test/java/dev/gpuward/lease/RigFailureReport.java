@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.gpuward.cli.Run;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
@@ -18,28 +17,22 @@ public final class RigFailureReport implements BeforeEachCallback, TestExecution
   private static final int MOST_PROCESSES = 8;
   private static final int MOST_LINES = 12;
 
-  /** The rigs of the present test. A JVM runs one test at a time. */
-  private static final List<Rig> RIGS = new CopyOnWriteArrayList<>();
-
-  static void include(Rig rig) {
-    RIGS.add(rig);
-  }
-
   @Override
   public void beforeEach(ExtensionContext context) {
-    RIGS.clear();
+    Rig.CREATED.clear();
   }
 
   @Override
   public void handleTestExecutionException(ExtensionContext context, Throwable failure)
       throws Throwable {
-    if (RIGS.isEmpty() || failure instanceof TestAbortedException) {
+    if (Rig.CREATED.isEmpty() || failure instanceof TestAbortedException) {
       throw failure;
     }
     // The report is part of the message, since Maven's summary of failures prints nothing else.
     var reported =
         new AssertionError(
-            failure + RIGS.stream().map(RigFailureReport::describe).collect(joining()), failure);
+            failure + Rig.CREATED.stream().map(RigFailureReport::describe).collect(joining()),
+            failure);
     reported.setStackTrace(failure.getStackTrace());
     throw reported;
   }
