@@ -191,7 +191,11 @@
             <id>image-tests</id>
             <phase>integration-test</phase>
             <goals><goal>test</goal></goals>
-            <configuration><includes><include>**/*IT.java</include></includes></configuration>
+            <configuration>
+              <includes><include>**/*IT.java</include></includes>
+              <!-- The slow tests of serve and lease then come first, and both forks end together. -->
+              <runOrder>reversealphabetical</runOrder>
+            </configuration>
           </execution>
         </executions>
       </plugin>
