@@ -91,7 +91,14 @@ class QueueIT {
     assertThat(queue.awaitState(free, "done").items("cards").getFirst().text()).isEqualTo("card1");
     assertThat(rig.ask("logs", "42").out()).isEqualTo("seed\n");
     assertThat(queue.awaitState(impatient, "failed").get("reason").text()).contains("wait ran out");
-    assertThat(queue.job(blocked).get("reason").text()).endsWith("has the whole card");
+    Rig.await(
+        () -> "the second job to say why it waits in: " + rig.ask("jobs").out(),
+        () ->
+            queue
+                .job(blocked)
+                .find("reason")
+                .filter(reason -> reason.text().endsWith("has the whole card"))
+                .isPresent());
   }
 
   @Test

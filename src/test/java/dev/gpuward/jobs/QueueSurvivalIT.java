@@ -87,7 +87,9 @@ class QueueSurvivalIT {
     }
     Files.createFile(folder.resolve("rebooted"));
 
-    assertThat(queue.job(1).get("reason").text()).isEqualTo("the machine was restarted");
+    // The killed runner may hold its lock for a moment longer.
+    assertThat(queue.awaitState(1, "interrupted").get("reason").text())
+        .isEqualTo("the machine was restarted");
     rig.ask("jobs", "wait");
     assertThat(queue.states()).containsExactly("interrupted", "done", "done");
     assertThat(queue.lines("starts")).containsExactly("1", "2", "2", "3");
